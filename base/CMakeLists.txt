@@ -1,0 +1,1 @@
+contend_library(base LINK fmt::fmt)

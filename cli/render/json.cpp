@@ -1,0 +1,25 @@
+#include "cli/render/json.hpp"
+
+#include <fmt/core.h>
+
+namespace contend::cli {
+
+Json address_json(uint64_t address) { return fmt::format("{:#x}", address); }
+
+Json metric_json(const Metric& metric) {
+  return {{"measured", or_null(metric.measured)}, {"low", or_null(metric.low)},
+          {"high", or_null(metric.high)},         {"source", or_null(metric.source)},
+          {"reason", or_null(metric.reason)},     {"predicted", or_null(metric.predicted)},
+          {"verdict", to_string(metric.verdict)}};
+}
+
+std::string json_document(const Json& object) {
+  Json document = {{"schema", 1}};
+  document.update(object);
+  // Thread names and symbols can hold any bytes.
+  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+void print_json(const Json& object) { fmt::print("{}", json_document(object)); }
+
+}  // namespace contend::cli

@@ -1,0 +1,28 @@
+// The conventions that every JSON document shares.
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "analysis/model/metric.hpp"
+
+namespace contend::cli {
+
+using Json = nlohmann::ordered_json;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json address_json(uint64_t address);
+Json metric_json(const Metric& metric);
+
+// The text of a whole document: the object with "schema" in front, and a final newline.
+std::string json_document(const Json& object);
+void print_json(const Json& object);
+
+}  // namespace contend::cli

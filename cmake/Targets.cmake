@@ -1,0 +1,49 @@
+# How a folder becomes a target.
+
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+if(CONTEND_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 reports these falsely inside std::string and std::optional (GCC bugs 105329, 80635).
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-maybe-uninitialized>")
+endif()
+if(CONTEND_SANITIZE)
+  add_compile_options(-fsanitize=${CONTEND_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${CONTEND_SANITIZE})
+endif()
+include_directories(${PROJECT_SOURCE_DIR})
+
+# Gives TARGET every .cpp file below the current folder, except those matching EXCLUDE.
+# A folder is one unity file, so file-local names must differ within a folder.
+function(contend_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+  endif()
+  foreach(source ${sources})
+    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR}/${source} DIRECTORY)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CONTEND_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# contend_library(NAME [EXCLUDE regex] LINK libraries...) makes the current folder contend_NAME.
+function(contend_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "LINK")
+  add_library(contend_${name} STATIC)
+  contend_sources(contend_${name} EXCLUDE "${arg_EXCLUDE}")
+  target_link_libraries(contend_${name} PUBLIC ${arg_LINK})
+endfunction()
+
+# Puts the bytes of FILE into TARGET. C++ reads them through CONTEND_EMBEDDED(SYMBOL).
+function(contend_embed target symbol file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${symbol}.s)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.s.in ${source} @ONLY)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -1,0 +1,39 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian packages that each script needs, and how to install the missing ones.
+
+build_packages=(
+  g++ clang cmake ninja-build pkgconf
+  libboost-context-dev libbpf-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libiberty-dev
+  libpfm4-dev libprotozero-dev libsqlite3-dev libxbyak-dev libzstd-dev libzydis-dev
+  nlohmann-json3-dev zlib1g-dev
+)
+test_packages=(
+  libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev libclang-rt-dev
+  binutils chromium default-jdk-headless golang-go linux-perf lld python3 rustc strace stress-ng
+  sysbench
+)
+lint_packages=(clang-format clang-tidy-19 git mypy shellcheck)
+
+install_packages() {
+  local package missing=() sudo=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu. If the build fails, install the like of: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing and there is no sudo. As root: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    sudo=(sudo)
+  fi
+  echo "Installing${sudo:+ through sudo}: ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}

@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# contend_tests(NAME [EXCLUDE regex] LINK libraries...) makes the current folder NAME_tests.
+function(contend_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "LINK")
+  add_executable(${name}_tests)
+  contend_sources(${name}_tests EXCLUDE "${arg_EXCLUDE}")
+  # Tests spend their time in the libraries, and compile much faster unoptimised.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE contend_test_support GTest::gmock_main ${arg_LINK})
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 180 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  get_filename_component(folder ${folder} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
