@@ -1,2 +1,2 @@
-contend_tests(cli LINK contend_cli)
+contend_tests(cli EXCLUDE "programs/" LINK contend_cli)
 add_dependencies(cli_tests contend)

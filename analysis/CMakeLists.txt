@@ -1,0 +1,2 @@
+contend_library(analysis LINK contend_base PkgConfig::libdw PkgConfig::libzstd SQLite::SQLite3
+                Zydis::Zydis nlohmann_json::nlohmann_json Threads::Threads ${IBERTY_LIBRARY})

@@ -1,0 +1,65 @@
+// The front of analysis/binary: from a process's addresses to code, stacks and names.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/model/names.hpp"
+#include "analysis/model/process_image.hpp"
+
+namespace contend {
+
+struct SymbolOptions {
+  // The processes are running now, so their files are reached through /proc and their mount
+  // namespace. Otherwise files are found by build id and path.
+  bool live = true;
+  std::string symfs;  // a root to look under first
+};
+
+// The machine code of one function, valid as long as the Symbolizer.
+struct FunctionCode {
+  uint64_t start = 0;  // in the process
+  std::span<const uint8_t> bytes;
+};
+
+// For one thread at a time. No call throws for a missing or damaged file: it names less.
+class Symbolizer {
+ public:
+  explicit Symbolizer(SymbolOptions options = {});
+  Symbolizer(const Symbolizer&) = delete;
+  Symbolizer& operator=(const Symbolizer&) = delete;
+  ~Symbolizer();
+
+  // These three are cheap and read no debug information, so they suit every sample.
+
+  // Holds on to the file behind an executable mapping, so that it can be named after the process,
+  // its container or the file itself has gone.
+  void retain(int pid, const Mapping& mapping);
+  // Empty outside ELF files.
+  std::optional<FunctionCode> function_at(const ProcessImage& image, uint64_t ip);
+  // The instruction pointer, then each return address.
+  std::vector<uint64_t> unwind(const ProcessImage& image, const ThreadState& state);
+
+  // These two may read DWARF, so they wait until the target is no longer measured.
+
+  // Names what unwind() gave, with inlined frames and frames that a tail call removed.
+  Stack describe(const ProcessImage& image, std::span<const uint64_t> addresses);
+  // Names a data address that the thread is using in this state: a global by itself, anything else
+  // by the variables of its frames. `access_ip`, unless 0, is the instruction that touches the
+  // address, in the same basic block as the state's.
+  DataName name_data(const ProcessImage& image, const ThreadState& state, uint64_t address,
+                     uint64_t access_ip = 0);
+
+  // Files that were needed but missing or changed, each with its remedy.
+  std::vector<std::string> warnings() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace contend

@@ -1,0 +1,61 @@
+// What a process has mapped, and the state of one of its threads at one moment.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace contend {
+
+struct Mapping {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t file_offset = 0;
+  uint64_t device = 0;  // as makedev() gives it
+  uint64_t inode = 0;
+  bool executable = false;
+  bool shared = false;
+  std::string path;      // as the process sees it; "[vdso]", "//anon" or empty without a file
+  std::string build_id;  // lower-case hex; empty when the source gave none
+};
+
+// The executable mappings of a process. Never changed once shared: dlopen makes a new image.
+struct ProcessImage {
+  int pid = 0;
+  std::vector<Mapping> code;  // by address, without overlap
+
+  const Mapping* find(uint64_t address) const {
+    const auto after = std::ranges::upper_bound(code, address, {}, &Mapping::end);
+    return after != code.end() && after->start <= address ? &*after : nullptr;
+  }
+};
+
+// The general registers by DWARF number: ax, dx, cx, bx, si, di, bp, sp, r8 to r15, ip.
+struct Registers {
+  static constexpr int kFramePointer = 6;
+  static constexpr int kStackPointer = 7;
+  static constexpr int kInstructionPointer = 16;
+  static constexpr int kCount = 17;
+
+  std::array<uint64_t, kCount> values{};
+  uint32_t known = 0;  // a bit to a register
+
+  bool has(int number) const { return (known >> number & 1) != 0; }
+  void set(int number, uint64_t value) {
+    values[number] = value;
+    known |= 1U << number;
+  }
+  void forget(int number) { known &= ~(1U << number); }
+  uint64_t ip() const { return values[kInstructionPointer]; }
+  uint64_t sp() const { return values[kStackPointer]; }
+};
+
+struct ThreadState {
+  Registers registers;             // the instruction pointer is always known
+  std::span<const uint8_t> stack;  // from the stack pointer up; may be short or empty
+};
+
+}  // namespace contend
