@@ -1,0 +1,105 @@
+#include "collectors/process/target.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "collectors/system/proc.hpp"
+
+namespace contend {
+namespace {
+
+// Ctrl-C reaches the command too. This is how long it has to exit and give its own status.
+constexpr int kInterruptGraceMs = 1000;
+
+bool becomes_readable(int fd, int timeout_ms) {
+  pollfd request{.fd = fd, .events = POLLIN};
+  return TEMP_FAILURE_RETRY(poll(&request, 1, timeout_ms)) > 0;
+}
+
+// Returns the process's command line.
+std::vector<std::string> check_attachable(int pid) {
+  const std::string operation = fmt::format("cannot attach to process {}", pid);
+  const std::string leader = pid > 0 ? status_field(pid, "Tgid") : "";
+  if (leader.empty()) throw Error(operation, "no such process", "Find its id with ps or pgrep.");
+  if (leader != std::to_string(pid)) {
+    throw Error(operation, "that is a thread of process " + leader, "Use -p " + leader + ".");
+  }
+  if (pid == getpid()) throw Error(operation, "that is Contend itself", "Name another process.");
+  if (status_field(pid, "State").starts_with('Z') && threads_of(pid).size() <= 1) {
+    throw Error(operation, "it has already exited", "Name a running process.");
+  }
+  const std::string line = read_system_file(fmt::format("/proc/{}/cmdline", pid)).value_or("");
+  const auto words = split(line, std::string_view("\0", 1));
+  if (words.empty()) return {status_field(pid, "Name")};
+  return {words.begin(), words.end()};
+}
+
+// Attaching takes a descriptor for each thread, CPU and event.
+void raise_open_file_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+Target::Target(const TargetOptions& options) : duration_s_(options.duration_s) {
+  if (options.command.empty() != options.pid.has_value()) {
+    throw Error::usage("cannot tell what to measure",
+                       options.pid ? "there is both a command and -p" : "no command was given",
+                       "Give either a command after --, or a running process with -p PID.");
+  }
+  if (options.pid) {
+    pid_ = *options.pid;
+    words_ = check_attachable(pid_);
+  } else {
+    words_ = options.command;
+    pid_ = command_.emplace(words_, options.environment, signals_.original_mask()).pid();
+  }
+  raise_open_file_limit();
+
+  const auto checked = [&](long fd) {
+    if (fd < 0) throw Error::system(fmt::format("cannot follow process {}", pid_));
+    return FileDescriptor(int(fd));
+  };
+  process_ = checked(syscall(SYS_pidfd_open, pid_, 0));
+  timer_ = checked(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC));
+  any_end_ = checked(epoll_create1(EPOLL_CLOEXEC));
+  for (const int fd : {process_.get(), timer_.get(), signals_.fd()}) {
+    epoll_event interest{.events = EPOLLIN};
+    if (epoll_ctl(any_end_.get(), EPOLL_CTL_ADD, fd, &interest) != 0) checked(-1);
+  }
+}
+
+void Target::start() {
+  if (command_) command_->release();
+  if (!duration_s_) return;
+  const int64_t ns = std::max<int64_t>(1, int64_t(*duration_s_ * 1e9));
+  const itimerspec once{.it_value = {.tv_sec = ns / 1'000'000'000, .tv_nsec = ns % 1'000'000'000}};
+  timerfd_settime(timer_.get(), 0, &once, nullptr);
+}
+
+bool Target::ended(int timeout_ms) { return interrupted() || becomes_readable(fd(), timeout_ms); }
+
+bool Target::running() const { return !becomes_readable(process_.get(), 0); }
+
+int Target::finish() {
+  if (!command_) return 0;
+  timer_.reset();
+  ended(-1);
+  becomes_readable(process_.get(), kInterruptGraceMs);
+  const auto status = command_->exit_status();
+  return status ? *status : 128 + signals_.received().value_or(SIGTERM);
+}
+
+}  // namespace contend

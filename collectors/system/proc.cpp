@@ -1,0 +1,81 @@
+#include "collectors/system/proc.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <numeric>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace contend {
+namespace {
+
+std::vector<int> numbered_entries(const std::string& folder) {
+  std::vector<int> numbers;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry(folder, gone), end; entry != end;
+       entry.increment(gone)) {
+    if (const auto number = parse_integer<int>(entry->path().filename().native())) {
+      numbers.push_back(*number);
+    }
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<int> parse_cpu_list(std::string_view text) {
+  std::vector<int> cpus;
+  for (const std::string_view range : split(text, ",\n")) {
+    const auto first = parse_integer<int>(range.substr(0, range.find('-')));
+    const auto last = parse_integer<int>(range.substr(range.find('-') + 1));
+    if (!first || !last) continue;
+    for (int cpu = *first; cpu <= *last; ++cpu) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+std::vector<int> online_cpus() {
+  auto cpus = parse_cpu_list(read_system_file("/sys/devices/system/cpu/online").value_or(""));
+  if (cpus.empty()) {  // a container may have no /sys
+    cpus.resize(sysconf(_SC_NPROCESSORS_ONLN));
+    std::iota(cpus.begin(), cpus.end(), 0);
+  }
+  return cpus;
+}
+
+std::vector<int> threads_of(int pid) { return numbered_entries(fmt::format("/proc/{}/task", pid)); }
+
+std::vector<int> process_tree(int pid) {
+  std::multimap<int, int> children;
+  for (const int process : numbered_entries("/proc")) {
+    const auto parent = parse_integer<int>(status_field(process, "PPid"));
+    // Contend may itself be a descendant, when it observes the shell that started it.
+    if (parent && process != getpid()) children.emplace(*parent, process);
+  }
+  std::vector<int> tree = {pid};
+  for (size_t next = 0; next < tree.size(); ++next) {
+    const auto [first, last] = children.equal_range(tree[next]);
+    for (auto child = first; child != last; ++child) tree.push_back(child->second);
+    children.erase(first, last);
+  }
+  return tree;
+}
+
+std::string status_field(int pid, std::string_view name) {
+  const std::string path = pid == 0 ? "/proc/self/status" : fmt::format("/proc/{}/status", pid);
+  const std::string status = read_system_file(path).value_or("");
+  for (const std::string_view line : split(status, "\n")) {
+    if (line.starts_with(name) && line.substr(name.size()).starts_with(':')) {
+      return std::string(trim(line.substr(name.size() + 1)));
+    }
+  }
+  return {};
+}
+
+}  // namespace contend

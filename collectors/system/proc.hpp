@@ -1,0 +1,22 @@
+// What /proc and /sys say about CPUs and processes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace contend {
+
+// The kernel's list format: "0-3,8".
+std::vector<int> parse_cpu_list(std::string_view text);
+std::vector<int> online_cpus();
+
+// In rising order. Empty once the process has gone.
+std::vector<int> threads_of(int pid);
+// The process and everything now alive below it, parents first.
+std::vector<int> process_tree(int pid);
+
+// One line of /proc/PID/status, such as "Tgid"; a pid of 0 is this process. Empty when missing.
+std::string status_field(int pid, std::string_view name);
+
+}  // namespace contend

@@ -1,0 +1,1 @@
+contend_tests(collectors EXCLUDE "programs/" LINK contend_collectors)
