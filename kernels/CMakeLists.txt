@@ -1,0 +1,1 @@
+contend_library(kernels LINK contend_sim Threads::Threads)

@@ -1,0 +1,28 @@
+// All that the kernels need from the instruction set. This is the x86-64 form.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/store_buffer.hpp"
+
+namespace contend::kernels::isa {
+
+inline void fence(sim::Fence kind) {
+  switch (kind) {
+    case sim::Fence::Sfence: asm volatile("sfence" ::: "memory"); break;
+    case sim::Fence::Lfence: asm volatile("lfence" ::: "memory"); break;
+    case sim::Fence::Mfence: asm volatile("mfence" ::: "memory"); break;
+    // HotSpot's StoreLoad. Adding zero leaves the red zone as it was.
+    case sim::Fence::LockAdd: asm volatile("lock addl $0, -64(%%rsp)" ::: "memory", "cc"); break;
+  }
+}
+
+inline void pause() { asm volatile("pause" ::: "memory"); }
+
+// Each step needs the last one's result. Bound by latency, it takes the same time whatever the
+// loop's alignment and whatever a sibling hardware thread is doing.
+inline void dependent_steps(uint64_t& chain, uint32_t steps) {
+  for (; steps != 0; --steps) asm volatile("imul %0, %0" : "+r"(chain) : : "cc");
+}
+
+}  // namespace contend::kernels::isa

@@ -1,0 +1,57 @@
+// Turns a kernel's class, written once against Machine, into something that either machine runs.
+//
+// The class has a constructor from Setup&, `void run(Machine auto& m)` for one thread's operations
+// and `bool check() const` for its own result. It may have `double fairness() const`, from 0 to 1.
+#pragma once
+
+#include <optional>
+
+#include "kernels/native/native_machine.hpp"
+#include "kernels/setup.hpp"
+
+namespace contend::kernels {
+
+class Workload {
+ public:
+  virtual ~Workload() = default;
+  virtual void run_timed(int thread, ThreadCounts& counts) = 0;
+  virtual void run_counting(int thread, ThreadCounts& counts) = 0;
+  virtual bool check() const = 0;
+  virtual std::optional<double> fairness() const = 0;
+};
+
+template <typename Body>
+class WorkloadOf final : public Workload {
+ public:
+  explicit WorkloadOf(Setup& setup) : body_(new (setup.allocate_bytes(sizeof(Body))) Body(setup)) {
+    static_assert(alignof(Body) <= kApart);
+  }
+  WorkloadOf(const WorkloadOf&) = delete;
+  WorkloadOf& operator=(const WorkloadOf&) = delete;
+  ~WorkloadOf() override { body_->~Body(); }
+
+  [[gnu::flatten]] void run_timed(int thread, ThreadCounts& counts) override {
+    NativeMachine<false> machine(thread, counts);
+    body_->run(machine);
+  }
+  [[gnu::flatten]] void run_counting(int thread, ThreadCounts& counts) override {
+    NativeMachine<true> machine(thread, counts);
+    body_->run(machine);
+  }
+  bool check() const override { return body_->check(); }
+  std::optional<double> fairness() const override {
+    if constexpr (requires { body_->fairness(); }) return body_->fairness();
+    return std::nullopt;
+  }
+
+ private:
+  Body* body_;
+};
+
+// The workload lives in the setup's memory, and must not outlive it.
+template <typename Body>
+std::unique_ptr<Workload> make_workload(Setup& setup) {
+  return std::make_unique<WorkloadOf<Body>>(setup);
+}
+
+}  // namespace contend::kernels

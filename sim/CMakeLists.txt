@@ -1,0 +1,1 @@
+contend_library(sim LINK contend_base Boost::context)

@@ -1,0 +1,1 @@
+contend_tests(kernels EXCLUDE "programs/" LINK contend_kernels)

@@ -1,0 +1,1 @@
+contend_tests(sim EXCLUDE "programs/" LINK contend_sim)
