@@ -39,13 +39,14 @@ struct HardwareAccess {
 
 struct Sample {
   int cpu = -1;  // negative when the source does not say
+  bool in_kernel = false;
   // For a timer the instruction pointer is the next instruction to run. For a hardware sample it
   // is the instruction that made the access. The stack bytes last only until the handler returns.
   ThreadState state;
   std::optional<HardwareAccess> hardware;
 };
 
-// A watched address was written. The instruction pointer is just after the writer.
+// A watched word was touched. The instruction pointer is just after the access.
 struct WatchHit {
   int cpu = -1;
   uint64_t address = 0;
@@ -69,6 +70,12 @@ struct Renamed {
 
 struct Exited {};
 
+// The thread got a CPU or left it.
+struct Switched {
+  bool running = false;
+  bool preempted = false;  // it left, but could have run on
+};
+
 struct Lost {
   uint64_t count = 0;
   bool metadata = false;  // mappings or forks were lost, not samples
@@ -80,7 +87,7 @@ struct Event {
   uint64_t time_ns = 0;
   int pid = 0;
   int tid = 0;
-  std::variant<Sample, WatchHit, Mapped, Forked, Renamed, Exited, Lost, Throttled> what;
+  std::variant<Sample, WatchHit, Mapped, Forked, Renamed, Exited, Switched, Lost, Throttled> what;
 };
 
 // Called in order of time.

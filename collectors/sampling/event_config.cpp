@@ -1,0 +1,78 @@
+#include "collectors/sampling/event_config.hpp"
+
+#include <linux/hw_breakpoint.h>
+
+#include <ctime>
+
+#include "perf_format/record_parser.hpp"
+
+namespace contend {
+namespace {
+
+// The same clock as eBPF's. Events can share a ring only when their clocks agree.
+void use_monotonic_clock(perf_event_attr& attr) {
+  attr.use_clockid = 1;
+  attr.clockid = CLOCK_MONOTONIC;
+}
+
+perf_event_attr dummy_attr() {
+  perf_event_attr attr{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY};
+  attr.exclude_kernel = attr.exclude_hv = 1;
+  use_monotonic_clock(attr);
+  return attr;
+}
+
+void capture_thread_state(perf_event_attr& attr, uint32_t stack_bytes) {
+  attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
+                      PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  attr.sample_regs_user = general_register_mask();
+  attr.sample_stack_user = stack_bytes;
+  attr.sample_id_all = 1;
+  use_monotonic_clock(attr);
+}
+
+void follow_target(perf_event_attr& attr, const SamplingConfig& config) {
+  attr.inherit = 1;
+  attr.disabled = attr.enable_on_exec = config.start_at_exec;
+  attr.read_format = config.count_lost ? PERF_FORMAT_LOST : 0;
+}
+
+}  // namespace
+
+perf_event_attr sampling_attr(perf_event_attr source_event, const SamplingConfig& config) {
+  capture_thread_state(source_event, config.stack_bytes);
+  follow_target(source_event, config);
+  source_event.sample_type |= PERF_SAMPLE_IDENTIFIER;
+  return source_event;
+}
+
+perf_event_attr tracking_attr(const SamplingConfig& config) {
+  perf_event_attr attr = dummy_attr();
+  follow_target(attr, config);
+  attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+  attr.sample_id_all = 1;
+  attr.mmap = attr.mmap2 = attr.mmap_data = 1;
+  attr.comm = attr.comm_exec = attr.task = attr.context_switch = 1;
+  return attr;
+}
+
+perf_event_attr ring_owner_attr(uint32_t wakeup_bytes) {
+  perf_event_attr attr = dummy_attr();
+  attr.disabled = attr.watermark = 1;
+  attr.wakeup_watermark = wakeup_bytes;
+  return attr;
+}
+
+perf_event_attr watch_attr(uint64_t address, bool reads_too) {
+  constexpr uint32_t kStackBytes = 1024;
+  perf_event_attr attr{.type = PERF_TYPE_BREAKPOINT, .sample_type = PERF_SAMPLE_ADDR};
+  attr.sample_period = 1;
+  attr.bp_type = reads_too ? HW_BREAKPOINT_RW : HW_BREAKPOINT_W;
+  attr.bp_addr = address;
+  attr.bp_len = HW_BREAKPOINT_LEN_8;
+  attr.disabled = attr.exclude_kernel = attr.exclude_hv = 1;
+  capture_thread_state(attr, kStackBytes);
+  return attr;
+}
+
+}  // namespace contend

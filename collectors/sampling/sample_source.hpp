@@ -1,0 +1,44 @@
+// Where samples come from. The sampler, the detector and the naming serve every source alike.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <vector>
+
+#include "analysis/model/sample_method.hpp"
+
+namespace contend {
+
+// Opened together, the first as leader.
+using SampleEventGroup = std::vector<perf_event_attr>;
+
+class SampleSource {
+ public:
+  virtual ~SampleSource() = default;
+  virtual SampleMethod method() const = 0;
+  // The events to open on a CPU. They say what to sample, how often and in which modes, and all
+  // have the same sample_type. The sampler adds threads, times, registers and stacks.
+  virtual std::vector<SampleEventGroup> events_for(int cpu) const = 0;
+};
+
+// Interrupts user code at a steady rate of CPU time. It needs no PMU and no privilege.
+class TimerSource : public SampleSource {
+ public:
+  // Just off 1 kHz, so as not to march in step with a program's own millisecond timers.
+  static constexpr int kDefaultHertz = 997;
+
+  explicit TimerSource(int hertz = kDefaultHertz) : period_ns_(1'000'000'000 / hertz) {}
+
+  SampleMethod method() const override { return {.name = "timer", .period_ns = period_ns_}; }
+  std::vector<SampleEventGroup> events_for(int /*cpu*/) const override {
+    perf_event_attr attr{.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK};
+    attr.sample_period = period_ns_;
+    attr.exclude_kernel = attr.exclude_hv = 1;
+    return {{attr}};
+  }
+
+ private:
+  uint64_t period_ns_;
+};
+
+}  // namespace contend

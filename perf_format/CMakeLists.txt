@@ -1,0 +1,1 @@
+contend_library(perf_format LINK contend_base)
