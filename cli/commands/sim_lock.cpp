@@ -1,0 +1,56 @@
+// `contend sim lock`: steps a Java object's mark word through a scenario.
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/render/lock_trace.hpp"
+#include "sim/hotspot/stepper.hpp"
+
+namespace contend::cli {
+namespace {
+
+constexpr const char* kLockNotation =
+    R"(A step is ACTOR:OP, on object 0, or ACTOR:OP@N or ACTOR:OP@N-M. All objects are of one class.
+  Threads A to Z: enter, exit (the innermost enter), sync (enter, then exit), hash, userhash,
+                  holds, wait, timedwait, notify, notifyall, die
+  VM:             new, peek, gc, deflate, sleepSECONDS
+
+Examples:
+  contend sim lock --jdk 17 --biased VM:new A:sync B:enter C:enter B:exit C:exit VM:deflate
+  contend sim lock --jdk 17 --biased VM:new@1-25 A:sync@1-25 B:sync@1-25
+  contend sim lock --jdk 25 VM:new@0-8 A:enter@0-8)";
+
+class SimLockCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("steps", words_, "What happens, in order").value_name("STEP").required();
+    arguments.option("--jdk", jdk_, "Whose rules to follow").choices({"17", "25"}).show_default();
+    arguments.flag("--biased", options_.biased, "As with -XX:+UseBiasedLocking (JDK 17)");
+    arguments.flag("--compact-headers", options_.compact_headers,
+                   "As with -XX:+UseCompactObjectHeaders (JDK 25)");
+    arguments.flag("--json", json_, "Print JSON");
+    arguments.footer(kLockNotation);
+  }
+
+  int run() override {
+    options_.jdk = std::stoi(jdk_);
+    const auto trace = sim::hotspot::play_scenario(options_, sim::hotspot::parse_scenario(words_));
+    if (json_) {
+      print_json(lock_trace_json(trace));
+    } else {
+      fmt::print("{}", render_lock_trace(trace, Palette(stdout)));
+    }
+    return kDone;
+  }
+
+ private:
+  std::vector<std::string> words_;
+  std::string jdk_ = "17";
+  sim::hotspot::JvmOptions options_;
+  bool json_ = false;
+};
+
+const Registered<SimLockCommand> kSimLock("sim lock", Topic::Learning,
+                                          "Step a Java lock through biased, thin and inflated");
+
+}  // namespace
+}  // namespace contend::cli
