@@ -12,4 +12,7 @@ namespace contend {
 // The caller fills in the address and the latency.
 std::optional<HardwareAccess> decode_data_source(uint64_t word);
 
+// Whether the IBS unit of this AMD processor says that a line was modified. Zen 3 never does.
+bool ibs_reports_hitm(int family, int model);
+
 }  // namespace contend

@@ -5,10 +5,9 @@
 #include <sys/sysmacros.h>
 
 #include <bit>
-#include <cstring>
 
-#include "base/error.hpp"
 #include "perf_format/data_source.hpp"
+#include "perf_format/fields.hpp"
 
 namespace contend {
 namespace {
@@ -18,40 +17,15 @@ namespace {
 constexpr std::array<int, 24> kDwarfNumbers = {0,  3,  2,  1,  4, 5, 6,  7,  16, -1, -1, -1,
                                                -1, -1, -1, -1, 8, 9, 10, 11, 12, 13, 14, 15};
 
-[[noreturn]] void throw_short_record() {
-  throw Error("cannot read a perf record", "it is shorter than its fields",
-              "The data is damaged. Record it again.");
-}
-
-class Fields {
- public:
-  explicit Fields(PerfRecord bytes) : rest_(bytes) {}
-
-  PerfRecord take(uint64_t count, uint64_t each = 1) {
-    if (count > rest_.size() / each) throw_short_record();
-    const PerfRecord taken = rest_.first(count * each);
-    rest_ = rest_.subspan(count * each);
-    return taken;
-  }
-  template <typename T = uint64_t>
-  T next() {
-    T value;
-    std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
-    return value;
-  }
-  void skip_words(uint64_t count) { take(count, sizeof(uint64_t)); }
-  std::string text() { return {rest_.begin(), std::ranges::find(rest_, 0)}; }
-
- private:
-  PerfRecord rest_;
-};
+// PERF_SAMPLE_BRANCH_COUNTERS, from Linux 6.8.
+constexpr uint64_t kBranchCounters = 1U << 19;
 
 int count_of(uint64_t sample_type, uint64_t fields) { return std::popcount(sample_type & fields); }
 
 // The word that has `fields_after` behind it in the trailer of a record that is not a sample.
 uint64_t trailer_word(PerfRecord record, uint64_t sample_type, uint64_t fields_after) {
   const size_t distance = sizeof(uint64_t) * (count_of(sample_type, fields_after) + 1);
-  if (record.size() < sizeof(perf_event_header) + distance) throw_short_record();
+  if (record.size() < sizeof(perf_event_header) + distance) Fields::throw_short();
   return Fields(record.last(distance)).next();
 }
 
@@ -85,6 +59,7 @@ void skip_unused_fields(Fields& fields, const perf_event_attr& attr) {
     const uint64_t branches = fields.next();
     fields.skip_words(count_of(attr.branch_sample_type, PERF_SAMPLE_BRANCH_HW_INDEX));
     fields.take(branches, sizeof(perf_branch_entry));
+    if ((attr.branch_sample_type & kBranchCounters) != 0) fields.skip_words(branches);
   }
 }
 
@@ -181,6 +156,23 @@ uint64_t general_register_mask() {
   return mask;
 }
 
+bool RecordParser::understands(uint32_t record_type) {
+  switch (record_type) {
+    case PERF_RECORD_SAMPLE:
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+    case PERF_RECORD_COMM:
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
+    case PERF_RECORD_LOST:
+    case PERF_RECORD_LOST_SAMPLES:
+    case PERF_RECORD_THROTTLE: return true;
+    default: return false;
+  }
+}
+
 uint64_t RecordParser::time_of(PerfRecord record) const {
   if ((attr_.sample_type & PERF_SAMPLE_TIME) == 0) return 0;
   if (is_sample(record)) return sample_word(record, attr_.sample_type, kBeforeTime);
@@ -214,7 +206,13 @@ bool RecordParser::parse(PerfRecord record, Event& event) const {
       read_thread(fields, event);
       event.what = Renamed{fields.text(), (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0};
       break;
-    case PERF_RECORD_FORK: event.what = parse_task(fields, event); break;
+    case PERF_RECORD_FORK: {
+      Forked& forked = event.what.emplace<Forked>(parse_task(fields, event));
+      // perf makes up such a fork for each process that it finds running, which inherits nothing.
+      if ((header.misc & PERF_RECORD_MISC_FORK_EXEC) != 0 && forked.parent_pid != event.pid)
+        forked = {};
+      break;
+    }
     case PERF_RECORD_EXIT:
       parse_task(fields, event);
       event.what = Exited{};

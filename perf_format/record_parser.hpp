@@ -22,6 +22,10 @@ class RecordParser {
  public:
   explicit RecordParser(const perf_event_attr& attr) : attr_(attr) {}
 
+  // Whether records of this type can become events.
+  static bool understands(uint32_t record_type);
+
+  const perf_event_attr& attr() const { return attr_; }
   // Zero when the record has none.
   uint64_t time_of(PerfRecord record) const;
   // The event that wrote the record, when it carries an ID or an IDENTIFIER.
