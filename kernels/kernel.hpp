@@ -36,6 +36,9 @@ inline Parameter hold_parameter(int ns = 0) {
   return {"hold", ns, 0, 1'000'000, "ns of work inside an operation"};
 }
 
+// From no work, through less than a transfer, to more than one.
+inline std::vector<Settings> work_sweep() { return {{{"work", 0}}, {{"work", 25}}, {{"work", 200}}}; }
+
 struct Variant {
   std::string name;
   std::string summary;

@@ -8,14 +8,16 @@
 
 #include "kernels/native/native_machine.hpp"
 #include "kernels/setup.hpp"
+#include "kernels/simulated_machine.hpp"
 
 namespace contend::kernels {
 
 class Workload {
  public:
   virtual ~Workload() = default;
-  virtual void run_timed(int thread, ThreadCounts& counts) = 0;
-  virtual void run_counting(int thread, ThreadCounts& counts) = 0;
+  virtual ThreadCounts run_timed(int thread) = 0;
+  virtual ThreadCounts run_counting(int thread) = 0;
+  virtual void run_simulated(SimulatedMachine& machine) = 0;
   virtual bool check() const = 0;
   virtual std::optional<double> fairness() const = 0;
 };
@@ -30,14 +32,9 @@ class WorkloadOf final : public Workload {
   WorkloadOf& operator=(const WorkloadOf&) = delete;
   ~WorkloadOf() override { body_->~Body(); }
 
-  [[gnu::flatten]] void run_timed(int thread, ThreadCounts& counts) override {
-    NativeMachine<false> machine(thread, counts);
-    body_->run(machine);
-  }
-  [[gnu::flatten]] void run_counting(int thread, ThreadCounts& counts) override {
-    NativeMachine<true> machine(thread, counts);
-    body_->run(machine);
-  }
+  ThreadCounts run_timed(int thread) override { return run_on(NativeMachine<false>(thread)); }
+  ThreadCounts run_counting(int thread) override { return run_on(NativeMachine<true>(thread)); }
+  void run_simulated(SimulatedMachine& machine) override { body_->run(machine); }
   bool check() const override { return body_->check(); }
   std::optional<double> fairness() const override {
     if constexpr (requires { body_->fairness(); }) return body_->fairness();
@@ -45,6 +42,12 @@ class WorkloadOf final : public Workload {
   }
 
  private:
+  template <bool Counting>
+  [[gnu::flatten]] ThreadCounts run_on(NativeMachine<Counting> machine) {
+    body_->run(machine);
+    return machine.counts();
+  }
+
   Body* body_;
 };
 

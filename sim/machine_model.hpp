@@ -1,12 +1,79 @@
-// The costs and the shape of the machine that is simulated.
+// The machine that is simulated: what its instructions cost, and how far apart its cores are.
 #pragma once
+
+#include <array>
+#include <string>
+#include <vector>
 
 namespace contend::sim {
 
-struct MachineModel {
-  int cores = 2;
+constexpr int kMaxCores = 256;
+
+// The defaults are round figures for a server of about 3 GHz. Calibration replaces them.
+struct Costs {
+  double access_ns = 0.3;
+  double atomic_ns = 6;
+  double mfence_ns = 15;
+  double lfence_ns = 5;
+  double pause_ns = 25;
+  double window_ns = 50;
+  double syscall_ns = 150;
+  double wake_ns = 1500;
+  double wakeup_ns = 5000;
+  double interrupt_ns = 2500;
 };
 
-int core_count(const MachineModel& model);
+struct CostField {
+  const char* name;
+  double Costs::*member;
+  const char* meaning;
+};
+
+constexpr std::array<CostField, 10> kCostFields = {{
+    {"access_ns", &Costs::access_ns, "a load or store that hits the cache"},
+    {"atomic_ns", &Costs::atomic_ns, "a locked instruction on a line that the core owns"},
+    {"mfence_ns", &Costs::mfence_ns, "MFENCE with nothing to wait for"},
+    {"lfence_ns", &Costs::lfence_ns, "LFENCE"},
+    {"pause_ns", &Costs::pause_ns, "PAUSE"},
+    {"window_ns", &Costs::window_ns, "work that a core can do past a stalled instruction"},
+    {"syscall_ns", &Costs::syscall_ns, "a futex call that neither sleeps nor wakes"},
+    {"wake_ns", &Costs::wake_ns, "what waking a thread adds for the waker"},
+    {"wakeup_ns", &Costs::wakeup_ns, "from a wake until the sleeper runs"},
+    {"interrupt_ns", &Costs::interrupt_ns, "interrupting another core and waiting for it"},
+}};
+
+// The way between two cores.
+struct Link {
+  double transfer_ns = 40;  // from asking for a line until it arrives
+  double request_ns = 10;   // the first part of that, during which the old owner still has it
+};
+
+struct Topology {
+  int sockets = 1;
+  int clusters_per_socket = 1;
+  int cores_per_cluster = 2;
+  Link same_cluster;
+  Link other_cluster;
+  Link other_socket;
+};
+
+struct MachineModel {
+  std::string name = "generic";
+  std::string origin = "built-in round figures";  // where the numbers came from
+  bool measured = false;
+  Costs costs;
+  int store_buffer_entries = 64;
+  int cache_lines = 8192;        // of each core's private caches
+  double time_slice_ns = 3e6;    // Linux's default on a machine of 8 or more CPUs
+  int cores = 2;
+  std::vector<Link> links = std::vector<Link>(4);  // cores by cores
+
+  const Link& link(int from, int to) const { return links[from * cores + to]; }
+  void set_link(int one, int other, Link link);
+  // Cores are numbered cluster by cluster and socket by socket.
+  void set_topology(const Topology& topology);
+  // For a machine whose cores are all equally far apart.
+  void set_cores(int count, Link link);
+};
 
 }  // namespace contend::sim

@@ -22,7 +22,8 @@ class NativeMachine {
  public:
   static constexpr bool kNative = true;
 
-  NativeMachine(int thread, ThreadCounts& counts) : thread_(thread), counts_(counts) {}
+  explicit NativeMachine(int thread) : thread_(thread) {}
+  const ThreadCounts& counts() const { return counts_; }
   int thread() const { return thread_; }
 
   template <typename T>
@@ -79,7 +80,7 @@ class NativeMachine {
 
  private:
   int thread_;
-  ThreadCounts& counts_;
+  ThreadCounts counts_;
   uint64_t chain_ = 1;  // carried from one work() to the next, so that they cannot overlap
 };
 

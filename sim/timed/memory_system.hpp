@@ -1,0 +1,88 @@
+// When lines move and when stores leave their buffers.
+//
+// A line serves one request at a time. The request reaches the holders after Link::request_ns, and
+// until then they go on using the line. That is why a contended line moves once for a run of
+// operations and not once for each.
+#pragma once
+
+#include <boost/circular_buffer.hpp>
+#include <random>
+
+#include "sim/machine_model.hpp"
+#include "sim/simulation.hpp"
+#include "sim/timed/caches.hpp"
+#include "sim/timed/event_queue.hpp"
+
+namespace contend::sim {
+
+// One to eight bytes inside an aligned 64-bit word.
+struct Location {
+  uint32_t word;
+  uint32_t shift;
+  uint64_t mask;
+
+  LineNumber line() const { return word / LineData().size(); }
+  uint64_t extract(uint64_t whole) const { return (whole & mask) >> shift; }
+  uint64_t read(const CachedLine& copy) const { return extract(copy.data[word % copy.data.size()]); }
+  void write(CachedLine& copy, uint64_t value) const {
+    uint64_t& whole = copy.data[word % copy.data.size()];
+    whole = (whole & ~mask) | (value << shift & mask);
+    copy.state = state_after(copy.state, Access::Write, false);
+  }
+};
+
+struct BufferedStore {
+  Location location;
+  uint64_t value;
+  Picos not_before;
+};
+
+struct CoreMemory {
+  PrivateCache* cache;
+  boost::circular_buffer<BufferedStore> stores;
+  uint64_t drained = 0;
+  std::vector<LineNumber> misses;  // asked for and not yet here
+};
+
+class MemorySystem {
+ public:
+  MemorySystem(const MachineModel& model, int cores, std::span<const std::byte> memory,
+               EventQueue& events, const SimulationOptions& options, Statistics& statistics);
+
+  CoreMemory& core(int index) { return cores_[index]; }
+  Caches& caches() { return caches_; }
+
+  // Does nothing if the core has already asked for the line.
+  void request(int core, LineNumber line, Access access, Picos now);
+  void buffer_store(int core, const BufferedStore& store, Picos now);
+  void drain(int core, Picos now);
+
+  void deliver_snoop(LineNumber line);
+  // Returns the cores that received the line.
+  std::span<const int> deliver_fill(LineNumber line, Picos now);
+
+ private:
+  struct Request {
+    int core;
+    Access access;
+  };
+  struct LineQueue {
+    std::vector<Request> requests;
+    size_t being_served = 0;  // the first so many
+  };
+
+  void serve_next(LineNumber line, Picos now);
+  Link link_for(const Request& request, LineNumber line) const;
+
+  const MachineModel& model_;
+  EventQueue& events_;
+  Statistics& statistics_;
+  bool check_coherence_;
+  std::minstd_rand random_;
+  Caches caches_;
+  std::vector<CoreMemory> cores_;
+  std::vector<LineQueue> queues_;
+  std::vector<int> filled_;
+};
+
+}  // namespace contend::sim

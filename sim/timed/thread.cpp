@@ -1,0 +1,267 @@
+#include "sim/timed/thread.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "sim/timed/scheduler.hpp"
+
+namespace contend::sim {
+namespace {
+
+// On a line that no other core has ever fought for, a thread may run this far ahead of the rest,
+// which saves nearly every fiber switch. It can blur the time of a line's first transfer only.
+constexpr Picos kUncontendedLead = to_picos(250);
+
+[[noreturn]] void refuse_word() {
+  throw Error("cannot simulate an access", "the word is misaligned or outside the shared memory",
+              "Keep shared words in the simulation's memory, not on a stack.");
+}
+
+}  // namespace
+
+Thread::Thread(Scheduler& scheduler, int index, int core)
+    : scheduler_(&scheduler),
+      events_(&scheduler.events_),
+      memory_(&scheduler.memory_system_.core(core)),
+      memory_start_(reinterpret_cast<uintptr_t>(scheduler.memory_.data())),
+      memory_bytes_(scheduler.memory_.size()),
+      index_(index),
+      core_(core),
+      access_(std::max<Picos>(1, to_picos(scheduler.model_.costs.access_ns))),
+      atomic_(std::max<Picos>(1, to_picos(scheduler.model_.costs.atomic_ns))),
+      window_(to_picos(scheduler.model_.costs.window_ns)),
+      lead_(scheduler.options_.explore ? -kNever : kUncontendedLead) {}
+
+inline Location Thread::locate(const void* word, size_t bytes) const {
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(word) - memory_start_;
+  if (offset >= memory_bytes_ || (offset & (bytes - 1)) != 0) refuse_word();
+  const auto shift = uint32_t(offset % 8 * 8);
+  return {uint32_t(offset / 8), shift, ~uint64_t{0} >> (64 - 8 * bytes) << shift};
+}
+
+inline bool Thread::may_run_ahead(const CachedLine& copy) const {
+  const Picos lead = copy.contended ? std::min<Picos>(lead_, 0) : lead_;
+  return clock_ < events_->horizon() + lead && memory_->stores.empty();
+}
+
+// While an instruction waits to retire, the core gets on with the work after it.
+inline void Thread::retire(Picos started, Picos cost) {
+  clock_ += cost;
+  slack_ = std::min(window_, slack_ + clock_ - started);
+}
+
+// Lets everything that is due before this thread's next instruction happen.
+void Thread::take_turn() {
+  clock_ += std::exchange(interrupted_, 0) + random_delay();
+  if (clock_ >= events_->horizon()) scheduler_->catch_up(*this);
+}
+
+// Mostly none, and otherwise anything from a nanosecond to the length of a sleep.
+Picos Thread::random_delay() {
+  if (!scheduler_->options_.explore) return 0;
+  std::mt19937_64& random = scheduler_->random_;
+  if (random() % 4 != 0) return 0;
+  const uint64_t longest = uint64_t{1000} << random() % 14;
+  return Picos(random() % longest);
+}
+
+void Thread::drain_stores() {
+  while (!memory_->stores.empty()) scheduler_->await_memory(*this);
+}
+
+uint64_t Thread::load_at(const void* word, size_t bytes) {
+  const Location location = locate(word, bytes);
+  const CachedLine& copy = memory_->cache->find(location.line());
+  if (!can_read(copy.state) || !may_run_ahead(copy)) return load_slowly(location);
+  retire(clock_, access_);
+  return location.read(copy);
+}
+
+uint64_t Thread::load_slowly(const Location& location) {
+  take_turn();
+  const Picos started = clock_;
+  const auto overlaps = [&](const BufferedStore& store) {
+    return store.location.word == location.word && (store.location.mask & location.mask) != 0;
+  };
+  if (const auto entry = forwarding_entry(memory_->stores, overlaps)) {
+    const BufferedStore& store = memory_->stores[*entry];
+    if ((location.mask & ~store.location.mask) == 0) {
+      retire(started, access_);
+      return location.extract(store.value << store.location.shift);
+    }
+    drain_stores();  // a store cannot forward to a wider load
+  }
+  while (!can_read(memory_->cache->find(location.line()).state)) {
+    scheduler_->memory_system_.request(core_, location.line(), Access::Read, clock_);
+    scheduler_->await_memory(*this);
+  }
+  retire(started, access_);
+  if (spinning_) serialize();  // the core guessed that the loop would go round again
+  return location.read(memory_->cache->find(location.line()));
+}
+
+void Thread::store_at(void* word, size_t bytes, uint64_t value) {
+  const Location location = locate(word, bytes);
+  CachedLine& copy = memory_->cache->find(location.line());
+  if (can_write(copy.state) && may_run_ahead(copy)) {
+    location.write(copy, value);
+  } else {
+    store_slowly(location, value);
+  }
+  retire(clock_, access_);
+}
+
+void Thread::store_slowly(const Location& location, uint64_t value) {
+  take_turn();
+  while (memory_->stores.full()) scheduler_->await_memory(*this);
+  const Picos delay = random_delay();
+  const BufferedStore store{location, value, delay == 0 ? 0 : clock_ + delay};
+  scheduler_->memory_system_.buffer_store(core_, store, clock_);
+}
+
+CachedLine& Thread::own_line(const Location& location) {
+  take_turn();
+  const Picos started = clock_;
+  while (true) {
+    CachedLine& copy = memory_->cache->find(location.line());
+    const bool draining = !memory_->stores.empty();
+    if (can_write(copy.state) && !draining) {
+      retire(started, 0);
+      return copy;
+    }
+    if (!draining) scheduler_->memory_system_.request(core_, location.line(), Access::Write, clock_);
+    const Picos before = clock_;
+    scheduler_->await_memory(*this);
+    if (draining) scheduler_->statistics_.fence_stall_ns += to_ns(clock_ - before);
+  }
+}
+
+uint64_t Thread::update_at(void* word, size_t bytes, Update update, uint64_t operand,
+                           uint64_t expected) {
+  const Location location = locate(word, bytes);
+  CachedLine* copy = &memory_->cache->find(location.line());
+  if (!can_write(copy->state) || !may_run_ahead(*copy)) copy = &own_line(location);
+  retire(clock_, atomic_);
+  const uint64_t old = location.read(*copy);
+  uint64_t value = operand;
+  switch (update) {
+    case Update::Swap: break;
+    case Update::Add: value += old; break;
+    case Update::Or: value |= old; break;
+    case Update::CompareAndSwap:
+      if (old == expected) break;
+      value = old;  // CMPXCHG writes even when it fails
+      serialize();
+  }
+  location.write(*copy, value);
+  return old;
+}
+
+uint64_t Thread::load_linked(const uint64_t& word) {
+  const Location location = locate(&word, sizeof(word));
+  drain_stores();
+  const uint64_t value = load_slowly(location);
+  memory_->cache->find(location.line()).reserved = true;
+  return value;
+}
+
+bool Thread::store_conditional(uint64_t& word, uint64_t value) {
+  const Location location = locate(&word, sizeof(word));
+  const uint64_t preemptions = scheduler_->statistics_.preemptions;
+  CachedLine* copy = &memory_->cache->find(location.line());
+  if (copy->reserved) copy = &own_line(location);
+  retire(clock_, atomic_);
+  if (!std::exchange(copy->reserved, false) || scheduler_->statistics_.preemptions != preemptions) {
+    serialize();
+    return false;
+  }
+  location.write(*copy, value);
+  return true;
+}
+
+void Thread::fence(Fence kind) {
+  const Costs& costs = scheduler_->model_.costs;
+  const Picos started = clock_;
+  if (waits_for_drain(kind)) drain_stores();
+  switch (kind) {
+    case Fence::Sfence: retire(started, access_); break;
+    case Fence::LockAdd: retire(started, atomic_); break;  // on a line of its own stack
+    case Fence::Lfence:
+    case Fence::Mfence:
+      clock_ += to_picos(kind == Fence::Mfence ? costs.mfence_ns : costs.lfence_ns);
+      serialize();
+  }
+  scheduler_->statistics_.fence_stall_ns += to_ns(clock_ - started);
+}
+
+void Thread::pause() {
+  clock_ += to_picos(scheduler_->model_.costs.pause_ns);
+  serialize();
+  spinning_ = true;
+}
+
+// A system call does its work halfway through.
+void Thread::enter_kernel() {
+  clock_ += to_picos(scheduler_->model_.costs.syscall_ns / 2);
+  take_turn();
+  drain_stores();
+}
+
+void Thread::leave_kernel() {
+  clock_ += to_picos(scheduler_->model_.costs.syscall_ns / 2);
+  serialize();
+}
+
+bool Thread::futex_wait(uint32_t& word, uint32_t expected, uint64_t timeout_ns) {
+  ++scheduler_->statistics_.futex_calls;
+  enter_kernel();
+  bool in_time = true;
+  if (load(word) == expected) {
+    const auto futex = uint32_t(reinterpret_cast<uintptr_t>(&word) - memory_start_);
+    const Picos deadline = timeout_ns == 0 ? kNever : clock_ + to_picos(double(timeout_ns));
+    in_time = scheduler_->sleep(*this, futex, deadline);
+  }
+  leave_kernel();
+  return in_time;
+}
+
+int Thread::futex_wake(uint32_t& word, int waiters) {
+  ++scheduler_->statistics_.futex_calls;
+  const Costs& costs = scheduler_->model_.costs;
+  const auto futex = uint32_t(reinterpret_cast<uintptr_t>(&word) - memory_start_);
+  enter_kernel();
+  int woken = 0;
+  while (woken < waiters && scheduler_->wake_one(futex, clock_ + to_picos(costs.wakeup_ns))) {
+    clock_ += to_picos(costs.wake_ns);
+    ++woken;
+  }
+  leave_kernel();
+  return woken;
+}
+
+void Thread::yield() {
+  enter_kernel();
+  scheduler_->yield(*this);
+  leave_kernel();
+}
+
+void Thread::fence_all_threads() {
+  enter_kernel();
+  const Picos round_trip = to_picos(scheduler_->model_.costs.interrupt_ns);
+  Picos done = clock_;
+  for (int core = 0; core < int(scheduler_->cores_.size()); ++core) {
+    const int running = scheduler_->cores_[core].running;
+    if (core == core_ || running == Scheduler::kNobody) continue;
+    scheduler_->threads_[running].interrupted_ += round_trip / 2;
+    done = clock_ + round_trip;
+    const CoreMemory& other = scheduler_->memory_system_.core(core);
+    for (const uint64_t goal = other.drained + other.stores.size(); other.drained < goal;) {
+      pause();
+      take_turn();
+    }
+  }
+  clock_ = std::max(clock_, done);
+  leave_kernel();
+}
+
+}  // namespace contend::sim

@@ -1,0 +1,118 @@
+// One simulated thread: the instructions that it can execute, and what each does to its clock.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include "sim/store_buffer.hpp"
+#include "sim/timed/event_queue.hpp"
+
+namespace contend::sim {
+
+class Scheduler;
+struct CachedLine;
+struct CoreMemory;
+struct Location;
+
+// A word is an aligned unsigned integer of 1 to 8 bytes inside the simulation's memory.
+class Thread {
+  template <typename T>
+  using Value = std::type_identity_t<T>;
+
+ public:
+  int thread() const { return index_; }
+  double now_ns() const { return to_ns(clock_); }
+
+  template <std::unsigned_integral T>
+  T load(const T& word) {
+    return T(load_at(&word, sizeof(T)));
+  }
+  template <std::unsigned_integral T>
+  void store(T& word, Value<T> value) {
+    store_at(&word, sizeof(T), value);
+  }
+
+  // Each returns what the word held before.
+  template <std::unsigned_integral T>
+  T cas(T& word, Value<T> expected, Value<T> desired) {
+    return T(update_at(&word, sizeof(T), Update::CompareAndSwap, desired, expected));
+  }
+  template <std::unsigned_integral T>
+  T swap(T& word, Value<T> value) {
+    return T(update_at(&word, sizeof(T), Update::Swap, value));
+  }
+  template <std::unsigned_integral T>
+  T fetch_add(T& word, Value<T> value) {
+    return T(update_at(&word, sizeof(T), Update::Add, value));
+  }
+  template <std::unsigned_integral T>
+  bool test_and_set(T& word) {
+    return (update_at(&word, sizeof(T), Update::Or, 1) & 1) != 0;
+  }
+
+  // The store fails if the core has lost the line since the load.
+  uint64_t load_linked(const uint64_t& word);
+  bool store_conditional(uint64_t& word, uint64_t value);
+
+  void fence(Fence kind);
+  void pause();
+  // Computation that needs no result from the memory operations before it.
+  void work(double ns) {
+    const Picos length = to_picos(ns);
+    const Picos done_already = length < slack_ ? length : slack_;
+    slack_ -= done_already;
+    clock_ += length - done_already;
+    spinning_ &= length == 0;
+  }
+  // What follows cannot start early: it needs the last result, or a branch on it was mispredicted.
+  void serialize() { slack_ = 0; }
+
+  // False when the timeout ran out. A timeout of zero means none.
+  bool futex_wait(uint32_t& word, uint32_t expected, uint64_t timeout_ns = 0);
+  int futex_wake(uint32_t& word, int waiters);
+  void yield();
+  void fence_all_threads();
+
+ private:
+  friend class Scheduler;
+  enum class Update : uint8_t { CompareAndSwap, Swap, Add, Or };
+
+  Thread(Scheduler& scheduler, int index, int core);
+
+  uint64_t load_at(const void* word, size_t bytes);
+  void store_at(void* word, size_t bytes, uint64_t value);
+  uint64_t update_at(void* word, size_t bytes, Update update, uint64_t operand,
+                     uint64_t expected = 0);
+  uint64_t load_slowly(const Location& location);
+  void store_slowly(const Location& location, uint64_t value);
+  CachedLine& own_line(const Location& location);
+
+  Location locate(const void* word, size_t bytes) const;
+  bool may_run_ahead(const CachedLine& copy) const;
+  void take_turn();
+  Picos random_delay();
+  void drain_stores();
+  void retire(Picos started, Picos cost);
+  void enter_kernel();
+  void leave_kernel();
+
+  Scheduler* scheduler_;
+  const EventQueue* events_;
+  CoreMemory* memory_;
+  uintptr_t memory_start_;
+  size_t memory_bytes_;
+  int index_;
+  int core_;
+  Picos access_;
+  Picos atomic_;
+  Picos window_;
+  Picos lead_;  // how far it may run ahead of the others; negative when exploring
+
+  Picos clock_ = 0;        // when its last instruction retired
+  Picos slack_ = 0;        // later work that the core has done while earlier instructions stalled
+  Picos interrupted_ = 0;  // time owed to interrupts
+  bool spinning_ = false;  // it has paused, and done no work since
+};
+
+}  // namespace contend::sim
