@@ -1,1 +1,115 @@
 #include "analysis/binary/symbolizer.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/binary/data/globals.hpp"
+#include "analysis/binary/dwarf/library_code.hpp"
+#include "analysis/binary/stack/perf_map.hpp"
+#include "analysis/binary/stack/source_frames.hpp"
+#include "analysis/binary/stack/unwinder.hpp"
+
+namespace contend {
+
+using namespace binary;
+
+struct Symbolizer::State {
+  explicit State(const SymbolOptions& chosen) : options(chosen), modules(chosen) {}
+
+  PerfMap& perf_map(int pid) { return perf_maps.try_emplace(pid, pid, options).first->second; }
+
+  const Stack& frames_in(const LoadedModule& loaded, uint64_t address, bool is_return_address) {
+    const uint64_t elf_address = address - loaded.bias;
+    Stack& frames = named[{loaded.module, elf_address, is_return_address}];
+    if (frames.empty()) frames = source_frames(*loaded.module, elf_address, is_return_address);
+    return frames;
+  }
+
+  Frame frame_without_file(const ProcessImage& image, uint64_t address, bool is_return_address) {
+    const uint64_t inside = address - (is_return_address ? 1 : 0);
+    const Mapping* mapping = image.find(inside);
+    if (mapping != nullptr && !is_generated_code(*mapping)) {
+      const std::string module = base_name(mapping->path);
+      const uint64_t offset = address - mapping->start + mapping->file_offset;
+      return {.function = fmt::format("{}+{:#x}", module, offset),
+              .module = module,
+              .offset = offset,
+              .library = is_library_module(mapping->path)};
+    }
+    if (mapping == nullptr) return {.function = fmt::format("{:#x}", address), .offset = address};
+    if (const auto* function = perf_map(image.pid).find(inside)) {
+      return {.function = function->name,
+              .module = "[jit]",
+              .offset = address - function->start,
+              .library = is_library_jit_function(function->name)};
+    }
+    return {.function = fmt::format("[jit]+{:#x}", address), .module = "[jit]", .offset = address};
+  }
+
+  SymbolOptions options;
+  ModuleCache modules;
+  std::map<int, PerfMap> perf_maps;
+  std::map<std::tuple<Module*, uint64_t, bool>, Stack> named;
+};
+
+Symbolizer::Symbolizer(SymbolOptions options) : state_(std::make_unique<State>(options)) {}
+Symbolizer::~Symbolizer() = default;
+
+void Symbolizer::retain(int pid, const Mapping& mapping) {
+  if (!state_->modules.load(pid, mapping) && is_generated_code(mapping)) state_->perf_map(pid);
+}
+
+std::optional<FunctionCode> Symbolizer::function_at(const ProcessImage& image, uint64_t ip) {
+  const LoadedModule loaded = state_->modules.code_at(image, ip);
+  const auto range = loaded ? loaded->function_at(ip - loaded.bias) : std::nullopt;
+  if (!range) return std::nullopt;
+  const auto bytes = loaded->file().bytes(*range);
+  if (bytes.empty()) return std::nullopt;
+  return FunctionCode{range->start + loaded.bias, bytes};
+}
+
+std::vector<uint64_t> Symbolizer::unwind(const ProcessImage& image, const ThreadState& state) {
+  const std::vector<MachineFrame> frames = unwind_frames(state_->modules, image, state);
+  std::vector<uint64_t> addresses;
+  addresses.reserve(frames.size());
+  for (const MachineFrame& frame : frames) {
+    // Code that a signal interrupted is at an instruction, not after one.
+    addresses.push_back(frame.registers.ip() + (addresses.empty() || frame.in_call ? 0 : 1));
+  }
+  return addresses;
+}
+
+Stack Symbolizer::describe(const ProcessImage& image, std::span<const uint64_t> addresses) {
+  Stack stack;
+  for (size_t i = 0; i < addresses.size(); i++) {
+    const bool is_return_address = i > 0;
+    const LoadedModule loaded =
+        state_->modules.code_at(image, addresses[i] - (is_return_address ? 1 : 0));
+    if (!loaded) {
+      stack.push_back(state_->frame_without_file(image, addresses[i], is_return_address));
+      continue;
+    }
+    const Stack& frames = state_->frames_in(loaded, addresses[i], is_return_address);
+    stack.insert(stack.end(), frames.begin(), frames.end());
+  }
+  return stack;
+}
+
+DataName Symbolizer::name_data(const ProcessImage& image, const ThreadState& state,
+                               uint64_t address, uint64_t /*access_ip*/) {
+  const LoadedModule home = state_->modules.data_at(image, address);
+  if (!home) return {};
+  return name_global(home, address, 0, state.registers.ip() - home.bias).name;
+}
+
+std::vector<std::string> Symbolizer::warnings() const {
+  std::vector<std::string> all = state_->modules.warnings();
+  for (const auto& [pid, map] : state_->perf_maps) {
+    if (std::string text = map.warning(); !text.empty()) {
+      all.push_back(std::move(text));
+      break;
+    }
+  }
+  return all;
+}
+
+}  // namespace contend

@@ -1,0 +1,135 @@
+#include "analysis/binary/elf/elf_file.hpp"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <gelf.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace contend::binary {
+
+constexpr size_t kLargeFileBytes = size_t{32} << 20;  // malloc never page-aligns this much
+
+std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
+  // Checked before opening, because to open a device or a pipe can block or have effects.
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
+  auto file = std::make_unique<ElfFile>();
+  file->fd_ = FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file->fd_ || fstat(file->fd_.get(), &status) != 0) return nullptr;
+  file->inode_ = status.st_ino;
+  elf_version(EV_CURRENT);
+  if (!file->read_headers(elf_begin(file->fd_.get(), ELF_C_READ_MMAP, nullptr))) return nullptr;
+  // libelf maps whole pages; were it to fall back on reading, the bytes would be on the heap.
+  const auto all = file->contents();
+  if (reinterpret_cast<uintptr_t>(all.data()) % 4096 == 0 && all.size() > kLargeFileBytes) {
+    file->mapped_ = all;
+  }
+  return file;
+}
+
+std::unique_ptr<ElfFile> ElfFile::own_vdso() {
+  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return nullptr;
+  auto file = std::make_unique<ElfFile>();
+  const auto* start = reinterpret_cast<const char*>(header);
+  file->copy_.assign(start, start + header->e_shoff + header->e_shnum * header->e_shentsize);
+  elf_version(EV_CURRENT);
+  if (!file->read_headers(elf_memory(file->copy_.data(), file->copy_.size()))) return nullptr;
+  return file;
+}
+
+bool ElfFile::read_headers(Elf* elf) {
+  elf_.reset(elf);
+  const Elf64_Ehdr* header = elf64_getehdr(elf);
+  if (header == nullptr) return false;
+  relocatable_ = header->e_type == ET_REL;
+
+  GElf_Phdr segment;
+  for (int i = 0; i < header->e_phnum && gelf_getphdr(elf, i, &segment) != nullptr; i++) {
+    if (segment.p_type != PT_LOAD) continue;
+    segments_.push_back({{segment.p_vaddr, segment.p_vaddr + segment.p_memsz},
+                         segment.p_offset,
+                         segment.p_filesz,
+                         (segment.p_flags & PF_X) != 0});
+  }
+
+  size_t names = 0;
+  elf_getshdrstrndx(elf, &names);
+  for (Elf_Scn* at = elf_nextscn(elf, nullptr); at != nullptr; at = elf_nextscn(elf, at)) {
+    GElf_Shdr entry;
+    if (gelf_getshdr(at, &entry) == nullptr) continue;
+    const char* name = elf_strptr(elf, names, entry.sh_name);
+    sections_.push_back({name != nullptr ? name : "",
+                         {entry.sh_addr, entry.sh_addr + entry.sh_size},
+                         entry.sh_type,
+                         entry.sh_link,
+                         at});
+  }
+
+  const void* id = nullptr;
+  if (const ssize_t size = dwelf_elf_gnu_build_id(elf, &id); size > 0) {
+    build_id_ =
+        fmt::format("{:02x}", fmt::join(std::span(static_cast<const uint8_t*>(id), size), ""));
+  }
+  return true;
+}
+
+bool ElfFile::has_dwarf() const {
+  return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr;
+}
+
+std::span<const uint8_t> ElfFile::contents() const {
+  size_t size = 0;
+  const char* start = elf_rawfile(handle(), &size);
+  return {reinterpret_cast<const uint8_t*>(start), size};
+}
+
+void ElfFile::release_pages() const {
+  if (!mapped_.empty()) {
+    madvise(const_cast<uint8_t*>(mapped_.data()), mapped_.size(), MADV_DONTNEED);
+  }
+}
+
+const Section* ElfFile::section(std::string_view name) const {
+  const auto found = std::ranges::find(sections_, name, &Section::name);
+  return found != sections_.end() && found->type != SHT_NOBITS ? &*found : nullptr;
+}
+
+std::optional<uint64_t> ElfFile::load_bias(uint64_t start, uint64_t file_offset) const {
+  // lld lets segments share a page of the file, so only the flags tell which one was mapped.
+  constexpr uint64_t kPageMask = 4095;
+  for (const Segment& segment : segments_) {
+    const AddressRange in_file{segment.file_offset & ~kPageMask,
+                               segment.file_offset + segment.file_size};
+    if (segment.executable && in_file.contains(file_offset)) {
+      return start - file_offset + segment.file_offset - segment.range.start;
+    }
+  }
+  return std::nullopt;
+}
+
+bool ElfFile::loads(uint64_t address) const {
+  return std::ranges::any_of(segments_,
+                             [&](const Segment& each) { return each.range.contains(address); });
+}
+
+std::span<const uint8_t> ElfFile::bytes(AddressRange range) const {
+  const auto all = contents();
+  for (const Segment& segment : segments_) {
+    if (!segment.range.contains(range.start) || range.end < range.start) continue;
+    const uint64_t offset = segment.file_offset + (range.start - segment.range.start);
+    const uint64_t size = range.end - range.start;
+    if (range.end - segment.range.start <= segment.file_size && offset <= all.size() &&
+        size <= all.size() - offset) {
+      return all.subspan(offset, size);
+    }
+  }
+  return {};
+}
+
+}  // namespace contend::binary

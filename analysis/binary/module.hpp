@@ -1,0 +1,47 @@
+// One program or shared library, with its tables read on first use. Addresses are ELF addresses.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "analysis/binary/dwarf/types.hpp"
+#include "analysis/binary/elf/call_frames.hpp"
+#include "analysis/binary/elf/symbol_table.hpp"
+
+namespace contend::binary {
+
+class Module {
+ public:
+  // Looks for a separate debug file at once, below `roots`, which may be gone later.
+  Module(std::unique_ptr<ElfFile> file, std::string path, const std::vector<std::string>& roots);
+
+  const ElfFile& file() const { return *file_; }
+  const std::string& path() const { return path_; }
+  bool is_library() const { return is_library_; }
+
+  const SymbolTable& symbols();
+  CallFrames& call_frames();
+  DebugInfo& debug_info();
+  Types& types();
+
+  std::optional<AddressRange> function_at(uint64_t address);
+  // The procedure linkage table around the address, or null.
+  const Section* plt_at(uint64_t address) const;
+  // Why debug information that was asked for could not be read, with the remedy; or empty.
+  std::string warning() const;
+
+ private:
+  const ElfFile& dwarf_file() const { return debug_file_ ? *debug_file_ : *file_; }
+
+  std::unique_ptr<ElfFile> file_;
+  std::unique_ptr<ElfFile> debug_file_;
+  std::string path_;
+  bool is_library_;
+  std::optional<SymbolTable> symbols_;
+  std::optional<CallFrames> call_frames_;
+  std::optional<DebugInfo> debug_info_;
+  std::optional<Types> types_;
+};
+
+}  // namespace contend::binary
