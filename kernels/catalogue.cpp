@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "kernels/locks/lock_kernels.hpp"
 
 namespace contend::kernels {
 
@@ -22,6 +23,7 @@ const std::vector<Kernel>& all_kernels() {
         ping_pong_kernel(),     broadcast_kernel(),     lazy_init_kernel(),  seqlock_kernel(),
         fences_kernel(),        atomics_kernel(),
     };
+    std::ranges::move(lock_kernels(), std::back_inserter(all));
     return all;
   }();
   return kernels;
@@ -33,14 +35,15 @@ void check_value(const Kernel& kernel, const Parameter& parameter, int64_t value
   const std::string operation =
       fmt::format("cannot run {} with {}={}", kernel.name, parameter.name, value);
   if (value < parameter.lowest || value > parameter.highest) {
-    throw Error::usage(operation, "that is out of range",
-                       parameter.lowest == parameter.highest
-                           ? fmt::format("It must be {}.", parameter.lowest)
-                           : fmt::format("Give a number from {} to {}.", parameter.lowest,
-                                         parameter.highest));
+    throw Error::usage(
+        operation, "that is out of range",
+        parameter.lowest == parameter.highest
+            ? fmt::format("It must be {}.", parameter.lowest)
+            : fmt::format("Give a number from {} to {}.", parameter.lowest, parameter.highest));
   }
   if (value % parameter.multiple_of != 0) {
-    throw Error::usage(operation, fmt::format("that is not a multiple of {}", parameter.multiple_of),
+    throw Error::usage(operation,
+                       fmt::format("that is not a multiple of {}", parameter.multiple_of),
                        "Words must be aligned.");
   }
 }

@@ -55,7 +55,6 @@ concept Machine = requires(M m, uint64_t word, uint32_t futex, uint64_t value) {
   { m.futex_wait(futex, 0U, value) } -> std::same_as<bool>;
   { m.futex_wake(futex, 1) } -> std::same_as<int>;
   m.yield();
-  m.fence_all_threads();  // membarrier(2)
 
   m.count(Event::Parks);
   // True in the pass that counts hand-offs, whose extra reads would spoil the timed pass.

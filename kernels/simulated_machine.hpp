@@ -37,7 +37,6 @@ class SimulatedMachine {
   }
   int futex_wake(uint32_t& word, int waiters) { return thread_.futex_wake(word, waiters); }
   void yield() { thread_.yield(); }
-  void fence_all_threads() { thread_.fence_all_threads(); }
 
   void count(Event event, uint64_t times = 1) { events_[size_t(event)] += times; }
   bool counting() const { return counting_; }

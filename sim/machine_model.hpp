@@ -20,7 +20,6 @@ struct Costs {
   double syscall_ns = 150;
   double wake_ns = 1500;
   double wakeup_ns = 5000;
-  double interrupt_ns = 2500;
 };
 
 struct CostField {
@@ -29,7 +28,7 @@ struct CostField {
   const char* meaning;
 };
 
-constexpr std::array<CostField, 10> kCostFields = {{
+constexpr std::array<CostField, 9> kCostFields = {{
     {"access_ns", &Costs::access_ns, "a load or store that hits the cache"},
     {"atomic_ns", &Costs::atomic_ns, "a locked instruction on a line that the core owns"},
     {"mfence_ns", &Costs::mfence_ns, "MFENCE with nothing to wait for"},
@@ -39,7 +38,6 @@ constexpr std::array<CostField, 10> kCostFields = {{
     {"syscall_ns", &Costs::syscall_ns, "a futex call that neither sleeps nor wakes"},
     {"wake_ns", &Costs::wake_ns, "what waking a thread adds for the waker"},
     {"wakeup_ns", &Costs::wakeup_ns, "from a wake until the sleeper runs"},
-    {"interrupt_ns", &Costs::interrupt_ns, "interrupting another core and waiting for it"},
 }};
 
 // The way between two cores.
@@ -63,8 +61,8 @@ struct MachineModel {
   bool measured = false;
   Costs costs;
   int store_buffer_entries = 64;
-  int cache_lines = 8192;        // of each core's private caches
-  double time_slice_ns = 3e6;    // Linux's default on a machine of 8 or more CPUs
+  int cache_lines = 8192;      // of each core's private caches
+  double time_slice_ns = 3e6;  // Linux's default on a machine of 8 or more CPUs
   int cores = 2;
   std::vector<Link> links = std::vector<Link>(4);  // cores by cores
 

@@ -19,6 +19,9 @@ inline void fence(sim::Fence kind) {
 
 inline void pause() { asm volatile("pause" ::: "memory"); }
 
+// Removes a line from every cache.
+inline void flush(const void* address) { asm volatile("clflush (%0)" : : "r"(address) : "memory"); }
+
 // Each step needs the last one's result. Bound by latency, it takes the same time whatever the
 // loop's alignment and whatever a sibling hardware thread is doing.
 inline void dependent_steps(uint64_t& chain, uint32_t steps) {

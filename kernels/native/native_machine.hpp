@@ -73,7 +73,6 @@ class NativeMachine {
     return native_futex_wake(word, waiters);
   }
   void yield() { native_yield(); }
-  void fence_all_threads() { native_fence_all_threads(); }
 
   void count(Event event, uint64_t times = 1) { counts_.events[size_t(event)] += times; }
   static constexpr bool counting() { return Counting; }

@@ -1,14 +1,12 @@
 #include "kernels/native/system_calls.hpp"
 
 #include <linux/futex.h>
-#include <linux/membarrier.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <ctime>
-
-#include "base/error.hpp"
 
 namespace contend::kernels {
 
@@ -23,15 +21,5 @@ int native_futex_wake(uint32_t& word, int waiters) {
 }
 
 void native_yield() { sched_yield(); }
-
-void native_fence_all_threads() {
-  const auto membarrier = [](int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; };
-  if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) return;
-  if (membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
-      membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) {
-    return;
-  }
-  throw Error::system("cannot call membarrier", errno, "It needs Linux 4.14 or later.");
-}
 
 }  // namespace contend::kernels

@@ -9,6 +9,5 @@ namespace contend::kernels {
 bool native_futex_wait(uint32_t& word, uint32_t expected, uint64_t timeout_ns);
 int native_futex_wake(uint32_t& word, int waiters);
 void native_yield();
-void native_fence_all_threads();
 
 }  // namespace contend::kernels

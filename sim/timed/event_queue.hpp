@@ -27,9 +27,9 @@ enum class EventKind : uint8_t {
 
 struct TimedEvent {
   Picos time;
-  uint64_t sequence : 36;  // breaks ties, so that the order never depends on the heap
-  uint64_t subject : 24;   // a line, a core or a thread
-  EventKind kind : 4;
+  uint64_t sequence;  // breaks ties, so that the order never depends on the heap
+  uint32_t subject;   // a line, a core or a thread
+  EventKind kind;
 
   bool operator>(const TimedEvent& other) const {
     return time != other.time ? time > other.time : sequence > other.sequence;
@@ -39,7 +39,7 @@ struct TimedEvent {
 class EventQueue {
  public:
   void push(Picos time, EventKind kind, uint32_t subject) {
-    heap_.push({time, next_sequence_++, subject, kind});
+    heap_.push(TimedEvent{time, next_sequence_++, subject, kind});
     horizon_ = heap_.top().time;
   }
   TimedEvent pop() {

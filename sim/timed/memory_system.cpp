@@ -24,8 +24,7 @@ MemorySystem::MemorySystem(const MachineModel& model, int cores, std::span<const
       caches_(memory, cores, model.cache_lines),
       queues_(caches_.line_count()) {
   for (int index = 0; index < cores; ++index) {
-    cores_.push_back({&caches_.of(index)});
-    cores_.back().stores.set_capacity(model.store_buffer_entries);
+    cores_.push_back({&caches_.of(index), StoreBuffer(model.store_buffer_entries)});
   }
 }
 
@@ -56,7 +55,6 @@ void MemorySystem::drain(int core, Picos now) {
     if (!can_write(copy.state)) return request(core, oldest.location.line(), Access::Write, now);
     oldest.location.write(copy, oldest.value);
     memory.stores.pop_front();
-    ++memory.drained;
   }
 }
 

@@ -23,7 +23,9 @@ struct Location {
 
   LineNumber line() const { return word / LineData().size(); }
   uint64_t extract(uint64_t whole) const { return (whole & mask) >> shift; }
-  uint64_t read(const CachedLine& copy) const { return extract(copy.data[word % copy.data.size()]); }
+  uint64_t read(const CachedLine& copy) const {
+    return extract(copy.data[word % copy.data.size()]);
+  }
   void write(CachedLine& copy, uint64_t value) const {
     uint64_t& whole = copy.data[word % copy.data.size()];
     whole = (whole & ~mask) | (value << shift & mask);
@@ -37,10 +39,11 @@ struct BufferedStore {
   Picos not_before;
 };
 
+using StoreBuffer = boost::circular_buffer<BufferedStore>;
+
 struct CoreMemory {
   PrivateCache* cache;
-  boost::circular_buffer<BufferedStore> stores;
-  uint64_t drained = 0;
+  StoreBuffer stores;
   std::vector<LineNumber> misses;  // asked for and not yet here
 };
 

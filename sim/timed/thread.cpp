@@ -52,7 +52,7 @@ inline void Thread::retire(Picos started, Picos cost) {
 
 // Lets everything that is due before this thread's next instruction happen.
 void Thread::take_turn() {
-  clock_ += std::exchange(interrupted_, 0) + random_delay();
+  clock_ += random_delay();
   if (clock_ >= events_->horizon()) scheduler_->catch_up(*this);
 }
 
@@ -129,7 +129,8 @@ CachedLine& Thread::own_line(const Location& location) {
       retire(started, 0);
       return copy;
     }
-    if (!draining) scheduler_->memory_system_.request(core_, location.line(), Access::Write, clock_);
+    if (!draining)
+      scheduler_->memory_system_.request(core_, location.line(), Access::Write, clock_);
     const Picos before = clock_;
     scheduler_->await_memory(*this);
     if (draining) scheduler_->statistics_.fence_stall_ns += to_ns(clock_ - before);
@@ -242,25 +243,6 @@ int Thread::futex_wake(uint32_t& word, int waiters) {
 void Thread::yield() {
   enter_kernel();
   scheduler_->yield(*this);
-  leave_kernel();
-}
-
-void Thread::fence_all_threads() {
-  enter_kernel();
-  const Picos round_trip = to_picos(scheduler_->model_.costs.interrupt_ns);
-  Picos done = clock_;
-  for (int core = 0; core < int(scheduler_->cores_.size()); ++core) {
-    const int running = scheduler_->cores_[core].running;
-    if (core == core_ || running == Scheduler::kNobody) continue;
-    scheduler_->threads_[running].interrupted_ += round_trip / 2;
-    done = clock_ + round_trip;
-    const CoreMemory& other = scheduler_->memory_system_.core(core);
-    for (const uint64_t goal = other.drained + other.stores.size(); other.drained < goal;) {
-      pause();
-      take_turn();
-    }
-  }
-  clock_ = std::max(clock_, done);
   leave_kernel();
 }
 

@@ -72,7 +72,6 @@ class Thread {
   bool futex_wait(uint32_t& word, uint32_t expected, uint64_t timeout_ns = 0);
   int futex_wake(uint32_t& word, int waiters);
   void yield();
-  void fence_all_threads();
 
  private:
   friend class Scheduler;
@@ -111,7 +110,6 @@ class Thread {
 
   Picos clock_ = 0;        // when its last instruction retired
   Picos slack_ = 0;        // later work that the core has done while earlier instructions stalled
-  Picos interrupted_ = 0;  // time owed to interrupts
   bool spinning_ = false;  // it has paused, and done no work since
 };
 

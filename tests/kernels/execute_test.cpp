@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "kernels/native/team.hpp"
 
 namespace contend::kernels {
@@ -23,7 +25,8 @@ TEST(EveryKernel, IsRightUnderExploredSchedules) {
   for (Point point : find_points("all")) {
     const auto threads = std::ranges::find(point.kernel->parameters, "threads", &Parameter::name);
     for (uint64_t seed = 1; seed <= 12; ++seed) {
-      point.settings["threads"] = std::clamp<int64_t>(2 + seed % 3, threads->lowest, threads->highest);
+      point.settings["threads"] =
+          std::clamp<int64_t>(2 + seed % 3, threads->lowest, threads->highest);
       EXPECT_NO_THROW(run_simulated(point, {60, seed % 2 == 0}, model, {seed, true}))
           << point.name() << " with seed " << seed;
     }

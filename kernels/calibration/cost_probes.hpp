@@ -1,0 +1,22 @@
+// Short probes, one for each of the simulator's costs. None of them is a kernel.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/machine_model.hpp"
+
+namespace contend::kernels {
+
+// How long one step of Work takes on a CPU.
+double measure_step_ns(int cpu);
+
+struct ProbeReadings {
+  sim::Costs costs;
+  std::optional<sim::Link> link;  // empty with one CPU
+};
+
+// Runs every probe once on the first two CPUs, in a few milliseconds.
+ProbeReadings run_probes(const std::vector<int>& cpus);
+
+}  // namespace contend::kernels
