@@ -123,7 +123,7 @@ PerfBytes PerfDataFile::read_header(PerfBytes file) {
   if (magic != kMagic)
     refuse("it is not a perf.data file of version 2", "Record it with a current perf.");
   const uint64_t header_size = start.next();
-  if (header_size == kPipeHeaderSize) return start.rest();
+  if (header_size == kPipeHeaderSize) return file.subspan(kPipeHeaderSize);
   if (header_size < sizeof(FileHeader)) throw DamagedPerfData("its header has an impossible size");
 
   const auto header = Fields(section_of(file, {0, header_size}, "header")).next<FileHeader>();

@@ -1,0 +1,1 @@
+contend_tests(perf_format LINK contend_perf_format)
