@@ -10,18 +10,18 @@
 
 namespace contend::kernels {
 
-Kernel false_sharing_kernel(), plain_updates_kernel(), store_only_kernel(), read_mostly_kernel(),
-    counter_kernel(), immutable_kernel(), spsc_queue_kernel(), publication_kernel(),
-    ping_pong_kernel(), broadcast_kernel(), lazy_init_kernel(), seqlock_kernel(), fences_kernel(),
-    atomics_kernel();
+Kernel false_sharing_kernel(), plain_updates_kernel(), store_only_kernel(), strides_kernel(),
+    read_mostly_kernel(), counter_kernel(), immutable_kernel(), spsc_queue_kernel(),
+    publication_kernel(), ping_pong_kernel(), broadcast_kernel(), lazy_init_kernel(),
+    seqlock_kernel(), fences_kernel(), atomics_kernel();
 
 const std::vector<Kernel>& all_kernels() {
   static const std::vector<Kernel> kernels = [] {
     std::vector<Kernel> all = {
-        false_sharing_kernel(), plain_updates_kernel(), store_only_kernel(), read_mostly_kernel(),
-        counter_kernel(),       immutable_kernel(),     spsc_queue_kernel(), publication_kernel(),
-        ping_pong_kernel(),     broadcast_kernel(),     lazy_init_kernel(),  seqlock_kernel(),
-        fences_kernel(),        atomics_kernel(),
+        false_sharing_kernel(), plain_updates_kernel(), store_only_kernel(), strides_kernel(),
+        read_mostly_kernel(),   counter_kernel(),       immutable_kernel(),  spsc_queue_kernel(),
+        publication_kernel(),   ping_pong_kernel(),     broadcast_kernel(),  lazy_init_kernel(),
+        seqlock_kernel(),       fences_kernel(),        atomics_kernel(),
     };
     std::ranges::move(lock_kernels(), std::back_inserter(all));
     return all;
@@ -74,7 +74,9 @@ Point make_point(const Kernel& kernel, const Variant& variant, const Settings& s
   for (const Parameter& parameter : kernel.parameters) {
     int64_t value = parameter.value;
     if (variant.defaults.contains(parameter.name)) value = variant.defaults.at(parameter.name);
-    if (settings.contains(parameter.name)) value = settings.at(parameter.name);
+    if (settings.contains(parameter.name)) {
+      value = point.chosen[parameter.name] = settings.at(parameter.name);
+    }
     check_value(kernel, parameter, value);
     point.settings[parameter.name] = value;
   }

@@ -12,6 +12,7 @@ struct Point {
   const Kernel* kernel;
   const Variant* variant;
   Settings settings;
+  Settings chosen;  // those that were asked for
 
   int threads() const { return int(settings.at("threads")); }
   std::string name() const { return kernel->name + "/" + variant->name; }

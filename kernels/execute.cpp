@@ -34,6 +34,7 @@ struct alignas(kApart) ThreadRecord {
   double started_ns = 0;
   double ended_ns = 0;
   double lost_ns = 0;
+  Readings collected;
 };
 
 void summarise(const std::vector<ThreadRecord>& records, NativeOutcome& outcome) {
@@ -44,6 +45,7 @@ void summarise(const std::vector<ThreadRecord>& records, NativeOutcome& outcome)
       outcome.events[event] += record.counts.events[event];
     }
     outcome.futex_calls += record.counts.futex_calls;
+    for (const auto& [name, value] : record.collected) outcome.collected[name] += value;
     const double lost = std::max(record.lost_ns, record.started_ns - started);
     outcome.lost_share = std::max(outcome.lost_share, lost / outcome.elapsed_ns);
   }
@@ -75,7 +77,8 @@ NativeOutcome run_native(const Point& point, const Pass& pass, const std::vector
   const auto workload = make_at_new_address(point, setup);
   const auto run = pass.counting ? &Workload::run_counting : &Workload::run_timed;
 
-  const bool has_link = point.threads() > 1 && cpus.size() > 1 && point.threads() <= int(cpus.size());
+  const bool has_link =
+      point.threads() > 1 && cpus.size() > 1 && point.threads() <= int(cpus.size());
   std::array<LinkProbe, 2> probes;
   std::vector<ThreadRecord> records(point.threads());
   Team::run(cpus, point.threads(), [&](Team& team, int thread) {
@@ -91,7 +94,11 @@ NativeOutcome run_native(const Point& point, const Pass& pass, const std::vector
     };
     std::invoke(run, *warm_up, thread);
     if (has_link) probes[0].take_part(team, thread);
-    wrapper ? wrapper(thread, operations) : operations();
+    if (wrapper) {
+      records[thread].collected = wrapper(thread, operations);
+    } else {
+      operations();
+    }
     if (has_link) probes[1].take_part(team, thread);
   });
 

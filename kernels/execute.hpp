@@ -1,4 +1,5 @@
-// One pass of one point, on either machine. Both check the kernel's result and throw if it is wrong.
+// One pass of one point, on either machine. Both check the kernel's result and throw if it is
+// wrong.
 #pragma once
 
 #include <functional>
@@ -8,6 +9,8 @@
 #include "sim/simulation.hpp"
 
 namespace contend::kernels {
+
+using Readings = std::map<std::string, double>;
 
 struct Pass {
   uint64_t operations = 1000;  // of each thread
@@ -34,10 +37,11 @@ struct NativeOutcome : Outcome {
   double lost_share = 0;
   // Between the first two threads, just before and after. Empty unless they have a CPU each.
   std::vector<sim::Link> links;
+  Readings collected;  // the sum of what the wrapper returned
 };
 
 // Wraps each thread's operations, on that thread, to count what happens during them.
-using ThreadWrapper = std::function<void(int thread, const std::function<void()>& operations)>;
+using ThreadWrapper = std::function<Readings(int thread, const std::function<void()>& operations)>;
 
 // Threads are pinned to the CPUs in turn, warm up, and start from a barrier.
 NativeOutcome run_native(const Point& point, const Pass& pass, const std::vector<int>& cpus,

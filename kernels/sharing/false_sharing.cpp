@@ -53,4 +53,19 @@ Kernel store_only_kernel() {
       "stores to");
 }
 
+Kernel strides_kernel() {
+  Kernel kernel = false_sharing_kernel();
+  kernel.name = "strides";
+  kernel.teaches = "Padding does nothing until it reaches the next line, and little after that.";
+  kernel.variants.clear();
+  for (int bytes = 8; bytes <= 256; bytes *= 2) {
+    kernel.variants.push_back({std::to_string(bytes),
+                               "atomic adds to words " + std::to_string(bytes) + " bytes apart",
+                               make_workload<OwnCounters<AtomicAdd>>,
+                               {{"stride", bytes}}});
+  }
+  kernel.validation = {{{"work", 10}}};
+  return kernel;
+}
+
 }  // namespace contend::kernels
