@@ -1,0 +1,2 @@
+add_executable(write_perf_data write_perf_data.cpp)
+target_link_libraries(write_perf_data PRIVATE contend_perf_writer)
