@@ -1,0 +1,13 @@
+// Says what a finding is about and which fix fits it, in the program's own language.
+#pragma once
+
+#include "analysis/model/report.hpp"
+
+namespace contend {
+
+// Fills in separate_objects, subject and advice from the rest.
+void advise(LineFinding& finding);
+
+std::string advice_for(const FenceFinding& fence);
+
+}  // namespace contend

@@ -1,0 +1,116 @@
+#include "analysis/detect/line_tracker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace contend {
+namespace {
+
+constexpr size_t kMostEntries = 100'000;
+// Threads that come and go would add touches and pairs for ever.
+constexpr size_t kMostEntriesOfOneLine = 8192;
+constexpr size_t kActivitySteps = 128;
+
+}  // namespace
+
+void LineTracker::add_epoch(std::vector<ObservedAccess>& accesses, const ThreadTable& threads) {
+  const auto line_of = [&](const ObservedAccess& access) {
+    return std::pair(access.location.space, access.location.offset & ~uint64_t{line_size_ - 1});
+  };
+  for (const ObservedAccess& access : accesses) widen_activity_to(access.time_ns);
+  std::ranges::sort(accesses, {}, [&](const ObservedAccess& access) {
+    return std::tuple(line_of(access), access.time_ns, access.tid);
+  });
+  for (auto first = accesses.begin(); first != accesses.end();) {
+    const auto last = std::find_if(first, accesses.end(), [&](const auto& access) {
+      return line_of(access) != line_of(*first);
+    });
+    const Overlap overlap = find_overlap({first, last}, line_size_, period_ns_, threads);
+    if (!overlap.meetings.empty()) add_line({first, last}, overlap);
+    if (entries_ > kMostEntries) drop_coldest_lines();
+    first = last;
+  }
+}
+
+void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap) {
+  const ObservedAccess& first = accesses.front();
+  const uint64_t offset = first.address % line_size_;
+  const auto [entry, added] =
+      lines_.try_emplace({first.location.space, first.location.offset - offset});
+  Line& line = entry->second;
+  LineEvidence& evidence = line.evidence;
+  if (added) evidence = {first.address - offset, line_size_, first.location.shared()};
+  if (!added) entries_ -= line.entries();
+
+  evidence.witnesses += overlap.witnesses;
+  evidence.encounters += overlap.encounters;
+  evidence.same_bytes += overlap.same_bytes;
+  evidence.returns += overlap.returns;
+  for (size_t i = 0; i < accesses.size(); ++i) {
+    if (overlap.company[i] != Company::Alone) add_touch(line, accesses[i], overlap.company[i]);
+  }
+  for (const auto& pair : overlap.meetings) {
+    if (line.pairs.size() < kMostEntriesOfOneLine || line.pairs.contains(pair)) ++line.pairs[pair];
+  }
+  entries_ += line.entries();
+}
+
+void LineTracker::add_touch(Line& line, const ObservedAccess& access, Company company) {
+  std::tuple key(access.tid, access.address, access.site);
+  // Latecomers to a full line are all counted as thread 0.
+  if (line.touches.size() >= kMostEntriesOfOneLine && !line.touches.contains(key))
+    std::get<0>(key) = 0;
+  const Touch blank{std::get<0>(key), access.address, access.size, access.kind, access.site};
+  Touch& touch = line.touches.try_emplace(key, blank).first->second;
+  ++(access.sighting == Sighting::Watched ? touch.watch_hits : touch.sightings);
+  if (access.sighting != Sighting::Blamed) return;
+  ++(company == Company::Contended ? touch.contended : touch.scattered);
+  ++line.samples;
+  std::vector<uint32_t>& activity = line.evidence.activity;
+  const size_t step = access.time_ns / activity_step_ns_;
+  activity.resize(std::max(activity.size(), step + 1));
+  ++activity[step];
+}
+
+void LineTracker::widen_activity_to(uint64_t time_ns) {
+  for (; time_ns / kActivitySteps >= activity_step_ns_; activity_step_ns_ *= 2) {
+    for (auto& [location, line] : lines_) {
+      std::vector<uint32_t>& activity = line.evidence.activity;
+      for (size_t i = 1; i < activity.size(); ++i) activity[i / 2] += std::exchange(activity[i], 0);
+      activity.resize((activity.size() + 1) / 2);
+    }
+  }
+}
+
+void LineTracker::drop_coldest_lines() {
+  std::vector<decltype(lines_)::iterator> by_heat;
+  for (auto line = lines_.begin(); line != lines_.end(); ++line) by_heat.push_back(line);
+  std::ranges::sort(by_heat, {}, [](const auto& line) { return line->second.samples; });
+  for (const auto& line : by_heat) {
+    if (entries_ <= kMostEntries * 3 / 4) break;
+    entries_ -= line->second.entries();
+    dropped_samples_ += line->second.samples;
+    lines_.erase(line);
+  }
+}
+
+void LineTracker::mark_sites(std::vector<bool>& in_use) const {
+  for (const auto& [location, line] : lines_) {
+    for (const auto& [key, touch] : line.touches) in_use[touch.stack] = true;
+  }
+}
+
+std::vector<LineEvidence> LineTracker::take_lines() {
+  std::vector<LineEvidence> taken;
+  while (!lines_.empty()) {
+    auto node = lines_.extract(lines_.begin());
+    LineEvidence& evidence = taken.emplace_back(std::move(node.mapped().evidence));
+    for (const auto& [key, touch] : node.mapped().touches) evidence.touches.push_back(touch);
+    for (const auto& [tids, count] : node.mapped().pairs)
+      evidence.pairs.push_back({tids.first, tids.second, count});
+  }
+  entries_ = 0;
+  return taken;
+}
+
+}  // namespace contend

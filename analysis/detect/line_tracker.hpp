@@ -1,0 +1,50 @@
+// Gathers evidence about the lines that threads share, an epoch at a time and in bounded memory.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "analysis/detect/overlap.hpp"
+#include "analysis/model/recording.hpp"
+
+namespace contend {
+
+class LineTracker {
+ public:
+  LineTracker(uint32_t line_size, uint64_t period_ns)
+      : line_size_(line_size), period_ns_(period_ns) {}
+
+  // Reorders the accesses.
+  void add_epoch(std::vector<ObservedAccess>& accesses, const ThreadTable& threads);
+  void mark_sites(std::vector<bool>& in_use) const;
+
+  // Hands over the lines. Until they are named, each Touch::stack holds a SiteId.
+  std::vector<LineEvidence> take_lines();
+  uint64_t activity_step_ns() const { return activity_step_ns_; }
+  uint64_t dropped_samples() const { return dropped_samples_; }
+
+ private:
+  struct Line {
+    LineEvidence evidence;
+    std::map<std::tuple<int, uint64_t, SiteId>, Touch> touches;
+    std::map<std::pair<int, int>, uint64_t> pairs;
+    uint64_t samples = 0;
+
+    size_t entries() const { return 2 + touches.size() + pairs.size(); }
+  };
+
+  void add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap);
+  void add_touch(Line& line, const ObservedAccess& access, Company company);
+  void widen_activity_to(uint64_t time_ns);
+  void drop_coldest_lines();
+
+  uint32_t line_size_;
+  uint64_t period_ns_;
+  std::map<MemoryLocation, Line> lines_;
+  size_t entries_ = 0;
+  uint64_t activity_step_ns_ = 20'000'000;
+  uint64_t dropped_samples_ = 0;
+};
+
+}  // namespace contend

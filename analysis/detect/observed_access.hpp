@@ -1,0 +1,32 @@
+// One access to memory, as any sample source reports it to the detector.
+#pragma once
+
+#include <cstdint>
+
+#include "analysis/model/access.hpp"
+#include "analysis/resolve/process_table.hpp"
+#include "analysis/resolve/site_table.hpp"
+
+namespace contend {
+
+enum class Sighting : uint8_t {
+  Nearby,   // in the basic block of a sample
+  Blamed,   // and charged with its time
+  Watched,  // caught by a watchpoint
+};
+
+struct ObservedAccess {
+  uint64_t time_ns = 0;
+  MemoryLocation location;
+  uint64_t address = 0;
+  int tid = 0;
+  SiteId site = 0;
+  // When watched: the most of another thread's time that accesses this frequent could cost.
+  float greatest_cost = 0;
+  int16_t cpu = -1;
+  uint16_t size = 0;
+  AccessKind kind = AccessKind::Read;
+  Sighting sighting = Sighting::Blamed;
+};
+
+}  // namespace contend

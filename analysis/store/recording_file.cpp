@@ -1,0 +1,84 @@
+#include "analysis/store/recording_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <filesystem>
+
+#include "analysis/store/recording_tables.hpp"
+#include "base/file_descriptor.hpp"
+
+namespace contend {
+namespace {
+
+constexpr int kApplicationId = 0x436e7464;  // "Cntd"
+
+Error not_a_recording(const std::string& path) {
+  return {"cannot read " + path, "it is not a Contend recording",
+          "Make one with `contend record -- COMMAND`."};
+}
+
+// SQLite would take an empty file for an empty database, and call a foreign one damaged.
+void check_signature(const std::string& path) {
+  constexpr std::string_view kSignature = "SQLite format 3";
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::array<char, kSignature.size()> start{};
+  if (!file || pread(file.get(), start.data(), start.size(), 0) < 0) {
+    const bool absent = errno == ENOENT;
+    throw Error::system(
+        "cannot read " + path, errno,
+        absent ? "Check the path, or make a recording with `contend record -- COMMAND`." : "");
+  }
+  if (std::string_view(start.data(), start.size()) != kSignature) throw not_a_recording(path);
+}
+
+void check_references(const Recording& recording, const store::Database& database) {
+  const auto check = [&](bool holds, const char* otherwise) {
+    if (!holds) throw database.damaged(otherwise);
+  };
+  for (const LineEvidence& line : recording.lines) {
+    check(line.size == 64 || line.size == 128, "a line has an impossible size");
+    for (const Touch& touch : line.touches) {
+      check(touch.stack < recording.stacks.size() && touch.name < recording.names.size(),
+            "an access has no stack or no name");
+    }
+  }
+  for (const FenceEvidence& fence : recording.fences)
+    check(fence.stack < recording.stacks.size(), "a fence has no stack");
+}
+
+}  // namespace
+
+std::string recording_bytes(const Recording& recording) {
+  const auto database = store::Database::in_memory();
+  database.execute("PRAGMA page_size = 1024");
+  database.execute(fmt::format("PRAGMA application_id = {}", kApplicationId));
+  database.execute(fmt::format("PRAGMA user_version = {}", kRecordingFormat));
+  database.execute("BEGIN");
+  store::recording_tables(store::Writer(database), recording);
+  database.execute("COMMIT");
+  return database.bytes();
+}
+
+Recording load_recording(const std::string& path) {
+  check_signature(path);
+  const auto database = store::Database::open_read_only(path);
+  const int64_t whole_bytes =
+      database.integer("PRAGMA page_count") * database.integer("PRAGMA page_size");
+  if (int64_t(std::filesystem::file_size(path)) < whole_bytes)
+    throw database.damaged("its end is missing");
+  if (database.integer("PRAGMA application_id") != kApplicationId) throw not_a_recording(path);
+  if (const int64_t format = database.integer("PRAGMA user_version"); format > kRecordingFormat) {
+    throw Error("cannot read " + path,
+                fmt::format("it has the newer format {}, and this Contend reads up to {}", format,
+                            kRecordingFormat),
+                "Upgrade Contend.");
+  }
+  Recording recording;
+  store::recording_tables(store::Reader(database), recording);
+  check_references(recording, database);
+  return recording;
+}
+
+}  // namespace contend

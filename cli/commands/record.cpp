@@ -1,0 +1,91 @@
+// contend record: profile a program, save the recording and print its summary.
+#include <fmt/core.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "analysis/detect/findings.hpp"
+#include "analysis/store/recording_file.hpp"
+#include "base/files.hpp"
+#include "cli/recorder.hpp"
+#include "cli/render/report_json.hpp"
+#include "cli/render/report_text.hpp"
+#include "cli/report_arguments.hpp"
+#include "cli/target_arguments.hpp"
+
+namespace contend::cli {
+namespace {
+
+class RecordCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    declare_target(arguments, target_);
+    arguments.option("-o,--output", path_, "Where to save the recording")
+        .value_name("FILE")
+        .show_default();
+    arguments
+        .option("-F,--frequency", hertz_, "Timer samples for each second of a thread's CPU time")
+        .value_name("HZ")
+        .range(10, 10'000)
+        .show_default();
+    arguments.option("--stack-size", stack_kib_, "How much of each sample's stack to unwind")
+        .value_name("KIB")
+        .range(0, 60)
+        .show_default();
+    arguments.flag("--no-watchpoints", no_watchpoints_, "Leave the debug registers alone");
+    report_.declare(arguments);
+    arguments.flag("--json", json_, "Print the summary as JSON, still on stderr");
+    arguments.footer(
+        "Examples:\n  contend record -- ./server --port 8080\n  contend record -p 4101 --duration "
+        "10");
+  }
+
+  int run() override {
+    constexpr size_t kFindingsInSummary = 3;
+    Target target(target_);
+    // A file size limit must give an error like any full disk. The target keeps its own signals.
+    std::signal(SIGXFSZ, SIG_IGN);
+    PendingFile file(path_, 0600);
+    const Recording recording =
+        record_target(target, TimerSource(hertz_),
+                      {.stack_bytes = uint32_t(stack_kib_) << 10, .watchpoints = !no_watchpoints_});
+
+    // The summary comes first, so that a full disk does not cost the user that too.
+    const Report report = make_report(recording, report_.options());
+    fmt::print(stderr, "{}",
+               json_ ? json_document(report_json(report))
+                     : "\n" + render_report(report, Palette(stderr), kFindingsInSummary) + "\n");
+    file.write(recording_bytes(recording));
+    if (!report.quality.conclusive) keep_older_file();
+    file.commit();
+    if (!json_) print_note(fmt::format("saved {0}. `contend report {0}` shows it again.", path_));
+    return finish_target(target);
+  }
+
+ private:
+  // A run that saw too little, as when the command fails at once, must not cost a good recording.
+  void keep_older_file() const {
+    if (!std::filesystem::is_regular_file(path_)) return;
+    std::string kept = path_ + ".old";
+    for (int number = 2; std::filesystem::exists(kept); ++number)
+      kept = fmt::format("{}.old{}", path_, number);
+    if (std::rename(path_.c_str(), kept.c_str()) != 0)
+      throw Error::system("cannot keep the older " + path_);
+    if (!json_) print_note("the older recording is now " + kept + ".");
+  }
+
+  TargetOptions target_;
+  std::string path_ = kDefaultRecordingPath;
+  int hertz_ = TimerSource::kDefaultHertz;
+  int stack_kib_ = int(RecorderOptions().stack_bytes >> 10);
+  bool no_watchpoints_ = false;
+  ReportArguments report_;
+  bool json_ = false;
+};
+
+const Registered<RecordCommand> kRecord(
+    "record", Topic::YourProgram,
+    "Profile a program: shared lines, contended locks and costly fences");
+
+}  // namespace
+}  // namespace contend::cli

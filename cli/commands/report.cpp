@@ -1,0 +1,46 @@
+// contend report: the findings of a recording.
+#include <fmt/core.h>
+
+#include "analysis/detect/findings.hpp"
+#include "analysis/store/recording_file.hpp"
+#include "cli/render/report_json.hpp"
+#include "cli/render/report_text.hpp"
+#include "cli/report_arguments.hpp"
+
+namespace contend::cli {
+namespace {
+
+class ReportCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("file", path_, "A recording").value_name("FILE").show_default();
+    report_.declare(arguments);
+    arguments.option("--top", top_, "Findings of each kind to print as text")
+        .value_name("N")
+        .range(1, 1e6)
+        .show_default();
+    arguments.flag("--json", json_, "Print JSON");
+  }
+
+  int run() override {
+    const Report report = make_report(load_recording(path_), report_.options());
+    if (json_) {
+      print_json(report_json(report));
+    } else {
+      fmt::print("{}", render_report(report, Palette(stdout), top_));
+    }
+    return kDone;
+  }
+
+ private:
+  std::string path_ = kDefaultRecordingPath;
+  ReportArguments report_;
+  int top_ = 10;
+  bool json_ = false;
+};
+
+const Registered<ReportCommand> kReport("report", Topic::YourProgram,
+                                        "Show the findings of a recording or a perf.data file");
+
+}  // namespace
+}  // namespace contend::cli

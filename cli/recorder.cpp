@@ -1,0 +1,57 @@
+#include "cli/recorder.hpp"
+
+#include <poll.h>
+
+#include <array>
+
+#include "analysis/resolve/profiler.hpp"
+#include "base/clock.hpp"
+#include "collectors/sampling/process_memory.hpp"
+#include "collectors/sampling/sampler.hpp"
+
+namespace contend::cli {
+namespace {
+
+// Every wake-up takes a CPU from the target for a moment. This is also a watch window's length.
+constexpr int kDrainEveryMs = 25;
+
+ProfilerOptions live_profiler_options(const SampleSource& source, const RecorderOptions& options) {
+  ProfilerOptions profiler{.method = source.method(), .read_memory = read_process_memory};
+  if (const auto trap_ns = options.watchpoints ? measure_trap_ns() : std::nullopt) {
+    profiler.watch_planner.emplace(*trap_ns, WatchWindow::kHitsPerWord);
+  }
+  return profiler;
+}
+
+void watch_next(Profiler& profiler, Sampler& sampler) {
+  const uint64_t began_ns = monotonic_ns();
+  const WatchRequest request = profiler.next_watch(began_ns);
+  if (!request.empty() && sampler.watch(request)) profiler.watch_opened(began_ns, monotonic_ns());
+}
+
+}  // namespace
+
+Recording record_target(Target& target, const SampleSource& source,
+                        const RecorderOptions& options) {
+  Symbolizer symbolizer;
+  Profiler profiler(symbolizer, live_profiler_options(source, options));
+  Sampler sampler(source, target.pid(),
+                  {.start_at_exec = target.launched(), .stack_bytes = options.stack_bytes},
+                  [&](const Event& event) { profiler.handle(event); });
+  target.start();
+
+  std::array<pollfd, 2> inputs{{{target.fd(), POLLIN}, {sampler.fd(), POLLIN}}};
+  while (!target.ended()) {
+    poll(inputs.data(), inputs.size(), kDrainEveryMs);
+    sampler.drain();
+    watch_next(profiler, sampler);
+  }
+  const uint64_t end_ns = monotonic_ns();
+  sampler.finish();
+
+  Recording recording = profiler.finish(end_ns);
+  recording.command = target.words();
+  return recording;
+}
+
+}  // namespace contend::cli

@@ -1,0 +1,18 @@
+// Runs the collectors on a target and feeds the analysis, until the measurement ends.
+#pragma once
+
+#include "analysis/model/recording.hpp"
+#include "collectors/process/target.hpp"
+#include "collectors/sampling/sample_source.hpp"
+
+namespace contend::cli {
+
+struct RecorderOptions {
+  uint32_t stack_bytes = 8192;
+  bool watchpoints = true;
+};
+
+Recording record_target(Target& target, const SampleSource& source,
+                        const RecorderOptions& options = {});
+
+}  // namespace contend::cli

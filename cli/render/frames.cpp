@@ -1,0 +1,34 @@
+#include "cli/render/frames.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/render/terminal.hpp"
+
+namespace contend::cli {
+
+std::string source_of(const Frame& frame) {
+  if (frame.file.empty()) return "";
+  return fmt::format("{}:{}", frame.file.substr(frame.file.rfind('/') + 1), frame.line);
+}
+
+std::string code_address_of(const Frame& frame) {
+  return fmt::format("{}+{:#x}", frame.module, frame.offset);
+}
+
+std::string render_stack(const Stack& stack, size_t indent, size_t most) {
+  constexpr size_t kSourceColumns = 30;
+  const bool any_own = !std::ranges::all_of(stack, &Frame::library);
+  Table table("ll", indent);
+  size_t shown = 0;
+  for (const Frame& frame : stack) {
+    if (shown > 0 && frame.library && any_own) continue;
+    if (shown++ == most) break;
+    table.add({shorten(printable(frame.function), kTerminalColumns - indent - kSourceColumns - 2),
+               shorten(printable(source_of(frame)), kSourceColumns)});
+  }
+  return table.render();
+}
+
+}  // namespace contend::cli

@@ -1,0 +1,14 @@
+// A whole report as JSON. docs/record.md lists the keys.
+#pragma once
+
+#include "analysis/model/report.hpp"
+#include "cli/render/json.hpp"
+
+namespace contend::cli {
+
+Json report_json(const Report& report);
+Json line_json(const LineFinding& line);
+// The function of each frame, innermost first.
+Json stack_json(const Stack& stack);
+
+}  // namespace contend::cli

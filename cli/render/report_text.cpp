@@ -1,0 +1,68 @@
+#include "cli/render/report_text.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/render/frames.hpp"
+#include "cli/render/line_text.hpp"
+#include "cli/render/numbers.hpp"
+
+namespace contend::cli {
+namespace {
+
+std::string render_quality(const Report& report, const Palette& palette) {
+  const Quality& quality = report.quality;
+  const std::string command = printable(fmt::format("{}", fmt::join(report.command, " ")));
+  std::string text = fmt::format("Program  {}  ({}, {})\n", shorten(command, 56),
+                                 format_duration(double(report.duration_ns)),
+                                 format_count(report.threads.size(), "active thread"));
+  text +=
+      wrap(fmt::format("{}: {}, {} lost, {} unresolved; {}", printable(quality.method.name),
+                       format_count(quality.counts.samples, "sample"),
+                       format_count(quality.counts.lost), format_percent(quality.unresolved_share),
+                       format_count(quality.counts.watch_hits, "watchpoint hit")),
+           "Method   ");
+  if (!quality.method.note.empty()) text += wrap(printable(quality.method.note), "         ");
+  for (const std::string& warning : quality.warnings) text += wrap(printable(warning), "Warning  ");
+  if (!quality.conclusive) {
+    text += "\n" + wrap("This run is inconclusive: sharing could have been missed. " +
+                            printable(quality.reason),
+                        palette(Colour::Yellow, "INCONCLUSIVE") + "  ");
+  }
+  return text;
+}
+
+std::string render_fence(const FenceFinding& fence, const Palette& palette) {
+  return fmt::format("{}  {} of CPU time in {}, {}\n",
+                     palette(Colour::Cyan, fence.standalone ? "FENCE" : "ATOMIC"),
+                     format_percent(fence.share), printable(fence.instruction),
+                     fence.contended ? "contended" : "uncontended") +
+         render_stack(fence.stack, 5, fence.contended ? 2 : 4) + wrap(fence.advice, "  ");
+}
+
+template <typename Finding>
+std::string render_each(const std::vector<Finding>& findings, size_t most, const Palette& palette,
+                        std::string (*render)(const Finding&, const Palette&)) {
+  std::string text;
+  for (size_t i = 0; i < std::min(findings.size(), most); ++i)
+    text += "\n" + render(findings[i], palette);
+  if (findings.size() > most) {
+    text += fmt::format("\n... and {} more. `contend report --top {}` shows them all.\n",
+                        findings.size() - most, findings.size());
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string render_report(const Report& report, const Palette& palette, size_t most) {
+  std::string text = render_quality(report, palette);
+  if (report.lines.empty() && report.quality.conclusive) {
+    text += fmt::format("\n{} no line that threads share takes {} of CPU time or more.\n",
+                        palette(Colour::Green, "No sharing:"),
+                        format_percent(report.options.min_share));
+  }
+  return text + render_each(report.lines, most, palette, render_line) +
+         render_each(report.fences, most, palette, render_fence);
+}
+
+}  // namespace contend::cli
