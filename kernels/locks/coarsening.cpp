@@ -17,18 +17,17 @@ class AdjacentBlocks {
 
  public:
   explicit AdjacentBlocks(Setup& setup)
-      : operations_(setup.operations()),
+      : loop_(setup),
         blocks_(setup["blocks"]),
         hold_(setup.work("hold")),
-        between_(setup.work()),
+
         buffers_(setup.allocate<Locks::Object>(setup.threads())),
         locks_(setup) {}
 
   void run(Machine auto& m) {
     Locks::Object& buffer = buffers_[m.thread()];
     const Work hold = hold_;
-    const Work between = between_;
-    for (uint64_t left = operations_; left != 0; --left) {
+    loop_(m, [&](uint64_t) {
       if constexpr (Form == Blocks::Coarsened) locks_.enter(m, buffer);
       for (uint64_t block = blocks_; block != 0; --block) {
         if constexpr (Form == Blocks::Separate) locks_.enter(m, buffer);
@@ -37,21 +36,19 @@ class AdjacentBlocks {
         if constexpr (Form == Blocks::Separate) locks_.exit(m, buffer);
       }
       if constexpr (Form == Blocks::Coarsened) locks_.exit(m, buffer);
-      m.work(between);
-    }
+    });
   }
 
   bool check() const {
     return std::ranges::all_of(buffers_, [&](const Locks::Object& buffer) {
-      return buffer.field == operations_ * blocks_;
+      return buffer.field == loop_.operations * blocks_;
     });
   }
 
  private:
-  uint64_t operations_;
+  Loop loop_;
   uint64_t blocks_;
   Work hold_;
-  Work between_;
   std::span<Locks::Object> buffers_;
   Locks locks_;
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <concepts>
 
+#include "kernels/loop.hpp"
 #include "kernels/workload.hpp"
 
 namespace contend::kernels {
@@ -12,20 +13,19 @@ template <typename Lock>
 class CriticalSection {
  public:
   explicit CriticalSection(Setup& setup)
-      : operations_(setup.operations()),
+      : loop_(setup),
         hold_(setup.work("hold")),
-        between_(setup.work()),
+
         count_at_finish_(setup.allocate<uint64_t>(setup.threads())),
         lock_(make_lock(setup)) {}
 
   void run(Machine auto& m) {
     if constexpr (requires { lock_.attach(m); }) lock_.attach(m);
     const Work hold = hold_;
-    const Work between = between_;
     const uint64_t self = m.thread();
     uint64_t handoffs = 0;
     uint64_t count = 0;
-    for (uint64_t left = operations_; left != 0; --left) {
+    loop_(m, [&](uint64_t) {
       lock_.lock(m);
       const uint64_t before = m.read(guarded_);
       m.work(hold);
@@ -33,20 +33,19 @@ class CriticalSection {
       m.write(guarded_, count * kMaxThreads + self);
       lock_.unlock(m);
       handoffs += before != 0 && before % kMaxThreads != self;
-      m.work(between);
-    }
+    });
     if constexpr (requires { lock_.detach(m); }) lock_.detach(m);
     m.count(Event::Handoffs, handoffs);
     m.write(count_at_finish_[self], count);
   }
 
   // Two threads inside at once lose an update.
-  bool check() const { return guarded_ / kMaxThreads == all_operations(); }
+  bool check() const { return guarded_ / kMaxThreads == loop_.total(); }
 
   // The part of all the work that was done when the first thread finished: 1 if the threads kept
   // level, and 1/threads if one had the lock to itself.
   double fairness() const {
-    return double(std::ranges::min(count_at_finish_)) / double(all_operations());
+    return double(std::ranges::min(count_at_finish_)) / double(loop_.total());
   }
 
  private:
@@ -57,11 +56,9 @@ class CriticalSection {
       return Lock();
     }
   }
-  uint64_t all_operations() const { return operations_ * count_at_finish_.size(); }
 
-  uint64_t operations_;
+  Loop loop_;
   Work hold_;
-  Work between_;
   std::span<uint64_t> count_at_finish_;
   alignas(kApart) Lock lock_;
   // The counter and its last writer in one word, so that hand-offs cost no extra access to count.

@@ -3,7 +3,7 @@
 // stopped.
 #pragma once
 
-#include "kernels/locks/waiting.hpp"
+#include "kernels/loop.hpp"
 
 namespace contend::kernels {
 
@@ -12,9 +12,8 @@ class Handshake {
   // By the thread itself. While it is safe it touches no lock record and no biased word.
   void become_safe(Machine auto& m) { m.fetch_add(state_, kSafe); }
   void become_running(Machine auto& m) {
-    for (SpinWait wait; m.load(state_) != kSafe || m.cas(state_, kSafe, kRunning) != kSafe;) {
-      wait.turn(m);
-    }
+    spin_until(m,
+               [&] { return m.load(state_) == kSafe && m.cas(state_, kSafe, kRunning) == kSafe; });
   }
   void poll(Machine auto& m) {
     if (m.load(state_) == kRunning) [[likely]]
@@ -26,7 +25,7 @@ class Handshake {
   // By one other thread at a time.
   void request_stop(Machine auto& m) { m.fetch_add(state_, kStopRequested); }
   void await_stop(Machine auto& m) {
-    for (SpinWait wait; (m.load(state_) & kSafe) == 0;) wait.turn(m);
+    spin_until(m, [&] { return (m.load(state_) & kSafe) != 0; });
   }
   void resume(Machine auto& m) { m.store(state_, kSafe); }
 

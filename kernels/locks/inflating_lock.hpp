@@ -110,11 +110,9 @@ class JavaLocks {
     return m.cas(object.mark, from.bits(), to.bits()) == from.bits();
   }
   static MarkWord stable_mark(Machine auto& m, const Object& object) {
-    for (SpinWait wait;; wait.turn(m)) {
-      const MarkWord mark(m.load(object.mark));
-      if (mark != MarkWord::inflating()) [[likely]]
-        return mark;
-    }
+    MarkWord mark = MarkWord::inflating();
+    spin_until(m, [&] { return (mark = MarkWord(m.load(object.mark))) != MarkWord::inflating(); });
+    return mark;
   }
 
   // False when the word has changed, by this thread's doing or another's, and needs another look.

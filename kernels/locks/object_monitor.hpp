@@ -2,7 +2,7 @@
 // nothing over. It wakes one successor, which competes with newcomers.
 #pragma once
 
-#include "kernels/locks/waiting.hpp"
+#include "kernels/locks/parker.hpp"
 #include "sim/hotspot/adaptive_spin.hpp"
 
 namespace contend::kernels {

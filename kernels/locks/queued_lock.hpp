@@ -1,7 +1,7 @@
 // A sleeping lock with a first-in, first-out queue, in the manner of Java's ReentrantLock.
 #pragma once
 
-#include "kernels/locks/waiting.hpp"
+#include "kernels/locks/parker.hpp"
 #include "kernels/setup.hpp"
 
 namespace contend::kernels {

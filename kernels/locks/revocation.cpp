@@ -13,17 +13,14 @@ template <Biasing Bias>
 class HandedOverObjects {
  public:
   explicit HandedOverObjects(Setup& setup)
-      : operations_(setup.operations()),
-        between_(setup.work()),
-        mailboxes_(setup.allocate<Mailbox>(setup.threads())),
-        locks_(setup) {}
+      : loop_(setup), mailboxes_(setup.allocate<Mailbox>(setup.threads())), locks_(setup) {}
 
   void run(Machine auto& m) {
     Mailbox& outbox = mailboxes_[m.thread()];
     Mailbox& inbox = mailboxes_[(m.thread() + 1) % mailboxes_.size()];
     uint64_t in_order = 0;
     locks_.attach(m);
-    for (uint64_t serial = 1; serial <= operations_; ++serial) {
+    loop_(m, [&](uint64_t serial) {
       await(m, outbox, kEmpty);
       locks_.reallocate(m, outbox.object);
       locks_.enter(m, outbox.object);
@@ -36,15 +33,14 @@ class HandedOverObjects {
       in_order += m.read(inbox.object.field) == serial;
       locks_.exit(m, inbox.object);
       m.store(inbox.state, kEmpty);
-      m.work(between_);
-    }
+    });
     locks_.detach(m);
     m.write(inbox.received, in_order);
   }
 
   bool check() const {
-    return std::ranges::all_of(mailboxes_,
-                               [&](const Mailbox& box) { return box.received == operations_; });
+    return std::ranges::all_of(
+        mailboxes_, [&](const Mailbox& box) { return box.received == loop_.operations; });
   }
 
  private:
@@ -57,11 +53,13 @@ class HandedOverObjects {
   };
 
   void await(Machine auto& m, const Mailbox& box, uint64_t state) {
-    for (SpinWait wait; m.load(box.state) != state; wait.turn(m)) locks_.poll(m);
+    spin_until(m, [&] {
+      locks_.poll(m);
+      return m.load(box.state) == state;
+    });
   }
 
-  uint64_t operations_;
-  Work between_;
+  Loop loop_;
   std::span<Mailbox> mailboxes_;
   JavaLocks<Bias> locks_;
 };

@@ -2,8 +2,7 @@
 // next.
 #pragma once
 
-#include "kernels/locks/waiting.hpp"
-#include "kernels/setup.hpp"
+#include "kernels/loop.hpp"
 
 namespace contend::kernels {
 
@@ -11,7 +10,7 @@ namespace contend::kernels {
 class TestAndSetLock {
  public:
   void lock(Machine auto& m) {
-    for (SpinWait wait; m.swap(held_, 1) != 0;) wait.turn(m);
+    spin_until(m, [&] { return m.swap(held_, 1) == 0; });
   }
   void unlock(Machine auto& m) { m.store(held_, 0); }
 
@@ -23,7 +22,7 @@ class TestAndSetLock {
 class TestAndTestAndSetLock {
  public:
   void lock(Machine auto& m) {
-    for (SpinWait wait; m.load(held_) != 0 || m.swap(held_, 1) != 0;) wait.turn(m);
+    spin_until(m, [&] { return m.load(held_) == 0 && m.swap(held_, 1) == 0; });
   }
   void unlock(Machine auto& m) { m.store(held_, 0); }
 
@@ -36,7 +35,7 @@ class TicketLock {
  public:
   void lock(Machine auto& m) {
     const uint64_t ticket = m.fetch_add(next_, 1);
-    for (SpinWait wait; m.load(serving_) != ticket;) wait.turn(m);
+    spin_until(m, [&] { return m.load(serving_) == ticket; });
   }
   void unlock(Machine auto& m) { m.store(serving_, m.load(serving_) + 1); }
 
@@ -57,7 +56,7 @@ class McsLock {
     if (ahead == kNobody) return;
     m.store(mine.waiting, 1);
     m.store(nodes_[ahead].next, m.thread());
-    for (SpinWait wait; m.load(mine.waiting) != 0;) wait.turn(m);
+    spin_until(m, [&] { return m.load(mine.waiting) == 0; });
   }
 
   void unlock(Machine auto& m) {
@@ -65,7 +64,7 @@ class McsLock {
     uint64_t behind = m.load(nodes_[self].next);
     if (behind == kNobody) {
       if (m.cas(tail_, self, kNobody) == self) return;
-      for (SpinWait wait; (behind = m.load(nodes_[self].next)) == kNobody;) wait.turn(m);
+      spin_until(m, [&] { return (behind = m.load(nodes_[self].next)) != kNobody; });
     }
     m.store(nodes_[behind].waiting, 0);
   }

@@ -1,8 +1,21 @@
 #include "sim/hotspot/jvm_state.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace contend::sim::hotspot {
+
+void JvmOptions::check() const {
+  if (biased && jdk != 17) {
+    throw Error::usage("cannot use --biased", fmt::format("JDK {} has no biased locking", jdk),
+                       "Use --jdk 17, or leave --biased out.");
+  }
+  if (compact_headers && jdk != 25) {
+    throw Error::usage("cannot use --compact-headers", fmt::format("JDK {} has none", jdk),
+                       "Use --jdk 25, or leave --compact-headers out.");
+  }
+}
 
 std::vector<ThreadName> Monitor::wake_order() const {
   std::vector<ThreadName> order = entry_list;

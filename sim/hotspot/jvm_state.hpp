@@ -16,6 +16,7 @@ struct JvmOptions {
   bool biased = false;           // -XX:+UseBiasedLocking, on 17
   bool compact_headers = false;  // -XX:+UseCompactObjectHeaders, on 25
 
+  void check() const;  // throws unless this JDK has these flags
   bool has_lock_stack() const { return jdk == 25; }
   int hash_shift() const { return jdk == 25 ? 11 : 8; }
 };

@@ -11,18 +11,6 @@ constexpr size_t kDeepestNesting = 2000;
 // Of objects and lock records, over all steps. It bounds the memory of a trace and of its JSON.
 constexpr size_t kMostShown = 500'000;
 
-void check_options(const JvmOptions& options) {
-  if (options.biased && options.jdk != 17) {
-    throw Error::usage("cannot use --biased",
-                       fmt::format("JDK {} has no biased locking", options.jdk),
-                       "Use --jdk 17, or leave --biased out.");
-  }
-  if (options.compact_headers && options.jdk != 25) {
-    throw Error::usage("cannot use --compact-headers", fmt::format("JDK {} has none", options.jdk),
-                       "Use --jdk 25, or leave --compact-headers out.");
-  }
-}
-
 // Why an object that the step left alone is as it was.
 std::string quiet_reason(const Step& step) {
   switch (step.op) {
@@ -201,7 +189,7 @@ class Stepper {
 }  // namespace
 
 LockTrace play_scenario(const JvmOptions& options, const std::vector<Step>& steps) {
-  check_options(options);
+  options.check();
   LockTrace trace{.options = options};
   Stepper stepper(options, steps);
   size_t shown = 0;

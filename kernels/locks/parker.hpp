@@ -1,26 +1,9 @@
-// The two ways in which a lock's thread waits: spinning and parking.
+// How a lock puts one particular thread to sleep and wakes it.
 #pragma once
 
 #include "kernels/machine.hpp"
 
 namespace contend::kernels {
-
-// One wait of a pure spin lock. After a long time it yields, because with more threads than CPUs
-// the thread that it waits for may need this CPU.
-class SpinWait {
- public:
-  void turn(Machine auto& m) {
-    if (++turns_ % kTurnsPerYield == 0) {
-      m.yield();
-    } else {
-      m.pause();
-    }
-  }
-
- private:
-  static constexpr uint32_t kTurnsPerYield = 1024;
-  uint32_t turns_ = 0;
-};
 
 // A permit that one thread sleeps for, as in Java's LockSupport. An unpark that comes first is
 // kept.

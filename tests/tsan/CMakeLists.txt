@@ -1,0 +1,13 @@
+# The lock kernels and their native stress tests again, under ThreadSanitizer, which cannot be
+# combined with the other sanitizers. These objects take the place of the library's own.
+if(CONTEND_SANITIZE)
+  return()
+endif()
+
+contend_tests(tsan LINK contend_kernels)
+file(GLOB lock_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/locks/*.cpp)
+list(APPEND lock_sources ../kernels/locks/lock_points.cpp ../kernels/locks/native_stress_test.cpp)
+target_sources(tsan_tests PRIVATE ${lock_sources})
+set_source_files_properties(${lock_sources} PROPERTIES UNITY_GROUP tests_tsan)
+target_compile_options(tsan_tests PRIVATE -fsanitize=thread)
+target_link_options(tsan_tests PRIVATE -fsanitize=thread)
