@@ -1,0 +1,170 @@
+// `contend litmus`: every outcome of a litmus test, and those that this CPU shows.
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/render/litmus/litmus_json.hpp"
+#include "cli/render/litmus/litmus_text.hpp"
+#include "sim/litmus/builtin.hpp"
+
+namespace contend::cli {
+namespace {
+
+constexpr const char* kLitmusNotes =
+    R"(A TEST is a file in herd7's X86 or X86_64 format, a file in the Java notation, or a built-in name.
+Models: sc (no reordering), tso (x86's store buffers), weak (a teaching machine whose buffers drain
+out of order and which has invalidate queues).
+Instructions: MOV MOVZX MOVSX MOVNTI LEA ADD ADC SUB SBB AND OR XOR CMP TEST INC DEC NEG NOT SHL SHR
+SAR XCHG XADD CMPXCHG SETcc CMOVcc JMP Jcc RET NOP PAUSE MFENCE SFENCE LFENCE, and the LOCK prefix.
+
+Examples:
+  contend litmus --list
+  contend litmus --explain --fix --run SB
+  contend litmus --model weak --explain MP
+  contend litmus --source DCL > mine.litmus)";
+
+std::string litmus_text_of(const std::string& name) {
+  if (name == "-") return read_text_file("/dev/stdin");
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(name, unreadable)) {
+    if (const auto* builtin = sim::litmus::find_builtin_test(name)) return builtin->text;
+    if (!std::filesystem::exists(name, unreadable) && !unreadable) {
+      throw Error("cannot read " + name, "there is no such file or built-in test",
+                  "`contend litmus --list` names the built-in ones.");
+    }
+  }
+  return read_text_file(name, size_t{1} << 20);
+}
+
+class LitmusCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    sim::litmus::Options& options = request_.options;
+    const Option tests =
+        arguments.option("tests", tests_, "Files or built-in names").value_name("TEST");
+    arguments.option("--model", model_, "The machine")
+        .choices({"sc", "tso", "weak"})
+        .show_default();
+    arguments.flag("--explain", request_.explain, "Show a shortest way to the asked outcome");
+    arguments.flag("--fix", request_.fix, "Find the fewest fences, or volatiles, that forbid it");
+    const Option run = arguments.flag("--run", runs_, "Also run the test on this CPU");
+    arguments.option("--duration", seconds_, "How long each native run takes")
+        .value_name("SECONDS")
+        .range(0.001, 86400)
+        .show_default()
+        .needs(run);
+    arguments.flag("--no-compiler", no_compiler_, "Java: leave out the compiler's reordering");
+    arguments.option("--loop-bound,--unroll", options.loop_bound, "Backward jumps for each thread")
+        .value_name("N")
+        .range(0, 10'000)
+        .show_default();
+    arguments.option("--max-states", options.state_limit, "Stop a search at this many states")
+        .value_name("N")
+        .range(1, 1e9)
+        .show_default();
+    arguments.flag("--list", lists_, "Name the built-in tests").excludes(tests);
+    const Option json = arguments.flag("--json", json_, "Print JSON");
+    arguments.flag("--source", prints_source_, "Only print the text of each test").excludes(json);
+    arguments.footer(kLitmusNotes);
+  }
+
+  int run() override {
+    if (lists_) return list();
+    if (tests_.empty()) {
+      throw Error::usage("bad usage", "no test is named",
+                         "Try `contend litmus SB`, or see `contend litmus --list`.");
+    }
+    for (const sim::litmus::Model model : sim::litmus::kModels) {
+      if (model_ == name_of(model)) request_.options.model = model;
+    }
+    request_.options.compiler_reorders = !no_compiler_;
+    for (const std::string& name : tests_) {
+      try {
+        prints_source_ ? print_source(name) : examine(name);
+      } catch (const Error& error) {
+        std::fflush(stdout);
+        print_error(error);
+        errors_.push_back({{"file", name}, {"message", error.what()}});
+      }
+    }
+    if (json_) print_json({{"tests", std::move(results_)}, {"errors", errors_}});
+    return saw_forbidden_ ? kGateFailed : errors_.empty() ? kDone : kFailed;
+  }
+
+ private:
+  int list() const {
+    Table table("ll");
+    Json tests;
+    for (const auto& test : sim::litmus::builtin_tests()) {
+      table.add({test.name, test.summary});
+      tests.push_back({{"name", test.name}, {"summary", test.summary}, {"source", test.text}});
+    }
+    fmt::print("{}", json_ ? json_document({{"builtin", tests}}) : table.render());
+    return kDone;
+  }
+
+  static void print_source(const std::string& name) {
+    const std::string text = litmus_text_of(name);
+    for (const auto line : split(text, "\r\n")) fmt::print("{}\n", printable(line));
+  }
+
+  void examine(const std::string& name) {
+    const sim::litmus::Study study = sim::litmus::study(litmus_text_of(name), name, request_);
+    if (json_) {
+      results_.push_back(study_json(study));
+    } else {
+      fmt::print("{}", render_study(study, palette_));
+    }
+    if (study.exploration.reached_loop_bound) {
+      note(name, fmt::format("executions in which a thread jumps back more than {} times are left "
+                             "out. --loop-bound changes that.",
+                             request_.options.loop_bound));
+    }
+    if (study.exploration.can_deadlock) note(name, "some executions deadlock, and are left out.");
+    if (runs_) run_natively(study);
+  }
+
+  void run_natively(const sim::litmus::Study& study) {
+    std::fflush(stdout);
+    const auto verdict = kernels::litmus::judge(
+        kernels::litmus::run_natively(study.program, request_.options, seconds_),
+        study.program.question, study.outcomes_as_written());
+    if (json_) {
+      results_.back()["run"] = native_run_json(study, verdict);
+    } else {
+      fmt::print("{}", render_native_run(study, verdict, palette_));
+    }
+    if (verdict.forbidden_count == 0) return;
+    saw_forbidden_ = true;
+    note(study.program.file, "this CPU showed an outcome that " + model_ + " forbids.");
+  }
+
+  static void note(const std::string& name, const std::string& text) {
+    std::fflush(stdout);
+    print_note(name + ": " + text);
+  }
+
+  std::vector<std::string> tests_;
+  std::string model_ = "tso";
+  sim::litmus::Request request_;
+  double seconds_ = 1;
+  bool runs_ = false;
+  bool no_compiler_ = false;
+  bool lists_ = false;
+  bool prints_source_ = false;
+  bool json_ = false;
+
+  Palette palette_{stdout};
+  Json results_ = Json::array();
+  Json errors_ = Json::array();
+  bool saw_forbidden_ = false;
+};
+
+const Registered<LitmusCommand> kLitmus(
+    "litmus", Topic::Learning, "Find every outcome of a litmus test, and run it on this CPU");
+
+}  // namespace
+}  // namespace contend::cli

@@ -1,0 +1,84 @@
+#include "sim/litmus/question.hpp"
+
+#include <algorithm>
+
+#include "sim/litmus/program.hpp"
+
+namespace contend::sim::litmus {
+namespace {
+
+// `binding` is how tightly the surrounding operator binds: 0 for none, up to 3 for `/\`.
+std::string proposition_text(const Proposition& proposition, const Question& question,
+                             int binding) {
+  const auto joined = [&](const char* separator, int own, int of_parts) {
+    std::string text;
+    for (const Proposition& part : proposition.parts) {
+      text += (text.empty() ? "" : separator) + proposition_text(part, question, of_parts);
+    }
+    return own < binding ? "(" + text + ")" : text;
+  };
+  const auto name = [&](int64_t index) {
+    const Observable& observable = question.observables[index];
+    if (!observable.in_whole_array) return observable.name;
+    return observable.name + "[" + std::to_string(observable.element) + "]";
+  };
+  using enum Proposition::Kind;
+  switch (proposition.kind) {
+    case Equals: return name(proposition.observable) + "=" + proposition.value_text;
+    case Same: return name(proposition.observable) + "=" + name(proposition.value);
+    case Not: return "not (" + proposition_text(proposition.parts[0], question, 0) + ")";
+    case And: return proposition.parts.empty() ? "true" : joined(" /\\ ", 3, 3);
+    case Or: return proposition.parts.empty() ? "false" : joined(" \\/ ", 2, 2);
+    case Implies: break;
+  }
+  return joined(" => ", 1, 4);
+}
+
+}  // namespace
+
+int64_t ValueType::read(uint64_t bits) const {
+  if (!declared) return bits >> 32 == 0 ? sign_extended(bits, 4) : int64_t(bits);
+  return is_signed ? sign_extended(bits, size) : int64_t(bits & low_bytes(size));
+}
+
+bool Proposition::holds(std::span<const int64_t> values) const {
+  const auto part_holds = [&](const Proposition& part) { return part.holds(values); };
+  switch (kind) {
+    case Kind::Equals: return values[observable] == value;
+    case Kind::Same: return values[observable] == values[value];
+    case Kind::Not: return !parts[0].holds(values);
+    case Kind::And: return std::ranges::all_of(parts, part_holds);
+    case Kind::Or: return std::ranges::any_of(parts, part_holds);
+    case Kind::Implies: break;
+  }
+  return !parts[0].holds(values) || parts[1].holds(values);
+}
+
+bool Question::admit(Outcome& values) const {
+  if (!filter.holds(values)) return false;
+  while (!values.empty() && !observables[values.size() - 1].shown) values.pop_back();
+  return true;
+}
+
+std::string Question::condition_text() const {
+  const char* word = quantifier == Quantifier::Forall   ? "forall ("
+                     : quantifier == Quantifier::Exists ? "exists ("
+                                                        : "~exists (";
+  return word + proposition_text(condition, *this, 0) + ")";
+}
+
+Answer::Answer(const Question& question, std::span<const Outcome> outcomes) {
+  for (const Outcome& outcome : outcomes)
+    ++(question.condition.holds(outcome) ? satisfying : others);
+  switch (question.quantifier) {
+    case Quantifier::Exists: ok = satisfying > 0; break;
+    case Quantifier::NotExists: ok = satisfying == 0; break;
+    case Quantifier::Forall: ok = others == 0; break;
+  }
+}
+
+const char* Answer::observation() const {
+  return satisfying == 0 ? "Never" : others == 0 ? "Always" : "Sometimes";
+}
+
+}  // namespace contend::sim::litmus
