@@ -97,7 +97,7 @@ Error bpf_refusal(const std::string& operation, int code, const Privileges& priv
     return {operation, "a seccomp filter refuses eBPF", kContainerRemedy};
   }
   return Error::system(operation, code,
-                       "The tracer needs Linux 5.15 or later with CONFIG_DEBUG_INFO_BTF. Set "
+                       "The tracer needs Linux 6.1 or later with CONFIG_DEBUG_INFO_BTF. Set "
                        "CONTEND_BPF_LOG=1 to see the loader's log.");
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <numeric>
 
+#include "base/cpu_list.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 
@@ -29,19 +30,9 @@ std::vector<int> numbered_entries(const std::string& folder) {
 
 }  // namespace
 
-std::vector<int> parse_cpu_list(std::string_view text) {
-  std::vector<int> cpus;
-  for (const std::string_view range : split(text, ",\n")) {
-    const auto first = parse_integer<int>(range.substr(0, range.find('-')));
-    const auto last = parse_integer<int>(range.substr(range.find('-') + 1));
-    if (!first || !last) continue;
-    for (int cpu = *first; cpu <= *last; ++cpu) cpus.push_back(cpu);
-  }
-  return cpus;
-}
-
 std::vector<int> online_cpus() {
-  auto cpus = parse_cpu_list(read_system_file("/sys/devices/system/cpu/online").value_or(""));
+  auto cpus = cpus_in_list(read_system_file("/sys/devices/system/cpu/online").value_or(""))
+                  .value_or(std::vector<int>());
   if (cpus.empty()) {  // a container may have no /sys
     cpus.resize(sysconf(_SC_NPROCESSORS_ONLN));
     std::iota(cpus.begin(), cpus.end(), 0);

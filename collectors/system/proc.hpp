@@ -7,8 +7,6 @@
 
 namespace contend {
 
-// The kernel's list format: "0-3,8".
-std::vector<int> parse_cpu_list(std::string_view text);
 std::vector<int> online_cpus();
 
 // In rising order. Empty once the process has gone.

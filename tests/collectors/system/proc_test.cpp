@@ -7,11 +7,6 @@
 namespace contend {
 namespace {
 
-TEST(Proc, ReadsTheKernelsCpuLists) {
-  EXPECT_THAT(parse_cpu_list("0-2,8,10-11\n"), testing::ElementsAre(0, 1, 2, 8, 10, 11));
-  EXPECT_THAT(parse_cpu_list(""), testing::IsEmpty());
-}
-
 TEST(Proc, FindsThreadsAndChildren) {
   const test::Process child({"sleep", "60"});
   EXPECT_THAT(threads_of(child.pid()), testing::ElementsAre(child.pid()));

@@ -1,0 +1,34 @@
+// How much waiting each release of a lock is to blame for.
+//
+// A release is blamed for all that every waiter has waited since the previous one. Blaming it for
+// the whole wait of the thread that it wakes would accuse the short holders queued behind a long
+// one.
+//
+// word_state.queue holds the number of waiters in its low bits, and above them the sum of all the
+// times of leaving less all the times of joining. So one atomic add keeps both in step, and one
+// load gives the waiting so far. It wraps, and only differences are used.
+#pragma once
+
+#include "bpf/kernel.h"
+#include "bpf/records.h"
+
+enum { WAITER_BITS = 16 };
+
+INLINE void join_queue(struct word_state* word, __u64 now) {
+  __sync_fetch_and_add(&word->queue, 1 - (now << WAITER_BITS));
+}
+
+INLINE void leave_queue(struct word_state* word, __u64 now) {
+  __sync_fetch_and_add(&word->queue, (now << WAITER_BITS) - 1);
+}
+
+INLINE __u64 waiters_in(__u64 queue) { return queue & ((1 << WAITER_BITS) - 1); }
+
+// Returns the waiting that nobody has been blamed for yet, and marks it as settled.
+INLINE __u64 take_blame(struct word_state* word, __u64 now) {
+  const __u64 queue = *(volatile __u64*)&word->queue;
+  const __u64 waited = (queue >> WAITER_BITS) + waiters_in(queue) * now;
+  const __u64 before = __sync_lock_test_and_set(&word->blamed, waited);
+  const __s64 fresh = (__s64)((waited - before) << WAITER_BITS) >> WAITER_BITS;
+  return fresh > 0 ? fresh : 0;
+}

@@ -1,0 +1,72 @@
+// Reads the arguments and the result of each futex system call into one form.
+#pragma once
+
+#include <linux/futex.h>
+
+#include "bpf/records.h"
+#include "bpf/x86_64.h"
+
+struct futex_call {
+  struct call_shape shape;
+  bool is_private;
+};
+
+INLINE bool is_futex_number(long number) {
+  return number == NR_FUTEX || number == NR_FUTEX_WAITV ||
+         (number >= NR_FUTEX_WAKE && number <= NR_FUTEX_REQUEUE);
+}
+
+INLINE bool is_wait(__u32 op) {
+  const __u32 waits = 1 << FUTEX_WAIT | 1 << FUTEX_WAIT_BITSET | 1 << FUTEX_LOCK_PI |
+                      1 << FUTEX_LOCK_PI2 | 1 << FUTEX_WAIT_REQUEUE_PI | 1 << OP_WAITV |
+                      1 << OP_WAIT2;
+  return waits >> op & 1;
+}
+
+// The calls that take a vector of words are described by the word at `index`.
+INLINE void read_call(struct futex_call* call, long number, struct pt_regs* regs, __u64 index,
+                      struct task_struct* task, bool remote) {
+  struct call_shape* shape = &call->shape;
+  __u32 flags;
+  shape->address = first_argument(regs);
+  shape->ip = instruction_pointer(regs);
+  shape->sp = stack_pointer(regs);
+  if (number == NR_FUTEX) {
+    flags = second_argument(regs);
+    const __u32 op = flags & FUTEX_CMD_MASK;
+    shape->op = op <= FUTEX_LOCK_PI2 ? op : OP_UNKNOWN;
+    shape->expected = third_argument(regs);
+  } else if (number == NR_FUTEX_WAKE || number == NR_FUTEX_WAIT) {
+    flags = fourth_argument(regs);
+    shape->op = number == NR_FUTEX_WAKE ? OP_WAKE2 : OP_WAIT2;
+    shape->expected = second_argument(regs);
+  } else {
+    struct futex_waitv entry = {};
+    read_user(&entry, sizeof(entry), shape->address + index * sizeof(entry), task, remote);
+    flags = entry.flags;
+    shape->op = number == NR_FUTEX_WAITV ? OP_WAITV : OP_REQUEUE2;
+    shape->address = entry.uaddr;
+    shape->expected = entry.val;
+  }
+  call->is_private = flags & FUTEX_PRIVATE_FLAG;
+}
+
+INLINE enum futex_outcome outcome_of(__u32 op, long result, struct task_struct* task) {
+  if (op == FUTEX_TRYLOCK_PI) {
+    return result == 0 || result == -EAGAIN ? OUTCOME_NEVER_SLEPT : OUTCOME_FAILED;
+  }
+  if (!is_wait(op)) {
+    if (result < 0) return OUTCOME_FAILED;
+    // UNLOCK_PI does not say whom it woke, but it is called only when the word shows waiters.
+    return result > 0 || op == FUTEX_UNLOCK_PI ? OUTCOME_WOKE : OUTCOME_WOKE_NOBODY;
+  }
+  if (result >= 0) return OUTCOME_WOKEN;
+  if (result == -EAGAIN) return OUTCOME_NEVER_SLEPT;
+  if (result == -ETIMEDOUT) return OUTCOME_TIMED_OUT;
+  if (result == -EINTR || (result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK)) {
+    return is_being_killed(task) ? OUTCOME_OPEN : OUTCOME_INTERRUPTED;
+  }
+  return OUTCOME_FAILED;
+}
+
+INLINE bool has_slept(enum futex_outcome outcome) { return outcome <= OUTCOME_OPEN; }

@@ -1,0 +1,123 @@
+// The records that the futex tracer shares with user space.
+#pragma once
+
+#include <linux/types.h>
+
+// Operations 0 to 13 are futex(2)'s own numbers. These follow them.
+enum {
+  OP_WAITV = 14,
+  OP_WAKE2,
+  OP_WAIT2,
+  OP_REQUEUE2,
+  OP_UNKNOWN,
+  OP_COUNT,
+};
+
+enum futex_outcome {
+  OUTCOME_WOKEN,
+  OUTCOME_TIMED_OUT,
+  OUTCOME_INTERRUPTED,
+  OUTCOME_OPEN,  // still waiting when the trace or the process ended
+  OUTCOME_NEVER_SLEPT,
+  OUTCOME_WOKE,
+  OUTCOME_WOKE_NOBODY,
+  OUTCOME_FAILED,
+  OUTCOME_COUNT,
+};
+
+struct tracer_config {
+  __u32 trace_words;  // or else totals alone
+  __u32 pid_namespace;
+};
+
+struct tracer_window {
+  __u64 opened_ns;
+  __u64 closed;
+};
+
+struct futex_tally {
+  __u64 outcomes[OUTCOME_COUNT];
+  __u64 wait_ns;
+};
+
+struct futex_totals {
+  __u64 calls[OP_COUNT];
+  struct futex_tally tallies[OP_COUNT];
+  __u64 missed;  // calls of 32-bit code, and threads that could not be followed
+  __u64 stacks;
+  __u64 dropped_stacks;
+};
+
+// A private word is an address in an address space; a shared one is an offset in an inode.
+struct word_key {
+  __u64 object;
+  __u64 offset;
+  __u32 device;
+  __u32 shared;
+};
+
+// Values of thread_state.since_ns that are not times.
+enum { NOT_SEEN_YET, OUTSIDE_FUTEX };
+
+// A thread is traced if it or the leader of its process has one of these.
+struct thread_state {
+  __u64 since_ns;
+  __u64 address_space;
+  struct word_key key;
+  __u64 key_address;  // what `key` was made from
+  __u64 blame_ns;
+  __u32 lot;
+  __u32 on_word;  // the call in progress has been noted on the word of `key`
+  __u32 nobody_waits;
+  __u32 to_resume;  // the system call that restart_syscall would continue
+};
+
+// Eight buckets to an octave, starting from 128 ns wide.
+enum { HISTOGRAM_BUCKETS = 200, HISTOGRAM_UNIT_SHIFT = 7, HISTOGRAM_STEP_BITS = 3 };
+
+// Enough of a call to tell what kind of wait it is, and which other calls are like it.
+struct call_shape {
+  __u64 address;
+  __u64 ip;
+  __u64 sp;
+  __u32 op;
+  __u32 expected;
+};
+
+struct word_state {
+  __u64 queue;  // see blame.h
+  __u64 blamed;
+  __u32 lot;
+  __u32 waiter_stacks;
+  __u32 release_stacks;
+  __u32 pid;
+  struct futex_tally tally;
+  __u64 max_ns;
+  struct call_shape first;
+  __u32 histogram[HISTOGRAM_BUCKETS];
+};
+
+enum {
+  STACK_PAGE_BYTES = 4096,
+  STACK_PAGES = 3,
+  REGISTER_COUNT = 17,
+  NEARBY_WORDS = 8,
+  NEARBY_BEFORE = 2,
+};
+
+struct stack_record {
+  __u64 time_ns;
+  __u64 wait_ns;    // of this wait, or for a release the waiting that it is blamed for
+  __u64 weight_ns;  // the waiting that this record stands for
+  struct word_key key;
+  struct call_shape call;
+  __u64 registers[REGISTER_COUNT];  // by DWARF number
+  __u32 outcome;
+  __u32 pid;
+  __u32 tid;
+  __u32 own_tid;  // in the thread's own pid namespace
+  __u32 nearby[NEARBY_WORDS];
+  char thread_name[16];
+  __u64 stack_pages;  // how many were read, from the page of the stack pointer up
+  __u8 stack[STACK_PAGES][STACK_PAGE_BYTES];
+};

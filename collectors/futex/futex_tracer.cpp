@@ -1,0 +1,58 @@
+#include "collectors/futex/futex_tracer.hpp"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+#include "base/error.hpp"
+#include "collectors/futex/records.hpp"
+
+namespace contend {
+namespace {
+
+constexpr size_t kRecordsPerDrain = 512;
+
+}  // namespace
+
+FutexTracer::FutexTracer()
+    : ring_(ring_buffer__new(program_.map_fd("stacks"), keep_record, this, nullptr),
+            ring_buffer__free) {
+  if (!ring_) throw Error::system("cannot map the ring of futex stacks");
+}
+
+FutexTracer::~FutexTracer() = default;
+
+int FutexTracer::fd() const { return ring_buffer__epoll_fd(ring_.get()); }
+
+// libbpf reads for as long as records keep coming, unless this returns an error.
+int FutexTracer::keep_record(void* self, void* data, size_t /*size*/) {
+  auto& pending = static_cast<FutexTracer*>(self)->pending_;
+  pending.push_back(std::make_unique<stack_record>(*static_cast<const stack_record*>(data)));
+  return pending.size() < kRecordsPerDrain ? 0 : -EAGAIN;
+}
+
+void FutexTracer::drain(uint64_t until_ns, const FutexHandler& handler) {
+  ring_buffer__consume(ring_.get());
+  while (!pending_.empty() && pending_.front()->time_ns <= until_ns) {
+    handler(read_sample(*pending_.front()));
+    pending_.pop_front();
+  }
+}
+
+FutexTrace FutexTracer::finish(const FutexHandler& handler) {
+  stop();
+  do {
+    drain(UINT64_MAX, handler);
+  } while (ring_buffer__consume(ring_.get()) != 0);
+
+  FutexTrace trace{.totals = program_.totals()};
+  const int words = program_.map_fd("words");
+  word_key key{};
+  word_state word{};
+  for (const word_key* previous = nullptr; bpf_map_get_next_key(words, previous, &key) == 0;
+       previous = &key) {
+    if (bpf_map_lookup_elem(words, &key, &word) == 0) trace.words.push_back(read_word(key, word));
+  }
+  return trace;
+}
+
+}  // namespace contend

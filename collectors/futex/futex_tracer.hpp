@@ -1,0 +1,42 @@
+// Traces a program's futex words, and delivers the sampled stacks.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "collectors/futex/futex_program.hpp"
+
+struct ring_buffer;
+struct stack_record;
+
+namespace contend {
+
+class FutexTracer {
+ public:
+  // Throws an Error that says why eBPF is refused and what to do.
+  FutexTracer();
+  FutexTracer(const FutexTracer&) = delete;
+  FutexTracer& operator=(const FutexTracer&) = delete;
+  ~FutexTracer();
+
+  void start(const std::vector<int>& pids) { program_.start(pids); }
+  // Readable only when the ring is filling, so call drain() on a timer too.
+  int fd() const;
+  // Delivers a bounded number of samples, none later than `until_ns` (CLOCK_MONOTONIC). Pass the
+  // time up to which the target's mappings are known.
+  void drain(uint64_t until_ns, const FutexHandler& handler);
+  // Ends the trace. The waits that are still open become the last samples.
+  void stop() { program_.stop(); }
+  // After stop(): delivers every remaining sample, and returns the counts.
+  FutexTrace finish(const FutexHandler& handler);
+
+ private:
+  static int keep_record(void* self, void* data, size_t size);
+
+  FutexProgram program_{FutexProgram::Detail::WordsAndStacks};
+  std::unique_ptr<ring_buffer, void (*)(ring_buffer*)> ring_;
+  std::deque<std::unique_ptr<stack_record>> pending_;
+};
+
+}  // namespace contend
