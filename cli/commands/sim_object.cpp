@@ -12,6 +12,7 @@ namespace contend::cli {
 namespace {
 
 constexpr const char* kObjectExamples = R"(Examples:
+  contend sim object Object
   contend sim object 'volatile long head' 'volatile long tail' 'Object[] items'
   contend sim object 'class A { byte b; }' 'class B extends A { @Contended long hot; int cold; }'
   contend sim object --class Node Queue.java
@@ -61,6 +62,9 @@ class SimObjectCommand : public Command {
 
  private:
   std::vector<sim::hotspot::JavaClass> read_lineage() const {
+    if (words_.size() == 1 && (words_[0] == "Object" || words_[0] == "new Object()")) {
+      return {{.name = "Object"}};
+    }
     std::vector<sim::hotspot::JavaClass> classes;
     std::string wanted = class_name_;
     std::string declarations;

@@ -8,6 +8,9 @@
 namespace contend::sim::hotspot {
 namespace {
 
+// Comes with code pasted from a web page. Inside a word it would hide a primitive type.
+constexpr std::string_view kNoBreakSpace = "\u00a0";
+
 bool is_word_byte(unsigned char byte) {
   return std::isalnum(byte) != 0 || byte == '_' || byte == '$' || byte >= 0x80;
 }
@@ -18,7 +21,8 @@ JavaTokens::JavaTokens(std::string_view source, std::string origin)
     : source_(source), origin_(std::move(origin)) {
   for (std::string_view rest = source; !rest.empty();) {
     const std::string_view token = rest.substr(0, token_length(rest));
-    const bool is_blank = std::isspace(static_cast<unsigned char>(token[0])) != 0;
+    const bool is_blank =
+        token == kNoBreakSpace || std::isspace(static_cast<unsigned char>(token[0])) != 0;
     if (!is_blank && !token.starts_with("//") && !token.starts_with("/*")) tokens_.push_back(token);
     rest.remove_prefix(token.size());
   }
@@ -27,7 +31,9 @@ JavaTokens::JavaTokens(std::string_view source, std::string origin)
 size_t JavaTokens::token_length(std::string_view rest) const {
   if (rest[0] == '\0')
     throw error_at(rest.data(), "this is not UTF-8 text (is it UTF-16, or compiled?)");
-  if (is_word_byte(rest[0])) return std::ranges::find_if_not(rest, is_word_byte) - rest.begin();
+  if (rest.starts_with(kNoBreakSpace)) return kNoBreakSpace.size();
+  const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_byte));
+  if (!word.empty()) return std::min(word.size(), word.find(kNoBreakSpace));
   if (rest.starts_with("//")) return rest.find_first_of("\r\n");
   if (rest.starts_with("/*")) {
     const size_t end = rest.find("*/", 2);

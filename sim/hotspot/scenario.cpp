@@ -10,9 +10,9 @@
 namespace contend::sim::hotspot {
 namespace {
 
-constexpr ObjectId kHighestObject = 99'999;
+constexpr ObjectId kHighestObject = 9999;
 constexpr size_t kMostSteps = 10'000;
-constexpr size_t kMostOperations = 200'000;
+constexpr size_t kMostOperations = 30'000;
 
 constexpr std::pair<std::string_view, Op> kOpNames[] = {
     {"enter", Op::Enter},       {"exit", Op::Exit},

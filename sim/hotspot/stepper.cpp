@@ -9,13 +9,13 @@ namespace {
 
 constexpr size_t kDeepestNesting = 2000;
 // Of objects and lock records, over all steps. It bounds the memory of a trace and of its JSON.
-constexpr size_t kMostShown = 500'000;
+constexpr size_t kMostShown = 100'000;
 
 // Why an object that the step left alone is as it was.
 std::string quiet_reason(const Step& step) {
   switch (step.op) {
     case Op::Peek: return "Reading the word changes nothing.";
-    case Op::Gc: return "A full collection keeps this word as it is, and deflates nothing.";
+    case Op::Gc: return "A full collection resets only idle biases, and deflates nothing.";
     case Op::Deflate: return "There is no monitor to deflate.";
     case Op::Sleep:
       return fmt::format("{} s pass. Idle monitors are deflated once a minute.",

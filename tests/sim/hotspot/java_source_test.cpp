@@ -57,6 +57,11 @@ TEST(JavaSource, KnowsRecordsAndNestedClasses) {
   EXPECT_THAT(fields_in(source, "Outer.Point"), testing::ElementsAre("long x", "int[] rest"));
 }
 
+TEST(JavaSource, ANoBreakSpaceIsASpace) {
+  EXPECT_THAT(fields_in("volatile\u00a0long gr\u00f6\u00dfe"),
+              testing::ElementsAre("long gr\u00f6\u00dfe"));
+}
+
 TEST(JavaSource, ReadsArrays) {
   EXPECT_EQ(parse_java_array(" new long[ 16 ]")->length, 16U);
   EXPECT_EQ(parse_java_array("int[4][]")->element_type, "int[]");
