@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/binary/data/globals.hpp"
+#include "analysis/binary/data/data_namer.hpp"
 #include "analysis/binary/dwarf/library_code.hpp"
 #include "analysis/binary/stack/perf_map.hpp"
 #include "analysis/binary/stack/source_frames.hpp"
@@ -17,11 +17,19 @@ struct Symbolizer::State {
 
   PerfMap& perf_map(int pid) { return perf_maps.try_emplace(pid, pid, options).first->second; }
 
-  const Stack& frames_in(const LoadedModule& loaded, uint64_t address, bool is_return_address) {
-    const uint64_t elf_address = address - loaded.bias;
-    Stack& frames = named[{loaded.module, elf_address, is_return_address}];
-    if (frames.empty()) frames = source_frames(*loaded.module, elf_address, is_return_address);
+  const Stack& frames_in(Module& module, uint64_t elf_address, bool is_return_address) {
+    Stack& frames = named[{&module, elf_address, is_return_address}];
+    if (frames.empty()) frames = source_frames(module, elf_address, is_return_address);
     return frames;
+  }
+
+  void add_removed(const CallRoute& route, Stack& stack) {
+    for (const TailFrame& removed : route.removed) {
+      const Stack& frames = frames_in(*removed.module, removed.jumps.front(), false);
+      // A jump to the cold or split part of the same function is no call.
+      if (frames.back().function == stack.back().function) continue;
+      stack.insert(stack.end(), frames.begin(), frames.end());
+    }
   }
 
   Frame frame_without_file(const ProcessImage& image, uint64_t address, bool is_return_address) {
@@ -47,6 +55,8 @@ struct Symbolizer::State {
 
   SymbolOptions options;
   ModuleCache modules;
+  CallRoutes routes{modules};
+  DataNamer namer{modules, routes};
   std::map<int, PerfMap> perf_maps;
   std::map<std::tuple<Module*, uint64_t, bool>, Stack> named;
 };
@@ -80,25 +90,32 @@ std::vector<uint64_t> Symbolizer::unwind(const ProcessImage& image, const Thread
 
 Stack Symbolizer::describe(const ProcessImage& image, std::span<const uint64_t> addresses) {
   Stack stack;
+  LoadedModule callee;
+  uint64_t in_callee = 0;
   for (size_t i = 0; i < addresses.size(); i++) {
     const bool is_return_address = i > 0;
-    const LoadedModule loaded =
-        state_->modules.code_at(image, addresses[i] - (is_return_address ? 1 : 0));
-    if (!loaded) {
-      stack.push_back(state_->frame_without_file(image, addresses[i], is_return_address));
-      continue;
+    const uint64_t inside = addresses[i] - (is_return_address ? 1 : 0);
+    const LoadedModule loaded = state_->modules.code_at(image, inside);
+    const uint64_t elf_address = addresses[i] - loaded.bias;
+    if (loaded && callee) {
+      state_->add_removed(state_->routes.find(image, loaded, elf_address, callee, in_callee),
+                          stack);
     }
-    const Stack& frames = state_->frames_in(loaded, addresses[i], is_return_address);
-    stack.insert(stack.end(), frames.begin(), frames.end());
+    if (loaded) {
+      const Stack& frames = state_->frames_in(*loaded.module, elf_address, is_return_address);
+      stack.insert(stack.end(), frames.begin(), frames.end());
+    } else {
+      stack.push_back(state_->frame_without_file(image, addresses[i], is_return_address));
+    }
+    callee = loaded;
+    in_callee = inside - loaded.bias;
   }
   return stack;
 }
 
 DataName Symbolizer::name_data(const ProcessImage& image, const ThreadState& state,
-                               uint64_t address, uint64_t /*access_ip*/) {
-  const LoadedModule home = state_->modules.data_at(image, address);
-  if (!home) return {};
-  return name_global(home, address, 0, state.registers.ip() - home.bias).name;
+                               uint64_t address, uint64_t access_ip) {
+  return state_->namer.name(image, state, address, access_ip);
 }
 
 std::vector<std::string> Symbolizer::warnings() const {

@@ -144,6 +144,12 @@ std::optional<size_t> first_users_step(Types& types, const FieldPath& path) {
   return std::nullopt;
 }
 
+bool ends_in_padding(Types& types, const FieldPath& path) {
+  const Die last = types.resolve(path.back().type);
+  // The inside of a library's type may be anything, such as a tag that only the compiler knows.
+  return last.is_record() && !types.is_library(last) && !last.is_rust();
+}
+
 bool ends_in_raw_bytes(Types& types, const FieldPath& path) {
   const PathStep& last = path.back();
   return last.kind == PathStep::Kind::Element && last.size == 1 &&

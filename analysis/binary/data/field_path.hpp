@@ -39,6 +39,9 @@ SpelledPath spell(Types& types, const FieldPath& path, size_t first);
 // The outermost step whose type the user wrote.
 std::optional<size_t> first_users_step(Types& types, const FieldPath& path);
 
+// Whether the path ends between the members of a record.
+bool ends_in_padding(Types& types, const FieldPath& path);
+
 // Whether the path ends in an array of bytes, which may be storage for any type.
 bool ends_in_raw_bytes(Types& types, const FieldPath& path);
 

@@ -47,7 +47,7 @@ DataName describe_object(Types& types, const FieldPath& path, size_t first,
   const PathStep& field = path[spelled.last];
   DataName name{.path = spelled.text,
                 .field = spelled.without_indices,
-                .type = types.name_of(path[first].type),
+                .type = types.plain_name_of(path[first].type),
                 .object_address = whole_address + path[first].offset,
                 .object_size = path[first].size,
                 .object_alignment = types.alignment_of(path[first].type),
@@ -58,7 +58,7 @@ DataName describe_object(Types& types, const FieldPath& path, size_t first,
     const PathStep& element = path[*spelled.element];
     name.element_address = whole_address + element.offset;
     name.element_size = element.size;
-    name.element_type = types.name_of(element.owner.type());
+    name.element_type = types.plain_name_of(element.owner.type());
   }
   return name;
 }

@@ -250,6 +250,14 @@ std::string DebugInfo::qualified_name(const Die& die) {
   return name;
 }
 
+std::vector<Die> DebugInfo::records_of(const Die& unit) {
+  std::vector<Die> records;
+  for (const Scope& scope : index_of(unit).scopes) {
+    if (scope.die.is_record()) records.push_back(scope.die);
+  }
+  return records;
+}
+
 void DebugInfo::for_each_type(const std::function<void(const Die&, const std::string&)>& visit) {
   for (size_t i = 0; i < units_.size(); i++) {
     std::string scope;

@@ -48,6 +48,7 @@ class DebugInfo {
   // With its namespaces and classes; for a static variable also with its function.
   std::string qualified_name(const Die& die);
 
+  std::vector<Die> records_of(const Die& unit);
   // Calls `visit` for each named record and typedef, with its qualified name.
   void for_each_type(const std::function<void(const Die&, const std::string&)>& visit);
 

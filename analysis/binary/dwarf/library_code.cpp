@@ -55,9 +55,9 @@ bool is_library_jit_function(std::string_view name) {
 }
 
 bool is_library_rust_type(std::string_view name) {
-  return starts_with_any(
-      name, {"core::", "alloc::", "std::", "hashbrown::", "crossbeam_utils::", "lock_api::",
-             "parking_lot::", "once_cell::", "lazy_static::", "tokio::sync::", "tokio::loom::"});
+  return starts_with_any(name, {"&", "*", "core::", "alloc::", "std::", "hashbrown::",
+                                "crossbeam_utils::", "lock_api::", "parking_lot::", "once_cell::",
+                                "lazy_static::", "tokio::sync::", "tokio::loom::"});
 }
 
 bool is_runtime_module(std::string_view path) {

@@ -145,6 +145,16 @@ std::string Types::name_of(const Die& type, int depth) {
   }
 }
 
+std::string Types::plain_name_of(Die type) {
+  const Die plain = resolve(type);
+  if (!plain.is_record()) return name_of(type);
+  Die alias;
+  for (int i = 0; i < kDeepestType && type && !type.is_record(); i++, type = type.type()) {
+    if (type.tag() == DW_TAG_typedef) alias = type;
+  }
+  return name_of(plain.name().empty() && alias ? alias : plain);
+}
+
 Member Types::read_member(const Die& die) {
   const auto offset = member_offset(die);
   Member member{.name = die.name(),
@@ -214,8 +224,23 @@ bool Types::is_closure(const Die& record) {
 bool Types::is_users(const Die& type) {
   const Die record = resolve(type);
   if (!record.is_record() || is_library(record) || is_closure(record)) return false;
-  const std::string_view name = record.name();
-  return !name.starts_with('(') && !name.starts_with('&') && !name.starts_with('*');
+  return !record.name().starts_with('(');
+}
+
+bool Types::is_extended(const Die& record) {
+  const auto [found, is_new] = extended_.try_emplace(record.position());
+  if (!is_new) return found->second;
+  for (const Die& other : info_.records_of(record.unit())) {
+    for (Die child = other.first_child(); child; child = child.next_sibling()) {
+      const bool is_base = child.tag() == DW_TAG_inheritance;
+      if (!is_base && child.tag() != DW_TAG_member) continue;
+      if (child.type().tag() != DW_TAG_pointer_type && same(child.type(), record)) {
+        return found->second = true;
+      }
+      if (!is_base) break;
+    }
+  }
+  return false;
 }
 
 bool Types::same(const Die& a, const Die& b) {

@@ -31,6 +31,8 @@ class Types {
   uint64_t size_of(const Die& type, int depth = 0);  // 0 when unknown
   uint64_t alignment_of(const Die& type, int depth = 0);
   std::string name_of(const Die& type, int depth = 0);
+  // A record by its own name rather than by an alias, such as a container's value_type.
+  std::string plain_name_of(Die type);
 
   // Bases and data members. For a Rust enum, its variants, which overlap like those of a union.
   const std::vector<Member>& members_of(const Die& record);
@@ -43,6 +45,8 @@ class Types {
   // A record that the user wrote: not a library's, nor a closure or a Rust tuple or slice.
   bool is_users(const Die& type);
   static bool is_closure(const Die& record);
+  // Whether a record of its unit starts with this one, so that a pointer to it may be cast down.
+  bool is_extended(const Die& record);
   // Two units describe one type with different entries.
   bool same(const Die& a, const Die& b);
 
@@ -56,6 +60,7 @@ class Types {
   std::unordered_map<uintptr_t, std::vector<Member>> members_;
   std::unordered_map<uintptr_t, uint64_t> alignments_;
   std::unordered_map<uintptr_t, bool> libraries_;
+  std::unordered_map<uintptr_t, bool> extended_;
 };
 
 }  // namespace contend::binary

@@ -53,6 +53,8 @@ SymbolTable::SymbolTable(const ElfFile& file, const ElfFile* debug_file) {
 
 void SymbolTable::read_symbols(const ElfFile& file, const Section& table) {
   Elf_Data* data = elf_getdata(table.handle, nullptr);
+  const Section* versioned = table.type == SHT_DYNSYM ? file.section(".gnu.version") : nullptr;
+  Elf_Data* versions = versioned != nullptr ? elf_getdata(versioned->handle, nullptr) : nullptr;
   GElf_Sym entry;
   for (int i = 0; gelf_getsym(data, i, &entry) != nullptr; i++) {
     const int type = GELF_ST_TYPE(entry.st_info);
@@ -64,10 +66,10 @@ void SymbolTable::read_symbols(const ElfFile& file, const Section& table) {
         .push_back({{entry.st_value, entry.st_value + entry.st_size},
                     name,
                     name.starts_with('_') && !is_mangled(name)});
-    // Of several versions of one name, the compatibility stub is the smaller.
-    if (table.type == SHT_DYNSYM && (!exports_.contains(name) || entry.st_size > 128)) {
-      exports_[name] = entry.st_value;
-    }
+    constexpr GElf_Versym kSuperseded = 0x8000;
+    GElf_Versym version = 0;
+    gelf_getversym(versions, i, &version);
+    if (table.type == SHT_DYNSYM && (version & kSuperseded) == 0) exports_[name] = entry.st_value;
   }
 }
 

@@ -2,12 +2,12 @@
 
 #include <cstring>
 
+#include "analysis/binary/flow/operation.hpp"
+
 namespace contend::binary {
 namespace {
 
 constexpr size_t kMostFrames = 256;
-// bx, bp and r12 to r15 (System V ABI for x86-64).
-constexpr uint32_t kPreservedRegisters = 1U << 3 | 1U << 6 | 0xfU << 12;
 
 std::optional<uint64_t> frame_address_by(const FrameRule& rule, const FrameView& view) {
   if (rule.cfa_expression.empty()) {

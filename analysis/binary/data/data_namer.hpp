@@ -1,0 +1,22 @@
+// Names an address that a thread is using: gathers the sightings of it, and weighs them.
+#pragma once
+
+#include "analysis/binary/data/pointer_trace.hpp"
+
+namespace contend::binary {
+
+class DataNamer {
+ public:
+  DataNamer(ModuleCache& modules, CallRoutes& routes) : modules_(modules), routes_(routes) {}
+
+  // As Symbolizer::name_data.
+  DataName name(const ProcessImage& image, const ThreadState& state, uint64_t address,
+                uint64_t access_ip);
+
+ private:
+  ModuleCache& modules_;
+  CallRoutes& routes_;
+  FactCache facts_;
+};
+
+}  // namespace contend::binary

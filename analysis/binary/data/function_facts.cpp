@@ -1,0 +1,162 @@
+#include "analysis/binary/data/function_facts.hpp"
+
+#include <algorithm>
+
+#include "analysis/binary/dwarf/location.hpp"
+#include "analysis/binary/stack/source_frames.hpp"
+
+namespace contend::binary {
+namespace {
+
+constexpr uint64_t kWholeObject = ~uint64_t{0};
+
+class SymbolicView : public MachineView {
+ public:
+  explicit SymbolicView(const FlowState& state) : state_(state) {}
+
+  Value in_register(int number) const override {
+    return number >= 0 && number < kGeneralRegisters ? state_.registers[number] : Value();
+  }
+  Value on_entry(int number) const override {
+    return number >= 0 && number < kGeneralRegisters ? ValueFlow::on_entry(number) : Value();
+  }
+  Value in_memory(const Value& address) const override { return state_.in_slot(address); }
+  Value frame_address() const override { return on_entry(Registers::kStackPointer) + 8; }
+
+ private:
+  const FlowState& state_;
+};
+
+}  // namespace
+
+// One variable, over one stretch of code in which it has one location.
+struct FunctionFacts::Variable {
+  Die die;
+  Die function;
+  AddressRange range;
+  Expression expression;
+  bool is_listed;  // the compiler vouches for the value throughout the range
+};
+
+FunctionFacts::FunctionFacts(Module& module, std::vector<Operation> code)
+    : module_(module), flow_(std::move(code), module.symbols()) {
+  const std::vector<Operation>& operations = flow_.code();
+  const Die function =
+      operations.empty() ? Die() : module.debug_info().function_at(operations.front().address);
+  if (!function) return;
+  std::vector<Variable> variables;
+  collect(function, function.ranges(), function, 0, variables);
+  std::ranges::stable_sort(variables, {}, [](const Variable& each) { return each.range.start; });
+  const auto frame_bases = location_entries(function, DW_AT_frame_base);
+
+  auto next = variables.begin();
+  std::vector<const Variable*> live;
+  for (const ControlFlow::Block& block : flow_.control().blocks()) {
+    FlowState state = flow_.before(block.first);
+    for (size_t i = block.first; i < block.end; flow_.step(i++, state)) {
+      const uint64_t address = operations[i].address;
+      for (; next != variables.end() && next->range.start <= address; ++next)
+        live.push_back(&*next);
+      // An empty range still holds at its start: GCC gives one to `this` of a short inlined call.
+      std::erase_if(live, [&](const Variable* each) {
+        return each->range.end <= address && each->range.start != address;
+      });
+      const Value frame_base = frame_base_at(frame_bases, address, SymbolicView(state));
+      for (const Variable* variable : live) learn(*variable, i, state, frame_base);
+    }
+  }
+}
+
+void FunctionFacts::collect(const Die& scope, std::vector<AddressRange> ranges, Die function,
+                            int depth, std::vector<Variable>& variables) const {
+  constexpr int kDeepestInlining = 200;
+  if (depth > kDeepestInlining) return;
+  if (scope.tag() == DW_TAG_inlined_subroutine) function = scope;
+  if (scope.has(DW_AT_low_pc) || scope.has(DW_AT_ranges)) ranges = scope.ranges();
+  for (const Die& child : scope.children()) {
+    const int tag = child.tag();
+    if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine ||
+        tag == DW_TAG_GNU_formal_parameter_pack) {
+      collect(child, ranges, function, depth + 1, variables);
+    }
+    if ((tag != DW_TAG_variable && tag != DW_TAG_formal_parameter) || !child.has(DW_AT_location)) {
+      continue;
+    }
+    const Die type = module_.types().resolve(child.type());
+    if (!type.is_record() && !Types::is_pointer(type) && type.tag() != DW_TAG_array_type) continue;
+    for (const LocationEntry& entry : location_entries(child)) {
+      for (const AddressRange& range : entry.range ? std::vector{*entry.range} : ranges) {
+        variables.push_back({child, function, range, entry.expression, entry.range.has_value()});
+      }
+    }
+  }
+}
+
+void FunctionFacts::learn(const Variable& variable, size_t position, const FlowState& state,
+                          const Value& frame_base) {
+  const Operation& operation = flow_.code()[position];
+  for (const Piece& piece : locate(variable.expression, SymbolicView(state), frame_base)) {
+    if (!piece.in_memory) {
+      if (piece.size == 0 || piece.size == 8) record(variable, piece.offset, piece.value, position);
+      continue;
+    }
+    if (!flow_.is_on_stack(piece.value)) {
+      if (piece.size == 0) record(variable, std::nullopt, piece.value, position);
+      continue;
+    }
+    if (variable.is_listed) record(variable, piece.offset, state.in_slot(piece.value), position);
+    // A slot may belong to another variable before and after, so only its uses count.
+    if (operation.memory.size != 8 || operation.kind == Operation::Kind::TakeAddress) continue;
+    const Value used = flow_.address_of(position, state);
+    const uint64_t within = used.offset - piece.value.offset;
+    if (used.symbol == piece.value.symbol &&
+        within < (piece.size != 0 ? piece.size : module_.types().size_of(variable.die.type()))) {
+      const Operand& source = operation.writes_memory ? operation.from : operation.memory;
+      if (operation.writes_memory && operation.kind != Operation::Kind::Move) continue;
+      record(variable, piece.offset + within, flow_.read(position, source, state), position);
+    }
+  }
+}
+
+// `value` is the pointer at offset `part` of the variable, or without a part the variable's
+// address.
+void FunctionFacts::record(const Variable& variable, std::optional<uint64_t> part,
+                           const Value& value, size_t position) {
+  if (!value.has_base() || value.stride != 0) return;
+  const size_t block = flow_.control().block_of(position);
+  std::vector<Fact>& facts = facts_[value.symbol];
+  for (auto fact = facts.rbegin(); fact != facts.rend(); ++fact) {
+    if (fact->variable == variable.die && fact->part == part.value_or(kWholeObject) &&
+        fact->sighting.offset == -int64_t(value.offset) &&
+        flow_.control().dominates(fact->block, block)) {
+      return;
+    }
+  }
+  Sighting sighting{
+      .types = &module_.types(),
+      .type = variable.die.type(),
+      .label = variable_label(variable.die, is_library_scope(module_, variable.function)),
+      .is_variable = true};
+  if (part) {
+    sighting.offset = int64_t(*part);
+    sighting = load_pointer(sighting).value_or(Sighting());
+  }
+  sighting.offset = -int64_t(value.offset);
+  facts.push_back({variable.die, part.value_or(kWholeObject), block, std::move(sighting)});
+}
+
+std::vector<Sighting> FunctionFacts::about(uint32_t symbol, size_t position) const {
+  std::vector<Sighting> sightings;
+  const auto found = facts_.find(symbol);
+  if (found == facts_.end()) return sightings;
+  const size_t block = flow_.control().block_of(position);
+  for (const Fact& fact : found->second) {
+    if (!fact.sighting.type) continue;
+    Sighting sighting = fact.sighting;
+    sighting.is_certain = flow_.control().dominates(fact.block, block);
+    add_sighting(sightings, std::move(sighting));
+  }
+  return sightings;
+}
+
+}  // namespace contend::binary

@@ -1,0 +1,42 @@
+// What one function's DWARF says about the symbols of its value flow: which are pointers to what.
+#pragma once
+
+#include <unordered_map>
+
+#include "analysis/binary/data/sighting.hpp"
+#include "analysis/binary/flow/value_flow.hpp"
+#include "analysis/binary/module.hpp"
+
+namespace contend::binary {
+
+class FunctionFacts {
+ public:
+  FunctionFacts(Module& module, std::vector<Operation> code);
+
+  Module& module() const { return module_; }
+  ValueFlow& flow() { return flow_; }
+  // The sightings of the address that `symbol` holds, as seen from the operation at `position`.
+  std::vector<Sighting> about(uint32_t symbol, size_t position) const;
+
+ private:
+  struct Variable;
+  struct Fact {
+    Die variable;
+    uint64_t part;  // the offset within the variable
+    size_t block;
+    Sighting sighting;
+  };
+
+  void collect(const Die& scope, std::vector<AddressRange> ranges, Die function, int depth,
+               std::vector<Variable>& variables) const;
+  void learn(const Variable& variable, size_t position, const FlowState& state,
+             const Value& frame_base);
+  void record(const Variable& variable, std::optional<uint64_t> part, const Value& value,
+              size_t position);
+
+  Module& module_;
+  ValueFlow flow_;
+  std::unordered_map<uint32_t, std::vector<Fact>> facts_;
+};
+
+}  // namespace contend::binary

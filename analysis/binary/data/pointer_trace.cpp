@@ -1,0 +1,332 @@
+#include "analysis/binary/data/pointer_trace.hpp"
+
+#include <algorithm>
+
+#include "analysis/binary/data/globals.hpp"
+
+namespace contend::binary {
+namespace {
+
+constexpr int kDeepestQuestion = 40;
+constexpr int kQuestionsPerTrace = 2000;
+constexpr size_t kMostCachedOperations = 100'000;
+
+// Keeps what holds whichever of two ways the value came.
+void keep_common(std::optional<std::vector<Sighting>>& common, const std::vector<Sighting>& more) {
+  if (!common) {
+    common = more;
+    return;
+  }
+  std::vector<Sighting> kept;
+  for (Sighting sighting : *common) {
+    const auto match = std::ranges::find_if(more, [&](const Sighting& other) {
+      return sighting.offset == other.offset && sighting.types->same(sighting.type, other.type);
+    });
+    if (match == more.end()) continue;
+    sighting.stride = Value::common_stride(sighting.stride, match->stride);
+    sighting.is_exact &= match->is_exact;
+    if (sighting.label.text != match->label.text) sighting.label = {};
+    kept.push_back(std::move(sighting));
+  }
+  common = std::move(kept);
+}
+
+// `from` with its symbol replaced by what that stands for.
+Value substituted(const Value& from, const Value& symbol) {
+  return symbol + Value{0, 0, from.offset, from.stride};
+}
+
+std::vector<Sighting> global_sightings(Module& module, const Value& address, uint64_t used_at) {
+  const auto variable = global_around(module, address.offset, used_at);
+  if (!variable) return {};
+  const std::string name = module.debug_info().qualified_name(variable->die);
+  return {{.types = &module.types(),
+           .type = variable->die.type(),
+           .label = {name, name, true},
+           .is_variable = true,
+           .offset = int64_t(address.offset - variable->address),
+           .stride = address.stride,
+           .is_exact = address.stride == 0,
+           .storage = Storage::Global}};
+}
+
+}  // namespace
+
+std::shared_ptr<FunctionFacts> FactCache::at(Module& module, uint64_t address) {
+  const auto range = module.function_at(address);
+  if (!range) return nullptr;
+  if (const auto found = functions_.find({&module, range->start}); found != functions_.end()) {
+    return found->second;
+  }
+  if (operations_ > kMostCachedOperations) {
+    functions_.clear();
+    operations_ = 0;
+  }
+  auto facts = std::make_shared<FunctionFacts>(module, function_code(module, address));
+  operations_ += facts->flow().code().size();
+  return functions_[{&module, range->start}] = facts;
+}
+
+PointerTrace::PointerTrace(FactCache& cache, CallRoutes& routes, const ProcessImage& image,
+                           const ThreadState& state, const std::vector<MachineFrame>& frames,
+                           uint64_t address)
+    : cache_(cache),
+      routes_(routes),
+      image_(image),
+      state_(state),
+      frames_(frames),
+      address_(address) {}
+
+std::optional<PointerTrace::Site> PointerTrace::site_in(Module& module, uint64_t elf_address) {
+  auto facts = cache_.at(module, elf_address);
+  const auto position = facts ? operation_at(facts->flow().code(), elf_address) : std::nullopt;
+  if (!position) return std::nullopt;
+  return Site{std::move(facts), *position};
+}
+
+const std::optional<PointerTrace::Site>& PointerTrace::site_of(size_t index) {
+  const auto [found, is_new] = sites_.try_emplace(index);
+  std::optional<Site>& site = found->second;
+  const MachineFrame& frame = frames_[index];
+  if (is_new && frame.module) site = site_in(*frame.module.module, frame.elf_address());
+  if (!is_new || !site) return site;
+  site->frame = index;
+  const auto note = [&](const Value& value, const Value& real) {
+    const auto scaled = int64_t(real.offset - value.offset);
+    const auto scale = int64_t(value.scale);
+    if (value.symbol != 0 && real.number() && scale > 0 && scaled % scale == 0) {
+      site->known.emplace(value.symbol, scaled / scale);
+    }
+  };
+  const FlowState state = site->facts->flow().before(site->position);
+  const FrameView view(frame, state_);
+  for (int number = 0; number < kGeneralRegisters; number++) {
+    note(state.registers[number], view.in_register(number));
+  }
+  for (const auto& [slot, value] : state.slots) {
+    if (const auto base = site->known.find(slot.first); base != site->known.end()) {
+      note(value, view.in_memory(Value::constant(base->second + slot.second)));
+    }
+  }
+  return site;
+}
+
+// The sites that may have entered this one's function, each just before its call or jump.
+std::vector<PointerTrace::Site> PointerTrace::callers_of(const Site& site) {
+  const size_t outer = site.frame + 1;
+  if (outer >= frames_.size() || !frames_[outer].in_call || !site_of(outer)) return {};
+  const MachineFrame& callee = frames_[site.frame];
+  const CallRoute& route =
+      routes_.find(image_, frames_[outer].module, frames_[outer].elf_address() + 1, callee.module,
+                   callee.elf_address());
+  if (!route.complete) return {};
+  if (site.tail_depth == route.removed.size()) return {*site_of(outer)};
+  std::vector<Site> sites;
+  const TailFrame& removed = route.removed[site.tail_depth];
+  for (const uint64_t jump : removed.jumps) {
+    auto next = site_in(*removed.module, jump);
+    if (!next) return {};
+    next->frame = site.frame;
+    next->tail_depth = site.tail_depth + 1;
+    sites.push_back(std::move(*next));
+  }
+  return sites;
+}
+
+std::optional<uint64_t> PointerTrace::value_of(const Site& site, const Value& value, int depth) {
+  constexpr int kDeepest = 6;
+  if (value.symbol == 0 || value.stride != 0 || depth > kDeepest) return value.number();
+  std::optional<uint64_t> symbol;
+  const Origin origin = site.facts->flow().origin(value.symbol);
+  if (const auto found = site.known.find(value.symbol); found != site.known.end()) {
+    symbol = found->second;
+  } else if (origin.kind == Origin::Kind::Entry) {
+    if (const auto callers = callers_of(site); callers.size() == 1) {
+      const FlowState state = callers[0].facts->flow().before(callers[0].position);
+      symbol = value_of(callers[0], state.registers[origin.register_number], depth + 1);
+    }
+  }
+  return symbol ? std::optional(*symbol * value.scale + value.offset) : std::nullopt;
+}
+
+std::optional<uint64_t> PointerTrace::entry_value(size_t frame, int register_number) {
+  if (register_number < 0 || register_number >= kGeneralRegisters || !site_of(frame)) return {};
+  return value_of(*site_of(frame), ValueFlow::on_entry(register_number));
+}
+
+std::vector<Sighting> PointerTrace::explain(const Site& site, Question question) {
+  Value& from = question.from;
+  if (!from.has_base() || ++question.depth > kDeepestQuestion || --budget_ < 0) return {};
+  if (from.stride != 0 && question.address) {
+    const auto base = value_of(site, Value::of(from.symbol));
+    if (base && int64_t(*question.address - *base - from.offset) % int64_t(from.stride) == 0) {
+      question.used_stride = Value::common_stride(question.used_stride, from.stride);
+      from = Value::of(from.symbol) + (*question.address - *base);
+    }
+  }
+  std::vector<Sighting> sightings = site.facts->about(from.symbol, site.position);
+  const Origin origin = site.facts->flow().origin(from.symbol);
+  std::vector<Sighting> pointers;
+  if (origin.kind == Origin::Kind::Load) {
+    pointers = loaded_pointers(site, origin.inputs[0], question.depth);
+  } else if (origin.kind == Origin::Kind::Result) {
+    pointers = returned_pointer(site, origin.position);
+  }
+  for (Sighting& pointer : pointers) add_sighting(sightings, std::move(pointer));
+  for (Sighting& sighting : sightings) {
+    sighting.offset += int64_t(from.offset);
+    sighting.stride = Value::common_stride(question.used_stride, from.stride);
+    sighting.is_exact = from.stride == 0;
+  }
+  for (Sighting& further : by_origin(site, question)) add_sighting(sightings, std::move(further));
+  return sightings;
+}
+
+std::vector<Sighting> PointerTrace::by_origin(const Site& site, const Question& question) {
+  switch (site.facts->flow().origin(question.from.symbol).kind) {
+    case Origin::Kind::Sum: return by_sum(site, question);
+    case Origin::Kind::Choice: return by_choice(site, question);
+    case Origin::Kind::Entry: return by_caller(site, question);
+    default: return {};
+  }
+}
+
+// Either term may be the pointer; the other is then its index.
+std::vector<Sighting> PointerTrace::by_sum(const Site& site, const Question& question) {
+  ValueFlow& flow = site.facts->flow();
+  const std::vector<Value> terms = flow.origin(question.from.symbol).inputs;
+  std::vector<Sighting> sightings;
+  for (size_t i = 0; i < 2; i++) {
+    Question next = question;
+    Value index = flow.as_integer(terms[1 - i]);
+    const auto known = site.known.find(terms[1 - i].symbol);
+    if (known != site.known.end() && question.address && open_choices_.empty()) {
+      next.used_stride = Value::common_stride(next.used_stride, index.stride);
+      index = Value::maybe(value_of(site, terms[1 - i]));
+    }
+    next.from = substituted(question.from, terms[i] + index);
+    for (Sighting& each : explain(site, next)) add_sighting(sightings, std::move(each));
+  }
+  return sightings;
+}
+
+std::vector<Sighting> PointerTrace::by_choice(const Site& site, const Question& question) {
+  const auto [open, is_new] = open_choices_.emplace(site.facts.get(), question.from.symbol);
+  if (!is_new) return {};
+  std::optional<std::vector<Sighting>> common;
+  for (const Value& leaf : site.facts->flow().alternatives(question.from.symbol)) {
+    // The access did not go through a null pointer.
+    constexpr uint64_t kPageBytes = 4096;
+    if (leaf.symbol == 0 && !leaf.is_unknown() && leaf.offset < kPageBytes) continue;
+    Question next = question;
+    next.from = substituted(question.from, leaf);
+    keep_common(common, explain(site, next));
+    if (common->empty()) break;
+  }
+  open_choices_.erase(open);
+  return common.value_or(std::vector<Sighting>());
+}
+
+std::vector<Sighting> PointerTrace::by_caller(const Site& site, const Question& question) {
+  const int number = site.facts->flow().origin(question.from.symbol).register_number;
+  if ((kArgumentRegisters >> number & 1) == 0) return {};
+  std::optional<std::vector<Sighting>> common;
+  for (const Site& caller : callers_of(site)) {
+    Question next = question;
+    next.from =
+        substituted(question.from, caller.facts->flow().before(caller.position).registers[number]);
+    keep_common(common, explain(caller, next));
+  }
+  return common.value_or(std::vector<Sighting>());
+}
+
+std::vector<Sighting> PointerTrace::loaded_pointers(const Site& site, const Value& address,
+                                                    int depth) {
+  ValueFlow& flow = site.facts->flow();
+  const std::vector<Sighting> holders =
+      address.has_base() ? explain(site, {.from = address, .depth = depth})
+                         : global_sightings(site.facts->module(), flow.as_integer(address),
+                                            flow.code()[site.position].address);
+  std::vector<Sighting> pointers;
+  for (const Sighting& holder : holders) {
+    if (auto pointer = load_pointer(holder)) add_sighting(pointers, std::move(*pointer));
+  }
+  return pointers;
+}
+
+std::vector<Sighting> PointerTrace::returned_pointer(const Site& site, size_t call) {
+  const auto target =
+      routes_.target_of(image_, site.facts->module(), site.facts->flow().code()[call]);
+  if (target.module == nullptr) return {};
+  Types& types = target.module->types();
+  const Die result = target.module->debug_info().function_at(target.address).type();
+  // A record that is returned in memory leaves its own address in the register.
+  if (!Types::is_pointer(types.resolve(result))) return {};
+  const auto pointer = load_pointer({.types = &types, .type = result, .is_variable = true});
+  return pointer ? std::vector{*pointer} : std::vector<Sighting>();
+}
+
+std::optional<PointerTrace::Site> PointerTrace::access_site(uint64_t access_ip) {
+  std::optional<Site> site = site_of(0);
+  if (!site) return std::nullopt;
+  const ValueFlow& flow = site->facts->flow();
+  const auto position = operation_at(flow.code(), access_ip - frames_[0].module.bias);
+  if (!position) return std::nullopt;
+  // A jump in between may have begun another turn of a loop, with other values.
+  if (flow.control().block_of(*position) != flow.control().block_of(site->position)) {
+    std::erase_if(site->known, [&](const auto& entry) {
+      return flow.origin(entry.first).position == site->position;
+    });
+  }
+  site->position = *position;
+  return site;
+}
+
+uint64_t PointerTrace::access_size(uint64_t access_ip) {
+  const auto site = access_ip != 0 ? access_site(access_ip) : std::nullopt;
+  return site ? site->facts->flow().code()[site->position].memory.size : 0;
+}
+
+std::vector<Sighting> PointerTrace::from_access(uint64_t access_ip) {
+  const auto site = access_ip != 0 ? access_site(access_ip) : site_of(0);
+  if (!site) return {};
+  budget_ = kQuestionsPerTrace;
+  ValueFlow& flow = site->facts->flow();
+  const FlowState state = flow.before(site->position);
+  if (access_ip != 0) {
+    Value from = flow.address_of(site->position, state);
+    // The question may be about a later byte of a wide access.
+    const auto start = value_of(*site, from);
+    if (start && address_ - *start < access_size(access_ip)) from = from + (address_ - *start);
+    return explain(*site, {from, address_});
+  }
+  std::vector<Sighting> sightings;
+  const Registers& registers = state_.registers;
+  for (int number = 0; number < kGeneralRegisters; number++) {
+    if (!registers.has(number) || registers.values[number] != address_) continue;
+    for (Sighting& each : explain(*site, {state.registers[number], address_})) {
+      add_sighting(sightings, std::move(each));
+    }
+  }
+  return sightings;
+}
+
+std::vector<Sighting> PointerTrace::from_leftovers(size_t frame) {
+  constexpr uint64_t kFarthestField = 1 << 20;
+  std::vector<Sighting> sightings;
+  const auto& site = site_of(frame);
+  if (!site) return sightings;
+  budget_ = kQuestionsPerTrace;
+  for (const auto& [symbol, value] : site->known) {
+    if (address_ - value + kFarthestField > 2 * kFarthestField) continue;
+    for (Sighting& each : explain(*site, {Value::of(symbol) + (address_ - value), address_})) {
+      // Nothing says that the address came from this pointer, so its object must hold it.
+      if (each.is_exact && uint64_t(each.offset) < each.types->size_of(each.type)) {
+        add_sighting(sightings, std::move(each));
+      }
+    }
+  }
+  return sightings;
+}
+
+}  // namespace contend::binary

@@ -1,0 +1,81 @@
+// Traces an address back through the code of each frame, to the typed pointers that it came from.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "analysis/binary/data/function_facts.hpp"
+#include "analysis/binary/stack/tail_calls.hpp"
+#include "analysis/binary/stack/unwinder.hpp"
+
+namespace contend::binary {
+
+// Analysed functions, kept from one question to the next.
+class FactCache {
+ public:
+  // Null without code at that ELF address.
+  std::shared_ptr<FunctionFacts> at(Module& module, uint64_t address);
+
+ private:
+  std::map<std::pair<Module*, uint64_t>, std::shared_ptr<FunctionFacts>> functions_;
+  size_t operations_ = 0;
+};
+
+class PointerTrace {
+ public:
+  PointerTrace(FactCache& cache, CallRoutes& routes, const ProcessImage& image,
+               const ThreadState& state, const std::vector<MachineFrame>& frames, uint64_t address);
+
+  // The size of the access that the instruction at this address of the process makes, or 0.
+  uint64_t access_size(uint64_t access_ip);
+  // From the memory operand of that instruction or, given 0, from registers that hold the address.
+  std::vector<Sighting> from_access(uint64_t access_ip);
+  // From the pointers that a frame's registers and stack slots still hold, live or not.
+  std::vector<Sighting> from_leftovers(size_t frame);
+  // What a register held when a frame's function was entered.
+  std::optional<uint64_t> entry_value(size_t frame, int register_number);
+
+ private:
+  // A function at one operation: that of a real frame, or the jump of one that a tail call removed.
+  struct Site {
+    std::shared_ptr<FunctionFacts> facts;
+    size_t position = 0;
+    size_t frame = 0;
+    size_t tail_depth = 0;  // how many removed frames lie between the real one and this, inclusive
+    std::map<uint32_t, uint64_t> known;  // the values of symbols in this run
+  };
+  // The address that is asked about is `from` with the symbol's value put in.
+  struct Question {
+    Value from;
+    std::optional<uint64_t> address;
+    uint64_t used_stride = 0;  // of indices that are known, and so have left `from`
+    int depth = 0;
+  };
+
+  std::optional<Site> site_in(Module& module, uint64_t elf_address);
+  const std::optional<Site>& site_of(size_t frame);
+  std::optional<Site> access_site(uint64_t access_ip);
+  std::vector<Site> callers_of(const Site& site);
+  std::optional<uint64_t> value_of(const Site& site, const Value& value, int depth = 0);
+
+  std::vector<Sighting> explain(const Site& site, Question question);
+  std::vector<Sighting> by_origin(const Site& site, const Question& question);
+  std::vector<Sighting> by_sum(const Site& site, const Question& question);
+  std::vector<Sighting> by_choice(const Site& site, const Question& question);
+  std::vector<Sighting> by_caller(const Site& site, const Question& question);
+  std::vector<Sighting> loaded_pointers(const Site& site, const Value& address, int depth);
+  std::vector<Sighting> returned_pointer(const Site& site, size_t call);
+
+  FactCache& cache_;
+  CallRoutes& routes_;
+  const ProcessImage& image_;
+  const ThreadState& state_;
+  const std::vector<MachineFrame>& frames_;
+  uint64_t address_;
+  std::map<size_t, std::optional<Site>> sites_;
+  std::set<std::pair<const FunctionFacts*, uint32_t>> open_choices_;
+  int budget_ = 0;
+};
+
+}  // namespace contend::binary

@@ -1,0 +1,99 @@
+#include "analysis/binary/stack/tail_calls.hpp"
+
+#include <algorithm>
+
+namespace contend::binary {
+namespace {
+
+constexpr int kLongestRoute = 4;
+constexpr uint64_t kLargestFunctionBytes = 256 << 10;
+
+std::optional<uint64_t> fixed_slot(const Operand& operand) {
+  if (operand.kind != Operand::Kind::Memory || operand.base >= 0 || operand.index >= 0) {
+    return std::nullopt;
+  }
+  return operand.constant;
+}
+
+}  // namespace
+
+std::vector<Operation> function_code(Module& module, uint64_t address) {
+  const auto range = module.function_at(address);
+  if (!range || range->end - range->start > kLargestFunctionBytes) return {};
+  return decode_operations(module.file().bytes(*range), range->start);
+}
+
+CallRoutes::Place CallRoutes::imported(const ProcessImage& image, Module& module, uint64_t slot) {
+  if (const auto own = module.symbols().slot_target(slot)) return {&module, *own};
+  const std::string_view name = module.symbols().imported_at(slot);
+  if (name.empty()) return {};
+  // Libraries are mapped downward in the order in which the dynamic linker searches them.
+  for (auto mapping = image.code.rbegin(); mapping != image.code.rend(); ++mapping) {
+    const LoadedModule other = modules_.load(image.pid, *mapping);
+    if (!other || mapping->path == "[vdso]") continue;
+    if (const auto address = other->symbols().exported(name)) return {other.module, *address};
+  }
+  return {};
+}
+
+CallRoutes::Place CallRoutes::target_of(const ProcessImage& image, Module& module,
+                                        const Operation& operation) {
+  if (const auto slot = fixed_slot(operation.to)) return imported(image, module, *slot);
+  if (operation.to.kind != Operand::Kind::Constant) return {};
+  const uint64_t target = operation.to.constant;
+  const Section* plt = module.plt_at(target);
+  if (plt == nullptr) return {&module, target};
+  constexpr uint64_t kEntryBytes = 16;
+  const auto entry = module.file().bytes({target, std::min(target + kEntryBytes, plt->range.end)});
+  for (const Operation& each : decode_operations(entry, target)) {
+    if (const auto slot = fixed_slot(each.to); slot && each.jumps()) {
+      return imported(image, module, *slot);
+    }
+  }
+  return {};
+}
+
+CallRoute CallRoutes::search(const ProcessImage& image, const Place& from, const Place& to,
+                             int depth) {
+  if (from == to) return {.complete = true};
+  if (from.module == nullptr || depth == kLongestRoute) return {};
+  const std::vector<Operation> code = function_code(*from.module, from.address);
+  std::map<Place, std::vector<uint64_t>> exits;
+  for (const Operation& operation : code) {
+    const bool stays = operation.to.kind == Operand::Kind::Constant &&
+                       operation_at(code, operation.to.constant).has_value();
+    if (!operation.jumps() || stays) continue;
+    exits[target_of(image, *from.module, operation)].push_back(operation.address);
+  }
+  if (exits.contains(to)) return {{{from.module, exits[to]}}, true};
+
+  std::vector<CallRoute> routes;
+  for (const auto& [target, jumps] : exits) {
+    CallRoute route = search(image, target, to, depth + 1);
+    route.removed.push_back({from.module, jumps});
+    if (route.complete) routes.push_back(std::move(route));
+  }
+  if (routes.size() == 1) return routes.front();
+  // This function was certainly called, whichever way it then went.
+  if (!routes.empty()) return {{routes.front().removed.back()}};
+  if (exits.contains({})) return {{{from.module, exits[{}]}}};
+  return {};
+}
+
+const CallRoute& CallRoutes::find(const ProcessImage& image, const LoadedModule& caller,
+                                  uint64_t return_address, const LoadedModule& callee,
+                                  uint64_t callee_address) {
+  const auto function = callee->function_at(callee_address);
+  const Place to{callee.module, function ? function->start : 0};
+  const auto [found, is_new] = routes_.try_emplace({{caller.module, return_address}, to});
+  if (is_new && function && callee->plt_at(callee_address) == nullptr) {
+    const std::vector<Operation> code = function_code(*caller.module, return_address - 1);
+    const auto call = operation_at(code, return_address - 1);
+    if (call && code[*call].kind == Operation::Kind::Call) {
+      found->second = search(image, target_of(image, *caller.module, code[*call]), to, 0);
+    }
+  }
+  return found->second;
+}
+
+}  // namespace contend::binary
