@@ -20,6 +20,9 @@ struct Formula {
   bool operator==(const Formula&) const = default;
 };
 
+// Applied to a formula's value and a second formula's.
+enum class Operation : uint8_t { None, Multiply, ShiftRight, And, Or, Xor };
+
 enum class Flow : uint8_t { Next, Branch, Jump, Call, Stop };
 
 struct Instruction {
@@ -41,6 +44,8 @@ struct Instruction {
   bool result_is_loaded = false;
   bool result_sign_extends = false;  // from 32 bits
   Formula result_formula;
+  Operation operation = Operation::None;
+  Formula operand;
 };
 
 std::optional<Instruction> decode_instruction(std::span<const uint8_t> bytes, uint64_t address);

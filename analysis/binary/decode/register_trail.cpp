@@ -20,6 +20,22 @@ std::optional<uint64_t> evaluate(const Formula& formula, const Registers& regist
   return value & formula.mask;
 }
 
+std::optional<uint64_t> compute(const Instruction& instruction, const Registers& registers) {
+  const auto value = evaluate(instruction.result_formula, registers);
+  const auto operand = evaluate(instruction.operand, registers);
+  if (!value || !operand) return std::nullopt;
+  const uint64_t width = instruction.result_formula.mask;
+  switch (instruction.operation) {
+    case Operation::Multiply: return (*value * *operand) & width;
+    case Operation::ShiftRight: return *value >> (*operand & 63);
+    case Operation::And: return *value & *operand;
+    case Operation::Or: return (*value | *operand) & width;
+    case Operation::Xor: return (*value ^ *operand) & width;
+    case Operation::None: break;
+  }
+  return value;
+}
+
 // The registers before an instruction, from those after. A sum can be solved for its base.
 Registers undo(const Instruction& instruction, const Registers& after) {
   Registers before = after;
@@ -30,7 +46,7 @@ Registers undo(const Instruction& instruction, const Registers& after) {
   const bool counts_in_32_bits =
       rest.mask == UINT32_MAX && base == instruction.result && !instruction.result_sign_extends;
   if (instruction.result < 0 || !after.has(instruction.result) || base < 0 || before.has(base) ||
-      !(keeps_all_bits || counts_in_32_bits)) {
+      instruction.operation != Operation::None || !(keeps_all_bits || counts_in_32_bits)) {
     return before;
   }
   if (const auto added = evaluate(rest, before)) {
@@ -48,8 +64,8 @@ class Replay {
     Registers after = before;
     after.known &= ~instruction.written;
     if (instruction.result < 0) return after;
-    auto value = instruction.result_is_loaded ? load(instruction, before)
-                                              : evaluate(instruction.result_formula, before);
+    auto value =
+        instruction.result_is_loaded ? load(instruction, before) : compute(instruction, before);
     if (value && instruction.result_sign_extends) value = uint64_t(int64_t(int32_t(*value)));
     if (value) after.set(instruction.result, *value);
     return after;

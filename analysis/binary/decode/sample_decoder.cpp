@@ -104,6 +104,22 @@ void blame_across_join(const Listing& code, const Path& common, const ThreadStat
   if (best) sample.accesses.push_back(*best);
 }
 
+// A load that overwrote its own pointer has left no trace of its address. In a loop, the address
+// that it will use next time round is as fair a sample of where its time goes.
+std::optional<uint64_t> address_next_time(const Listing& code, size_t now,
+                                          const Instruction& access, const ThreadState& state) {
+  constexpr size_t kLongestLoop = 32;
+  std::vector<PathStep> steps;
+  for (std::optional next = now; next && steps.size() < kLongestLoop;) {
+    const Instruction& instruction = code[*next];
+    steps.push_back({&instruction});
+    if (&instruction == &access) return addresses_along(steps, 0, state).back();
+    const bool loops = instruction.flow == Flow::Branch && instruction.target <= access.address;
+    next = loops ? code.index_of(instruction.target) : code.successor(*next);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 DecodedSample decode_sample(const Listing& code, size_t now, const ThreadState& state,
@@ -121,6 +137,9 @@ DecodedSample decode_sample(const Listing& code, size_t now, const ThreadState& 
   auto addresses = addresses_along(path.steps, path.now, state);
   if (blamed && !addresses[*blamed] && read_pointer) {
     addresses = addresses_along(path.steps, path.now, state, read_pointer);
+  }
+  if (blamed && !addresses[*blamed] && *blamed < path.now) {
+    addresses[*blamed] = address_next_time(code, now, *path.steps[*blamed].instruction, state);
   }
   sample.address_unknown = blamed && !addresses[*blamed];
   for (size_t i = 0; i < path.steps.size(); ++i) {

@@ -110,12 +110,40 @@ std::optional<Formula> result_of(const ZydisDecodedInstruction& decoded, const O
     case ZYDIS_MNEMONIC_SUB: return when(immediate || other >= 0, {self, other, -1, -value});
     case ZYDIS_MNEMONIC_SHL:
       return when(immediate && value < 32, {-1, self, int64_t{1} << (value & 31)});
-    case ZYDIS_MNEMONIC_AND: return when(immediate, {.base = self, .mask = value});
+    case ZYDIS_MNEMONIC_MOVZX: {
+      const bool high_byte =
+          source.reg.value >= ZYDIS_REGISTER_AH && source.reg.value <= ZYDIS_REGISTER_BH;
+      return when(other >= 0 && !high_byte,
+                  {.base = other, .mask = (uint64_t{1} << source.size) - 1});
+    }
     case ZYDIS_MNEMONIC_XOR: return when(other == self, {});
     case ZYDIS_MNEMONIC_IMUL:
       return when(other >= 0 && operands[2].type == ZYDIS_OPERAND_TYPE_IMMEDIATE,
                   {-1, other, operands[2].imm.value.s});
     default: return std::nullopt;
+  }
+}
+
+// Hashing and scaling an index: these can be followed forward, but not undone.
+void find_operation(const ZydisDecodedInstruction& decoded, const Operands& operands,
+                    Instruction& out) {
+  const ZydisDecodedOperand& source = operands[1];
+  if (source.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+    out.operand.constant = source.imm.value.u;
+  } else if (source.type == ZYDIS_OPERAND_TYPE_REGISTER && source.size >= 32) {
+    out.operand.base = dwarf_number(source.reg.value);
+  } else {
+    return;
+  }
+  switch (decoded.mnemonic) {
+    case ZYDIS_MNEMONIC_IMUL:
+      if (decoded.operand_count_visible == 2) out.operation = Operation::Multiply;
+      break;
+    case ZYDIS_MNEMONIC_SHR: out.operation = Operation::ShiftRight; break;
+    case ZYDIS_MNEMONIC_AND: out.operation = Operation::And; break;
+    case ZYDIS_MNEMONIC_OR: out.operation = Operation::Or; break;
+    case ZYDIS_MNEMONIC_XOR: out.operation = Operation::Xor; break;
+    default: break;
   }
 }
 
@@ -134,9 +162,11 @@ void find_result(const ZydisDecodedInstruction& decoded, const Operands& operand
   out.result_is_loaded =
       (mnemonic == ZYDIS_MNEMONIC_MOV || out.result_sign_extends) && out.access_size >= 4;
   const auto formula = result_of(decoded, operands, out.address);
-  if (!formula && !out.result_is_loaded) return;
+  if (!formula) find_operation(decoded, operands, out);
+  const bool operates = out.operation != Operation::None;
+  if (!formula && !operates && !out.result_is_loaded) return;
   out.result = dwarf_number(first.reg.value);
-  out.result_formula = formula.value_or(Formula{});
+  out.result_formula = formula.value_or(operates ? Formula{.base = out.result} : Formula{});
   if (first.size == 32 || out.result_sign_extends) out.result_formula.mask &= kLow32;
 }
 

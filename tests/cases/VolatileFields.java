@@ -1,0 +1,27 @@
+// Code that a JIT wrote, named through its perf map.
+// flags: -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer
+// expect: false-sharing
+// expect: caller VolatileFields
+public class VolatileFields {
+  volatile int produced;
+  volatile int consumed;
+
+  void produce() {
+    for (int i = 0; i < 15_000_000; i++) produced = i;
+  }
+
+  void consume() {
+    for (int i = 0; i < 15_000_000; i++) consumed = i;
+  }
+
+  public static void main(String[] arguments) throws InterruptedException {
+    // The two fields of any one object may lie either side of a line's end.
+    for (int round = 0; round < 2; round++) {
+      VolatileFields fields = new VolatileFields();
+      Thread producer = new Thread(fields::produce);
+      producer.start();
+      fields.consume();
+      producer.join();
+    }
+  }
+}
