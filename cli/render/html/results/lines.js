@@ -1,0 +1,248 @@
+// One shared line of a report: its bytes by thread, its accesses, its activity and who met whom.
+
+const VERDICT_TONES = {
+  'false-sharing': 'bad',
+  'true-sharing': 'warn',
+  'mixed': 'bad'
+};
+
+/** @param {string} verdict */
+function verdictBadge(verdict) {
+  return badge(verdict.replace('-', ' '), VERDICT_TONES[verdict] ?? 'warn');
+}
+
+/** @typedef {{tid: number, name: string, index: number, accesses: any[]}} LineThread */
+
+/** @param {any} line @return {LineThread[]} */
+function threadsOf(line) {
+  return [...groupBy(line.accesses, access => access.tid)].map(
+      ([tid, accesses], index) => ({tid, index, accesses, name: accesses[0].thread ?? 'thread'}));
+}
+
+/** Its letter, on its colour. @param {LineThread} thread */
+function threadChip({index, name, tid}) {
+  const letter = index < 26 ? String.fromCharCode(65 + index) : index + 1;
+  return html(
+      'span', {class: 'chip', style: `--colour: ${seriesColour(index)}`, title: `${name} ${tid}`},
+      letter);
+}
+
+/** @param {LineThread} thread */
+function threadLabel(thread) {
+  return html(
+      'span', {class: 'thread'}, threadChip(thread), ' ', thread.name, ' ',
+      html('small', {class: 'muted'}, thread.tid));
+}
+
+/** @param {any} access */
+function byteRange({offset, size}) {
+  return size > 1 ? `${offset}–${offset + size - 1}` : String(offset);
+}
+
+/** @param {any} access */
+function accessVerb(access) {
+  return (access.atomic ? 'atomic ' : '') + access.kind;
+}
+
+/** @param {any} line @param {LineThread[]} threads */
+function byteMap(line, threads) {
+  /** @param {{offset: number, size: number}} bytes */
+  const columns = ({offset, size}) =>
+      `grid-column: ${offset + 1} / ${Math.min(offset + Math.max(size, 1), line.line_size) + 1};`;
+  /** @param {Child} label @param {string} kind @param {Child} cells */
+  const row =
+      (label, kind,
+       cells) => [html('div', {class: 'label'}, label), html('div', {class: kind}, cells)];
+  /** @param {LineThread} thread */
+  const threadRow = thread => {
+    // A write covers a read of the same bytes.
+    const accesses = [...thread.accesses].sort((a, b) => a.kind.localeCompare(b.kind));
+    return row(
+        threadLabel(thread), 'track',
+        accesses.map(
+            access => html(
+                'span', {
+                  class: access.kind,
+                  style: `${columns(access)} --colour: ${seriesColour(thread.index)}`,
+                  title: `${access.name ?? 'bytes ' + byteRange(access)}: ${
+                      accessVerb(access)} at ${access.source ?? access.code}`,
+                },
+                access.size * 16 >= line.line_size ? access.kind : access.kind[0])));
+  };
+  const step = line.line_size / 8;
+  const ruler = Array.from(
+      {length: 8},
+      (_, i) => html('span', {style: columns({offset: i * step, size: step})}, i * step));
+  // A name starts at its first byte and takes the room that it needs; the grid stacks those that
+  // collide.
+  const names =
+      [...groupBy(
+           threads.flatMap(thread => thread.accesses).filter(access => access.name),
+           access => access.offset)]
+          .sort(([a], [b]) => a - b)
+          .map(([offset, [access]]) => {
+            const text = access.name.replace(/^.*::/, '');
+            const size = Math.min(
+                line.line_size,
+                Math.max(access.size, Math.ceil((text.length + 2) * line.line_size / 72)));
+            const atEnd = offset + size > line.line_size;
+            const end = offset + access.size;
+            const bytes = atEnd ? {offset: Math.max(0, end - size), size: Math.min(size, end)} :
+                                  {offset, size};
+            return html(
+                'span', {class: atEnd && 'at-end', style: columns(bytes), title: access.name},
+                text);
+          });
+  return html(
+      'div', {class: 'bytes', style: `--bytes: ${line.line_size}`}, row('byte', 'ruler', ruler),
+      threads.map(threadRow), names.length > 0 && row('field', 'fields', names));
+}
+
+/** A source line and its function, which opens into the whole stack. @param {any} place */
+function sourceWithStack({source, code, stack, function: name}) {
+  const summary =
+      html('summary', {}, source ?? code ?? 'unknown', ' ', html('span', {class: 'muted'}, name));
+  return html('details', {class: 'mono'}, summary, stackList(stack));
+}
+
+/** @param {string[]} stack */
+function stackList(stack) {
+  return html('ol', {class: 'stack mono'}, stack.map(frame => html('li', {}, frame)));
+}
+
+/** @param {any[]} accesses @param {LineThread[]} threads */
+function accessTable(accesses, threads) {
+  const byTid = new Map(threads.map(thread => [thread.tid, thread]));
+  return table(
+      ['Thread', 'Bytes', 'Field', 'Access', 'Source', '#Samples'],
+      accesses.map(
+          access =>
+              [threadChip(byTid.get(access.tid)),
+               html('span', {class: 'unbroken'}, byteRange(access)),
+               html('code', {}, access.name ?? 'unnamed'),
+               [
+                 html('span', {class: 'unbroken'}, accessVerb(access)),
+                 access.truly_shared && html('small', {class: 'warn'}, ' same bytes')
+               ],
+               sourceWithStack(access),
+               access.samples === 0 && access.watch_hits > 0 ? 'watchpoint' :
+                                                               formatNumber(access.samples),
+  ]));
+}
+
+/** @param {number[]} counts @param {any} report */
+function activityChart(counts, report) {
+  const step = report.activity_step_ns / 1e9;
+  const x = linearScale(Math.max(report.duration_ns / 1e9, (counts.length - 1) * step));
+  const frame = {
+    width: 520,
+    height: 190,
+    x,
+    y: linearScale(Math.max(4, largest(counts))),
+    xLabel: 'seconds',
+    yLabel: `samples in ${formatDuration(report.activity_step_ns)}`
+  };
+  const end = x.ticks.at(-1);
+  return chart(frame, place => {
+    const outline = counts.flatMap(
+        (count, i) => [place(i * step, count), place(Math.min(end, (i + 1) * step), count)]);
+    const points =
+        [place(0, 0), ...outline, place(Math.min(end, counts.length * step), 0)].join(' ');
+    return svg('polygon', {class: 'activity', points});
+  });
+}
+
+/**
+ * How often each two threads were caught on a line together, for the busiest threads.
+ * @param {{tids: number[], count: number}[]} pairs
+ * @param {LineThread[]} threads
+ * @param {number} most
+ */
+function threadMatrix(pairs, threads, most) {
+  const counts = new Map();
+  const totals = new Map();
+  for (const {tids: [a, b], count} of pairs) {
+    for (const [from, to] of [[a, b], [b, a]]) {
+      counts.set(`${from} ${to}`, (counts.get(`${from} ${to}`) ?? 0) + count);
+      totals.set(from, (totals.get(from) ?? 0) + count);
+    }
+  }
+  const met = threads.filter(thread => totals.has(thread.tid));
+  if (met.length === 0)
+    return html('p', {class: 'muted'}, 'No two threads were caught on a line together.');
+  const shown = [...met]
+                    .sort((a, b) => totals.get(b.tid) - totals.get(a.tid))
+                    .slice(0, most)
+                    .sort((a, b) => a.index - b.index);
+  const highest = largest([...counts.values()]);
+  /** @param {LineThread} from @param {LineThread} to */
+  const cell = (from, to) => {
+    const count = counts.get(`${from.tid} ${to.tid}`) ?? 0;
+    return html(
+        'td', {
+          class: count > 0 && 'met',
+          style: `--heat: ${25 + 75 * count / highest}%`,
+          title: `${from.name} ${from.tid} and ${to.name} ${to.tid}: ${formatCount(count, 'time')}`,
+        },
+        from === to ? '·' : formatNumber(count));
+  };
+  const matrix = html(
+      'table', {class: 'matrix'},
+      html('tr', {}, html('th'), shown.map(thread => html('th', {}, threadChip(thread)))),
+      shown.map(
+          from =>
+              html('tr', {}, html('th', {}, threadLabel(from)), shown.map(to => cell(from, to)))));
+  const part =
+      shown.length < met.length ? ` The busiest ${shown.length} of ${met.length} threads.` : '';
+  return [
+    html('div', {class: 'scrolls'}, matrix),
+    html(
+        'p', {class: 'muted'},
+        html(
+            'small', {},
+            'Times caught on one line together, on different CPUs, one of them writing.' + part))
+  ];
+}
+
+/** @param {?{low: number, high: number}} gain */
+function formatGain(gain) {
+  return gain ? `${gain.low.toFixed(2)}–${gain.high.toFixed(2)}×` : 'none given';
+}
+
+/** @param {any} line @param {any} report */
+function lineDetail(line, report) {
+  const threads = threadsOf(line);
+  return [
+    html('h2', {}, verdictBadge(line.verdict), ' ', line.subject),
+    figureRow([
+      [formatPercent(line.share), 'of CPU time, sampled'],
+      [formatGain(line.gain), 'speed-up from the fix, simulated'],
+      [formatNumber(line.samples), 'samples'],
+      [
+        line.address,
+        line.line_count > 1 ? `the hottest of ${formatCount(line.line_count, 'line')}` : 'address'
+      ],
+    ]),
+    firstFew(threads, 8, 'thread', some => byteMap(line, some)),
+    callout('accent', 'Fix', line.advice),
+    firstFew(line.accesses, 12, 'row', some => accessTable(some, threads)),
+    html(
+        'div', {class: 'side-by-side'},
+        html('div', {}, html('h3', {}, 'Activity over time'), activityChart(line.activity, report)),
+        html('div', {}, html('h3', {}, 'Thread to thread'), threadMatrix(line.pairs, threads, 8))),
+  ];
+}
+
+/** @param {any} line */
+function lineSummary(line) {
+  const words =
+      line.accesses
+          .map(access => [access.name, access.source, access.function, access.thread].join(' '))
+          .join(' ');
+  return {
+    title: line.subject,
+    note: verdictBadge(line.verdict),
+    figure: formatPercent(line.share),
+    words
+  };
+}

@@ -1,0 +1,136 @@
+// The page of `contend run`: measured beside predicted, and sweeps as curves.
+
+const run = unpackedData();
+
+/** @param {any} metric */
+function highestOf({measured, high, predicted}) {
+  return largest([measured, high, predicted]);
+}
+
+/** @param {any} metric */
+function agreement(metric) {
+  const tone = {agrees: 'good', disagrees: 'bad'}[metric.verdict];
+  return tone ? badge(metric.verdict, tone) : html('span', {class: 'muted'}, 'no verdict');
+}
+
+/** @param {any} metric */
+function measuredText({measured, low, high}) {
+  return [
+    formatNumber(measured),
+    low !== null && html('small', {class: 'muted'}, ` ${formatNumber(low)}–${formatNumber(high)}`)
+  ];
+}
+
+/** @param {any} metric @param {number} full The value of a full bar. */
+function pairedBars({measured, low, high, predicted}, full) {
+  /** @param {string} kind @param {number} from @param {number} to */
+  const bar = (kind, from, to) => to !== null && html('span', {
+                                    class: kind,
+                                    style: `left: ${100 * Math.max(0, from) / full}%; width: ${
+                                        100 * Math.max(0, to - Math.max(0, from)) / full}%`,
+                                  });
+  return html(
+      'div', {class: 'paired'}, bar('measured', 0, measured), bar('interval', low, high),
+      bar('predicted', 0, predicted));
+}
+
+/** @param {any[]} results Of one kernel. @param {string} name */
+function comparisonTable(results, name) {
+  const full = largest(results.map(result => highestOf(result.metrics[name]))) || 1;
+  return table(
+      ['Variant', metricUnit(name), '#Measured', '#Predicted', 'Verdict'], results.map(result => {
+        const metric = result.metrics[name];
+        const settings =
+            distinctSettings(result, results.filter(other => other.variant === result.variant));
+        return [
+          [result.variant, ' ', html('small', {class: 'muted'}, settings)],
+          pairedBars(metric, full), measuredText(metric), formatNumber(metric.predicted),
+          agreement(metric)
+        ];
+      }));
+}
+
+/** @param {any[]} results Of one kernel. @param {string} name */
+function sweepCurves(results, name) {
+  const {parameter, values} = run.sweep;
+  const variants = groupBy(results, result => result.variant);
+  const frame = {
+    width: 620,
+    height: 300,
+    x: stepScale([...new Set(values)].sort((a, b) => a - b)),
+    xLabel: parameter,
+    y: linearScale(largest(results.map(result => highestOf(result.metrics[name])))),
+    yLabel: metricUnit(name)
+  };
+  const curves = chart(frame, place => [...variants].map(([variant, some], series) => {
+    const points = some.map(result => ({x: result.parameters[parameter], ...result.metrics[name]}))
+                       .sort((a, b) => a.x - b.x);
+    /** @param {string} key */
+    const path = key => points.filter(point => point[key] !== null)
+                            .map(point => place(point.x, Math.max(0, point[key])));
+    const colour = seriesColour(series);
+    const marked = run.cpus.length > 0 ? 'measured' : 'predicted';
+    return [
+      svg('polygon', {
+        class: 'band',
+        fill: colour,
+        points: [...path('low'), ...path('high').reverse()].join(' ')
+      }),
+      ['predicted', 'measured'].map(
+          key => svg('polyline', {class: key, stroke: colour, points: path(key).join(' ')})),
+      points.filter(point => point[marked] !== null)
+          .map(
+              point => mark(
+                  series, place(point.x, Math.max(0, point[marked])),
+                  `${variant}, ${parameter}=${point.x}: measured ${
+                      formatNumber(point.measured)}, predicted ${formatNumber(point.predicted)}`)),
+    ];
+  }));
+  return html(
+      'div', {}, curves,
+      seriesLegend(
+          [...variants.keys()],
+          html('span', {class: 'muted'}, 'solid: measured, with its interval; dashed: predicted')));
+}
+
+/** Where the figures came from, or why there are none. @param {any[]} metrics */
+function provenance(metrics) {
+  /** @param {string} key @param {string} lead */
+  const line = (key, lead) => [...new Set(metrics.map(metric => metric[key]).filter(Boolean))].map(
+      text => `${lead} ${text}. `);
+  return html(
+      'p', {class: 'muted'},
+      html('small', {}, line('source', 'Measured by:'), line('reason', 'Note:')));
+}
+
+/** @param {string} name */
+function metricView(name) {
+  const kernels =
+      groupBy(run.results.filter(result => result.metrics[name]), result => result.kernel);
+  return html(
+      'div', {class: run.sweep ? 'cards' : 'cards compact'},
+      [...kernels].map(
+          ([kernel, results]) => html(
+              'section', {class: 'card'}, html('h2', {}, kernel),
+              html(
+                  'div', {class: run.sweep && 'side-by-side'},
+                  run.sweep && sweepCurves(results, name), comparisonTable(results, name)),
+              provenance(results.map(result => result.metrics[name])))));
+}
+
+function showRun() {
+  const names = [...new Set(run.results.flatMap(result => Object.keys(result.metrics)))];
+  /** @param {string} kind @param {string} text */
+  const key = (kind, text) => html('span', {}, html('i', {class: kind}), text);
+  const legend = html(
+      'p', {class: 'legend'}, key('measured', 'measured: the median, with its interval'),
+      key('predicted', 'predicted by the simulator'),
+      html(
+          'span', {class: 'muted'}, `They agree within ${formatPercent(run.tolerance.relative)}.`));
+  showPage(
+      'Measured and predicted', runSubtitle(run), legend, runWarnings(run),
+      tabs(names.map(name => ({label: metricName(name), draw: () => metricView(name)}))),
+      keyLegend({'← →': 'metric'}));
+}
+
+showRun();
