@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 
 namespace contend {
@@ -20,6 +21,19 @@ inline std::optional<std::vector<int>> cpus_in_list(std::string_view text) {
     for (int cpu = *first; cpu <= *last; ++cpu) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+// From a file of /sys. Empty when it is missing.
+inline std::vector<int> read_cpu_list(const std::string& path) {
+  return cpus_in_list(read_system_file(path).value_or("")).value_or(std::vector<int>{});
+}
+
+// `node_of_cpu` grows as needed, with -1 in the gaps.
+inline void assign_to_node(const std::vector<int>& cpus, int node, std::vector<int>& node_of_cpu) {
+  for (const size_t cpu : cpus) {
+    if (cpu >= node_of_cpu.size()) node_of_cpu.resize(cpu + 1, -1);
+    node_of_cpu[cpu] = node;
+  }
 }
 
 }  // namespace contend

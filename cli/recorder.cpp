@@ -6,6 +6,7 @@
 
 #include "analysis/resolve/profiler.hpp"
 #include "base/clock.hpp"
+#include "collectors/precise/numa_nodes.hpp"
 #include "collectors/sampling/process_memory.hpp"
 #include "collectors/sampling/sampler.hpp"
 
@@ -51,6 +52,7 @@ Recording record_target(Target& target, const SampleSource& source,
 
   Recording recording = profiler.finish(end_ns);
   recording.command = target.words();
+  if (recording.method.hardware) recording.hardware.node_of_cpu = node_of_each_cpu();
   return recording;
 }
 

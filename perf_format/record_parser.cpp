@@ -109,6 +109,7 @@ void parse_sample(Fields fields, const perf_event_attr& attr, uint16_t misc, Eve
   // Both forms of the weight keep the latency in their low half.
   const auto latency = uint32_t(word(PERF_SAMPLE_WEIGHT_TYPE));
   if (has(PERF_SAMPLE_DATA_SRC)) sample.hardware = decode_data_source(fields.next());
+  sample.precise = sample.hardware || (misc & PERF_RECORD_MISC_EXACT_IP) != 0;
   if (sample.hardware) {
     sample.hardware->address = address;
     sample.hardware->latency_cycles = latency;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "analysis/detect/advice.hpp"
+#include "analysis/detect/hardware_findings.hpp"
 #include "analysis/detect/line_groups.hpp"
 #include "analysis/detect/quality.hpp"
 
@@ -53,6 +54,7 @@ std::vector<LineAccess> accesses_of(const LineGroup& group, const Recording& rec
       access.samples += samples;
       access.sightings += touch.sightings;
       access.watch_hits += touch.watch_hits;
+      access.loads += touch.loads;
       if (samples > stack_samples[index])
         std::tie(stack_samples[index], access.stack) = std::tie(samples, stack);
     }
@@ -132,13 +134,16 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
                 .threads = recording.threads};
   if (recording.counts.samples == 0) return report;
   const double fewest_samples = std::max(1.0, options.min_share * double(recording.counts.samples));
+  // Without a timer, the processor's figures decide what matters.
+  const bool by_latency = recording.method.hardware && recording.method.period_ns == 0;
   for (const LineGroup& group : group_lines(recording, options.line_size)) {
-    if (double(group.samples()) >= fewest_samples)
+    if (by_latency || double(group.samples()) >= fewest_samples)
       report.lines.push_back(finding_for(group, recording));
   }
   report.fences = find_fences(recording, std::max(3.0, fewest_samples));
   std::ranges::stable_sort(report.lines, std::greater<>(), &LineFinding::samples);
   std::ranges::stable_sort(report.fences, std::greater<>(), &FenceFinding::samples);
+  if (recording.method.hardware) add_hardware_findings(recording, report);
   return report;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/detect/transfers.hpp"
+
 namespace contend {
 namespace {
 
@@ -25,11 +27,23 @@ void LineTracker::add_epoch(std::vector<ObservedAccess>& accesses, const ThreadT
     const auto last = std::find_if(first, accesses.end(), [&](const auto& access) {
       return line_of(access) != line_of(*first);
     });
-    const Overlap overlap = find_overlap({first, last}, line_size_, period_ns_, threads);
+    const Overlap overlap = overlap_of({first, last}, threads);
     if (!overlap.meetings.empty()) add_line({first, last}, overlap);
     if (entries_ > kMostEntries) drop_coldest_lines();
     first = last;
   }
+}
+
+// Transfers that the processor saw need no inference from timing, but a timer's samples still do.
+Overlap LineTracker::overlap_of(std::span<const ObservedAccess> accesses,
+                                const ThreadTable& threads) const {
+  const bool transferred = std::ranges::any_of(
+      accesses, [](const ObservedAccess& access) { return access.precise.transferred; });
+  Overlap overlap;
+  if (!transferred || period_ns_ != 0)
+    overlap = find_overlap(accesses, line_size_, period_ns_, threads);
+  if (transferred) add_transfers(accesses, line_size_, overlap);
+  return overlap;
 }
 
 void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap) {
@@ -63,6 +77,8 @@ void LineTracker::add_touch(Line& line, const ObservedAccess& access, Company co
   const Touch blank{std::get<0>(key), access.address, access.size, access.kind, access.site};
   Touch& touch = line.touches.try_emplace(key, blank).first->second;
   ++(access.sighting == Sighting::Watched ? touch.watch_hits : touch.sightings);
+  if (const PreciseSighting& precise = access.precise; precise.load)
+    touch.loads += {1, precise.cycles, precise.local_hitm, precise.remote_hitm};
   if (access.sighting != Sighting::Blamed) return;
   ++(company == Company::Contended ? touch.contended : touch.scattered);
   ++line.samples;
@@ -98,6 +114,10 @@ void LineTracker::mark_sites(std::vector<bool>& in_use) const {
   for (const auto& [location, line] : lines_) {
     for (const auto& [key, touch] : line.touches) in_use[touch.stack] = true;
   }
+}
+
+void LineTracker::link(HardwareTally& hardware, int first_index) const {
+  for (const auto& [location, line] : lines_) hardware.link(location, line_size_, first_index++);
 }
 
 std::vector<LineEvidence> LineTracker::take_lines() {

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "analysis/detect/hardware_tally.hpp"
 #include "analysis/detect/overlap.hpp"
 #include "analysis/model/recording.hpp"
 
@@ -19,6 +20,8 @@ class LineTracker {
   void add_epoch(std::vector<ObservedAccess>& accesses, const ThreadTable& threads);
   void mark_sites(std::vector<bool>& in_use) const;
 
+  // Tells the tally where its lines will be, if those of take_lines() start at that index.
+  void link(HardwareTally& hardware, int first_index) const;
   // Hands over the lines. Until they are named, each Touch::stack holds a SiteId.
   std::vector<LineEvidence> take_lines();
   uint64_t activity_step_ns() const { return activity_step_ns_; }
@@ -34,6 +37,7 @@ class LineTracker {
     size_t entries() const { return 2 + touches.size() + pairs.size(); }
   };
 
+  Overlap overlap_of(std::span<const ObservedAccess> accesses, const ThreadTable& threads) const;
   void add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap);
   void add_touch(Line& line, const ObservedAccess& access, Company company);
   void widen_activity_to(uint64_t time_ns);

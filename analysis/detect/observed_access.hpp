@@ -15,6 +15,16 @@ enum class Sighting : uint8_t {
   Watched,  // caught by a watchpoint
 };
 
+// What a hardware sample adds.
+struct PreciseSighting {
+  uint16_t cycles = 0;
+  bool present : 1 = false;
+  bool load : 1 = false;
+  bool local_hitm : 1 = false;
+  bool remote_hitm : 1 = false;
+  bool transferred : 1 = false;  // a HITM or a peer hit
+};
+
 struct ObservedAccess {
   uint64_t time_ns = 0;
   MemoryLocation location;
@@ -27,6 +37,7 @@ struct ObservedAccess {
   uint16_t size = 0;
   AccessKind kind = AccessKind::Read;
   Sighting sighting = Sighting::Blamed;
+  PreciseSighting precise;
 };
 
 }  // namespace contend

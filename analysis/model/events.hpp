@@ -40,6 +40,7 @@ struct HardwareAccess {
 struct Sample {
   int cpu = -1;  // negative when the source does not say
   bool in_kernel = false;
+  bool precise = false;  // taken by PEBS or IBS, whether or not of a load or a store
   // For a timer the instruction pointer is the next instruction to run. For a hardware sample it
   // is the instruction that made the access. The stack bytes last only until the handler returns.
   ThreadState state;

@@ -1,16 +1,15 @@
-// What the processor's own samples say about one line, one access or a whole run.
+// What the processor's own samples say about one line or a whole run.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "analysis/model/events.hpp"
 
 namespace contend {
 
-constexpr size_t kMemoryLevels = size_t(MemoryLevel::RemoteRam) + 1;
-
-// Every figure counts samples, not accesses.
+// They count samples, not accesses.
 struct HardwareCounts {
   uint64_t loads = 0;
   uint64_t stores = 0;
@@ -24,12 +23,11 @@ struct HardwareCounts {
   uint64_t load_cycles = 0;  // these three are sums of latency
   uint64_t local_hitm_cycles = 0;
   uint64_t remote_hitm_cycles = 0;
-  std::array<uint64_t, kMemoryLevels> loads_by_level{};
-
-  bool operator==(const HardwareCounts&) const = default;
+  // Loads by MemoryLevel.
+  std::array<uint64_t, size_t(MemoryLevel::RemoteRam) + 1> levels{};
 
   uint64_t samples() const { return loads + stores; }
-  uint64_t loads_from(MemoryLevel level) const { return loads_by_level[size_t(level)]; }
+  uint64_t transfers() const { return hitm + local_peer + remote_peer; }
 
   void add(const HardwareAccess& access) {
     ++(access.is_store ? stores : loads);
@@ -40,16 +38,49 @@ struct HardwareCounts {
       store_misses += access.missed_l1;
       return;
     }
-    ++loads_by_level[size_t(access.level)];
+    ++levels[size_t(access.level)];
+    load_cycles += access.latency_cycles;
     hitm += access.local_hitm || access.remote_hitm;
     local_hitm += access.local_hitm;
     remote_hitm += access.remote_hitm;
     local_peer += access.local_peer;
     remote_peer += access.remote_peer;
-    load_cycles += access.latency_cycles;
     if (access.local_hitm) local_hitm_cycles += access.latency_cycles;
     if (access.remote_hitm) remote_hitm_cycles += access.latency_cycles;
   }
+  HardwareCounts& operator+=(const HardwareCounts& other);
 };
+
+struct HardwareFigure {
+  const char* name;
+  uint64_t HardwareCounts::*member;
+  bool needs_hitm = false;  // a processor that cannot report HITM leaves it at 0
+};
+
+constexpr std::array<HardwareFigure, 12> kHardwareFigures = {{
+    {"loads", &HardwareCounts::loads},
+    {"stores", &HardwareCounts::stores},
+    {"locked", &HardwareCounts::locked},
+    {"store_misses", &HardwareCounts::store_misses},
+    {"hitm", &HardwareCounts::hitm, true},
+    {"local_hitm", &HardwareCounts::local_hitm, true},
+    {"remote_hitm", &HardwareCounts::remote_hitm, true},
+    {"local_peer", &HardwareCounts::local_peer, true},
+    {"remote_peer", &HardwareCounts::remote_peer, true},
+    {"load_cycles", &HardwareCounts::load_cycles},
+    {"local_hitm_cycles", &HardwareCounts::local_hitm_cycles, true},
+    {"remote_hitm_cycles", &HardwareCounts::remote_hitm_cycles, true},
+}};
+
+// In the order of MemoryLevel.
+constexpr std::array<const char*, HardwareCounts{}.levels.size()> kLevelNames = {
+    "unknown", "l1", "lfb", "l2", "l3", "remote_cache", "local_ram", "remote_ram"};
+
+inline HardwareCounts& HardwareCounts::operator+=(const HardwareCounts& other) {
+  for (const HardwareFigure& figure : kHardwareFigures)
+    this->*figure.member += other.*figure.member;
+  for (size_t level = 0; level < levels.size(); ++level) levels[level] += other.levels[level];
+  return *this;
+}
 
 }  // namespace contend

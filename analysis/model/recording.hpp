@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/model/access.hpp"
+#include "analysis/model/hardware_evidence.hpp"
 #include "analysis/model/names.hpp"
 #include "analysis/model/sample_method.hpp"
 
@@ -28,6 +29,7 @@ struct Touch {
   uint64_t contended = 0;  // samples charged to it while another thread was using the line
   uint64_t scattered = 0;  // samples charged to it in an encounter
   uint64_t watch_hits = 0;
+  LoadCounts loads;  // from hardware samples
 };
 
 // How often two threads were caught on one line together, on different CPUs, one of them writing.
@@ -114,6 +116,7 @@ struct Recording {
   std::vector<DataName> names{DataName{}};
   std::vector<LineEvidence> lines;  // of 64 bytes, and again as 128-byte pairs
   std::vector<FenceEvidence> fences;
+  HardwareEvidence hardware;
 };
 
 }  // namespace contend

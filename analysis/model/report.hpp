@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/model/hardware_report.hpp"
 #include "analysis/model/recording.hpp"
 
 namespace contend {
@@ -33,6 +34,7 @@ struct LineAccess {
   bool on_first_line = true;  // false when seen only on the finding's other lines
   DataName name;
   Stack stack;
+  LoadCounts loads;
 };
 
 // One line, or the lines of many objects that share a field.
@@ -53,6 +55,7 @@ struct LineFinding {
   std::vector<ThreadPair> pairs;
   std::vector<uint32_t> activity;
   std::vector<size_t> evidence;  // its entries of Recording::lines, hottest first
+  std::optional<HardwareSummary> hardware;
 };
 
 struct FenceFinding {
@@ -89,6 +92,9 @@ struct Report {
   // Each worst first.
   std::vector<LineFinding> lines;
   std::vector<FenceFinding> fences;
+  // With hardware samples only.
+  std::optional<HardwareSummary> hardware;
+  std::vector<HitmLine> hitm_lines;
 };
 
 }  // namespace contend

@@ -30,10 +30,7 @@ void read_nodes(Fields fields, std::vector<int>& node_of_cpu) {
     fields.skip_words(2);  // its memory
     const auto cpus = cpus_in_list(next_string(fields));
     if (!cpus) throw DamagedPerfData("its list of NUMA nodes is unreadable");
-    for (const size_t cpu : *cpus) {
-      if (cpu >= node_of_cpu.size()) node_of_cpu.resize(cpu + 1, -1);
-      node_of_cpu[cpu] = node;
-    }
+    assign_to_node(*cpus, node, node_of_cpu);
   }
 }
 

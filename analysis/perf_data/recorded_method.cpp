@@ -50,14 +50,11 @@ SampleMethod hardware_method(const std::vector<RecordedEvent>& events, const Fea
   const bool ibs = is_ibs(first->parser.attr(), features);
   SampleMethod method{.name = ibs ? "ibs" : "pebs", .hardware = true};
   if (ibs && !ibs_reports_hitm(features.cpu_family, features.cpu_model)) {
-    method.note = fmt::format(
-        "{} never reports HITM. Record with: {}",
-        features.cpu_family == 0 ? "The file names no processor, and AMD's Zen 3" : "AMD's Zen 3",
-        kTimerCommand);
+    method.note = features.cpu_family == 0
+                      ? "the file names no processor, and the IBS of AMD's Zen 3 never reports HITM"
+                      : "the IBS of AMD's Zen 3 never reports HITM";
   } else if (std::ranges::none_of(events, &RecordedEvent::has_load_levels)) {
-    method.note =
-        "No sample says where a load found its data, so none can show HITM. Record with: perf c2c "
-        "record -- COMMAND";
+    method.note = "no sample says where a load found its data, as those of `perf c2c record` do";
   } else {
     method.sees_hitm = true;
   }

@@ -59,13 +59,19 @@ void Profiler::handle(const Event& event) {
   if (sample != nullptr && options_.watch_planner &&
       options_.watch_planner->disturbs(event.tid, now_ns))
     return;
+  if (sample != nullptr && sample->precise && options_.method.period_ns != 0) {
+    // Beside a timer, only the timer's samples stand for time.
+    if (sample->hardware && !sample->in_kernel) add_hardware_sample(event, *sample);
+    return;
+  }
   threads_.apply(event, now_ns);
   processes_.apply(event);
   if (sample != nullptr) {
     ++counts.samples;
     if (sample->hardware) {
       add_hardware_sample(event, *sample);
-    } else if (!sample->in_kernel && !options_.method.hardware) {
+    } else if (!sample->in_kernel &&
+               (!options_.method.hardware || options_.method.period_ns != 0)) {
       add_timer_sample(event, *sample);
     }
   } else if (const auto* hit = std::get_if<WatchHit>(&event.what)) {
@@ -112,28 +118,6 @@ void Profiler::add_timer_sample(const Event& event, const Sample& sample) {
     if (fence.samples == 0) fence = {text_of(*decoded.fence), decoded.fence->fence};
     ++fence.samples;
   }
-}
-
-// The processor gives the address and the instruction, and the instruction gives the size.
-void Profiler::add_hardware_sample(const Event& event, const Sample& sample) {
-  const HardwareAccess& hardware = *sample.hardware;
-  if (hardware.address == 0) return void(++recording_.counts.no_address);
-  ObservedAccess access{.address = hardware.address, .cpu = int16_t(sample.cpu), .size = 1};
-  access.kind = hardware.locked     ? AccessKind::Atomic
-                : hardware.is_store ? AccessKind::Write
-                                    : AccessKind::Read;
-
-  const auto image = processes_.image(event.pid);
-  const uint64_t ip = sample.state.registers.ip();
-  if (const auto position = code_.find(*image, ip)) {
-    const Instruction& instruction = (*position->code)[position->index];
-    access.size = std::max(access.size, instruction.access_size);
-    access.kind = std::max(access.kind, instruction.kind);
-  }
-  const auto unwound = sample.state.stack.empty() ? std::vector<uint64_t>{}
-                                                  : symbolizer_.unwind(*image, sample.state);
-  SampleContext context{image, sample.state, callers_in(unwound)};
-  epoch_.push_back(observe(event, context, ip, access));
 }
 
 void Profiler::add_watch_hit(const Event& event, const WatchHit& hit) {
@@ -215,7 +199,9 @@ void Profiler::close_epoch() {
     tracker.mark_sites(in_use);
   }
   for (const auto& [key, fence] : fences_) in_use[key.site] = in_use[key.waited_for] = true;
+  hardware_.mark_sites(in_use);
   sites_.sweep(in_use);
+  instructions_.clear();
   threads_.start_epoch();
   epoch_.clear();
   pointers_.clear();
@@ -238,6 +224,7 @@ void Profiler::name_everything() {
   SiteNamer namer(sites_, symbolizer_, recording_);
   std::unordered_map<SiteId, uint64_t> contended;
   for (LineTracker& tracker : trackers_) {
+    tracker.link(hardware_, int(recording_.lines.size()));
     for (LineEvidence& line : tracker.take_lines()) {
       for (Touch& touch : line.touches) {
         const SiteId site = touch.stack;
@@ -255,6 +242,10 @@ void Profiler::name_everything() {
                       std::max<uint64_t>(sites_[key.waited_for].samples, 1);
     recording_.fences.push_back(std::move(fence));
   }
+  recording_.hardware = hardware_.finish([&](HardwareLine& line, SiteId site, uint64_t address) {
+    line.stack = namer.stack_of(site);
+    line.name = namer.name_of(site, address);
+  });
   recording_.warnings = symbolizer_.warnings();
 }
 

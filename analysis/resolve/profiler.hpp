@@ -50,6 +50,7 @@ class Profiler {
   uint64_t since_start(uint64_t time_ns) const;
   void add_timer_sample(const Event& event, const Sample& sample);
   void add_hardware_sample(const Event& event, const Sample& sample);
+  const Instruction& instruction_of(SiteId site);
   void add_watch_hit(const Event& event, const WatchHit& hit);
   ObservedAccess observe(const Event& event, SampleContext& context, uint64_t ip,
                          ObservedAccess access);
@@ -67,6 +68,8 @@ class Profiler {
   CodeCache code_;
   SiteTable sites_;
   std::vector<LineTracker> trackers_;
+  HardwareTally hardware_;
+  std::vector<std::optional<Instruction>> instructions_;  // by site, for one epoch
   std::map<FenceKey, FenceEvidence> fences_;
   std::unordered_map<uint64_t, Track> tracks_;
   std::map<std::pair<int, uint64_t>, uint64_t> pointers_;

@@ -44,6 +44,11 @@ void check_references(const Recording& recording, const store::Database& databas
             "an access has no stack or no name");
     }
   }
+  for (const HardwareLine& line : recording.hardware.lines) {
+    check(line.counts.transfers() == 0 ||
+              (line.stack < recording.stacks.size() && line.name < recording.names.size()),
+          "a HITM line has no stack or no name");
+  }
   for (const FenceEvidence& fence : recording.fences)
     check(fence.stack < recording.stacks.size(), "a fence has no stack");
 }

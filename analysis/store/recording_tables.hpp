@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/model/recording.hpp"
+#include "analysis/store/hardware_tables.hpp"
 #include "analysis/store/tables.hpp"
 
 namespace contend::store {
@@ -92,6 +93,10 @@ constexpr auto kTouchColumns = [](auto& column, auto& touch) {
   column("contended", touch.contended);
   column("scattered", touch.scattered);
   column("watch_hits", touch.watch_hits);
+  column("loads", touch.loads.loads);
+  column("load_cycles", touch.loads.cycles);
+  column("local_hitm", touch.loads.local_hitm);
+  column("remote_hitm", touch.loads.remote_hitm);
 };
 
 constexpr auto kPairColumns = [](auto& column, auto& pair) {
@@ -123,6 +128,7 @@ void recording_tables(const auto& file, auto& recording) {
   file.children("pairs", "line", recording.lines, &LineEvidence::pairs, kPairColumns);
   file.children("activity", "line", recording.lines, &LineEvidence::activity, kValueColumn);
   file.rows("fences", recording.fences, kFenceColumns);
+  hardware_tables(file, recording.hardware);
 }
 
 }  // namespace contend::store

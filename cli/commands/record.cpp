@@ -12,6 +12,7 @@
 #include "cli/render/report_text.hpp"
 #include "cli/report_arguments.hpp"
 #include "cli/target_arguments.hpp"
+#include "collectors/precise/source_choice.hpp"
 
 namespace contend::cli {
 namespace {
@@ -27,6 +28,10 @@ class RecordCommand : public Command {
         .option("-F,--frequency", hertz_, "Timer samples for each second of a thread's CPU time")
         .value_name("HZ")
         .range(10, 10'000)
+        .show_default();
+    arguments.option("--source", source_, "Where samples come from; auto takes the best that opens")
+        .value_name("SOURCE")
+        .choices({"auto", "pebs", "ibs", "timer"})
         .show_default();
     arguments.option("--stack-size", stack_kib_, "How much of each sample's stack to unwind")
         .value_name("KIB")
@@ -47,7 +52,7 @@ class RecordCommand : public Command {
     std::signal(SIGXFSZ, SIG_IGN);
     PendingFile file(path_, 0600);
     const Recording recording =
-        record_target(target, TimerSource(hertz_),
+        record_target(target, *choose_source(source_, hertz_),
                       {.stack_bytes = uint32_t(stack_kib_) << 10, .watchpoints = !no_watchpoints_});
 
     // The summary comes first, so that a full disk does not cost the user that too.
@@ -76,6 +81,7 @@ class RecordCommand : public Command {
 
   TargetOptions target_;
   std::string path_ = kDefaultRecordingPath;
+  std::string source_{kBestSource};
   int hertz_ = TimerSource::kDefaultHertz;
   int stack_kib_ = int(RecorderOptions().stack_bytes >> 10);
   bool no_watchpoints_ = false;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "analysis/detect/findings.hpp"
+#include "analysis/perf_data/perf_data_recording.hpp"
 #include "analysis/store/recording_file.hpp"
 #include "cli/render/report_json.hpp"
 #include "cli/render/report_text.hpp"
@@ -13,7 +14,11 @@ namespace {
 class ReportCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.option("file", path_, "A recording").value_name("FILE").show_default();
+    arguments.option("file", path_, "A recording, or a perf.data file")
+        .value_name("FILE")
+        .show_default();
+    arguments.option("--symfs", symfs_, "For perf.data: a root to look under for its programs")
+        .value_name("DIR");
     report_.declare(arguments);
     arguments.option("--top", top_, "Findings of each kind to print as text")
         .value_name("N")
@@ -23,7 +28,7 @@ class ReportCommand : public Command {
   }
 
   int run() override {
-    const Report report = make_report(load_recording(path_), report_.options());
+    const Report report = make_report(load(), report_.options());
     if (json_) {
       print_json(report_json(report));
     } else {
@@ -33,7 +38,13 @@ class ReportCommand : public Command {
   }
 
  private:
+  Recording load() const {
+    if (!perf_data::is_perf_data(path_)) return load_recording(path_);
+    return perf_data::recording_from_perf_data(path_, symfs_, report_.options().line_size);
+  }
+
   std::string path_ = kDefaultRecordingPath;
+  std::string symfs_;
   ReportArguments report_;
   int top_ = 10;
   bool json_ = false;

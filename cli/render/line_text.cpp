@@ -8,6 +8,7 @@
 #include <span>
 
 #include "cli/render/frames.hpp"
+#include "cli/render/hardware_text.hpp"
 #include "cli/render/numbers.hpp"
 
 namespace contend::cli {
@@ -28,6 +29,7 @@ struct FieldUse {
 struct DrawnField {
   const LineAccess* first;
   std::vector<FieldUse> uses;
+  LoadCounts loads;
 };
 
 bool same_field(const LineAccess& one, const LineAccess& other) {
@@ -52,6 +54,7 @@ std::vector<DrawnField> fields_of(const LineFinding& line) {
     auto field = std::ranges::find_if(
         fields, [&](const auto& known) { return same_field(*known.first, access); });
     if (field == fields.end()) field = fields.insert(field, {&access});
+    field->loads += access.loads;
     const std::string place = place_of(access);
     auto use = std::ranges::find_if(field->uses, [&](const FieldUse& known) {
       return writes(known.first->kind) == writes(access.kind) && place_of(*known.first) == place;
@@ -122,6 +125,7 @@ std::string list_fields(const LineFinding& line, const std::vector<DrawnField>& 
       text += fmt::format("{:14}and {}\n", "",
                           format_count(fields[i].uses.size() - kMostUses, "more place"));
     }
+    text += render_access_loads(fields[i].loads);
   }
   if (fields.size() > kMostFields)
     text += fmt::format("  +  {}\n", format_count(fields.size() - kMostFields, "more field"));
@@ -135,8 +139,9 @@ std::string heading_of(const LineFinding& line, const Palette& palette) {
   const std::string extent =
       line.line_count == 1 ? "" : fmt::format(", on {}", format_count(line.line_count, "line"));
   return wrap(
-      fmt::format("{} of CPU time in {}{}{}", format_percent(line.share), printable(line.subject),
-                  line.separate_objects ? ", separate objects" : "", extent),
+      fmt::format("{} of {} in {}{}{}", format_percent(line.share), share_basis(line.hardware),
+                  printable(line.subject), line.separate_objects ? ", separate objects" : "",
+                  extent),
       palette(line.verdict == Sharing::True ? Colour::Yellow : Colour::Red, verdict) + "  ");
 }
 
@@ -145,7 +150,8 @@ std::string heading_of(const LineFinding& line, const Palette& palette) {
 std::string render_line(const LineFinding& line, const Palette& palette) {
   const std::vector<DrawnField> fields = fields_of(line);
   return heading_of(line, palette) + draw_bytes(line, fields, palette) +
-         list_fields(line, fields, palette) + wrap(printable(line.advice), "  Fix: ");
+         list_fields(line, fields, palette) + render_line_hardware(line.hardware) +
+         wrap(printable(line.advice), "  Fix: ");
 }
 
 }  // namespace contend::cli

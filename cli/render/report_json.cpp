@@ -1,6 +1,7 @@
 #include "cli/render/report_json.hpp"
 
 #include "cli/render/frames.hpp"
+#include "cli/render/hardware_json.hpp"
 
 namespace contend::cli {
 namespace {
@@ -69,13 +70,15 @@ Json thread_json(const ThreadSummary& thread) {
           {"samples", thread.samples}};
 }
 
-Json quality_json(const Quality& quality) {
-  return {
+Json quality_json(const Quality& quality, const std::optional<HardwareSummary>& hardware) {
+  Json json = {
       {"method", quality.method.name},           {"note", or_null(quality.method.note)},
       {"samples", quality.counts.samples},       {"lost", quality.counts.lost},
       {"unresolved", quality.unresolved_share},  {"watch_windows", quality.counts.watch_windows},
       {"watch_hits", quality.counts.watch_hits}, {"conclusive", quality.conclusive},
       {"reason", or_null(quality.reason)},       {"warnings", quality.warnings}};
+  json.update(hardware_totals_json(hardware));
+  return json;
 }
 
 }  // namespace
@@ -87,19 +90,21 @@ Json stack_json(const Stack& stack) {
 }
 
 Json line_json(const LineFinding& line) {
-  return {{"address", address_json(line.address)},
-          {"verdict", to_string(line.verdict)},
-          {"share", line.share},
-          {"samples", line.samples},
-          {"subject", line.subject},
-          {"line_size", line.line_size},
-          {"line_count", line.line_count},
-          {"separate_objects", line.separate_objects},
-          {"shared_mapping", line.shared_mapping},
-          {"advice", line.advice},
-          {"accesses", json_list(line.accesses, line_access_json)},
-          {"pairs", json_list(line.pairs, thread_pair_json)},
-          {"activity", line.activity}};
+  Json json = {{"address", address_json(line.address)},
+               {"verdict", to_string(line.verdict)},
+               {"share", line.share},
+               {"samples", line.samples},
+               {"subject", line.subject},
+               {"line_size", line.line_size},
+               {"line_count", line.line_count},
+               {"separate_objects", line.separate_objects},
+               {"shared_mapping", line.shared_mapping},
+               {"advice", line.advice},
+               {"accesses", json_list(line.accesses, line_access_json)},
+               {"pairs", json_list(line.pairs, thread_pair_json)},
+               {"activity", line.activity}};
+  add_line_hardware(line, json);
+  return json;
 }
 
 Json report_json(const Report& report) {
@@ -107,8 +112,9 @@ Json report_json(const Report& report) {
           {"duration_ns", report.duration_ns},
           {"activity_step_ns", report.activity_step_ns},
           {"min_share", report.options.min_share},
-          {"quality", quality_json(report.quality)},
+          {"quality", quality_json(report.quality, report.hardware)},
           {"lines", json_list(report.lines, line_json)},
+          {"hitm_lines", hitm_lines_json(report)},
           {"locks", Json::array()},
           {"fences", json_list(report.fences, fence_json)},
           {"threads", json_list(report.threads, thread_json)}};

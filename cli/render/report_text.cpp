@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/render/frames.hpp"
+#include "cli/render/hardware_text.hpp"
 #include "cli/render/line_text.hpp"
 #include "cli/render/numbers.hpp"
 
@@ -22,6 +23,7 @@ std::string render_quality(const Report& report, const Palette& palette) {
                        format_count(quality.counts.watch_hits, "watchpoint hit")),
            "Method   ");
   if (!quality.method.note.empty()) text += wrap(printable(quality.method.note), "         ");
+  text += render_hardware_totals(report.hardware);
   for (const std::string& warning : quality.warnings) text += wrap(printable(warning), "Warning  ");
   if (!quality.conclusive) {
     text += "\n" + wrap("This run is inconclusive: sharing could have been missed. " +
@@ -57,11 +59,12 @@ std::string render_each(const std::vector<Finding>& findings, size_t most, const
 std::string render_report(const Report& report, const Palette& palette, size_t most) {
   std::string text = render_quality(report, palette);
   if (report.lines.empty() && report.quality.conclusive) {
-    text += fmt::format("\n{} no line that threads share takes {} of CPU time or more.\n",
+    text += fmt::format("\n{} no line that threads share takes {} of {} or more.\n",
                         palette(Colour::Green, "No sharing:"),
-                        format_percent(report.options.min_share));
+                        format_percent(report.options.min_share), share_basis(report.hardware));
   }
   return text + render_each(report.lines, most, palette, render_line) +
+         render_hitm_lines(report, palette, most) +
          render_each(report.fences, most, palette, render_fence);
 }
 

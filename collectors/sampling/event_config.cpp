@@ -40,7 +40,8 @@ void follow_target(perf_event_attr& attr, const SamplingConfig& config) {
 }  // namespace
 
 perf_event_attr sampling_attr(perf_event_attr source_event, const SamplingConfig& config) {
-  capture_thread_state(source_event, config.stack_bytes);
+  const uint32_t wanted = source_event.sample_stack_user;
+  capture_thread_state(source_event, wanted != 0 ? wanted : config.stack_bytes);
   follow_target(source_event, config);
   source_event.sample_type |= PERF_SAMPLE_IDENTIFIER;
   return source_event;

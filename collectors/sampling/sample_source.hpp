@@ -17,7 +17,8 @@ class SampleSource {
   virtual ~SampleSource() = default;
   virtual SampleMethod method() const = 0;
   // The events to open on a CPU. They say what to sample, how often and in which modes, and all
-  // have the same sample_type. The sampler adds threads, times, registers and stacks.
+  // have the same sample_type. The sampler adds threads, times, registers and, unless an event sets
+  // their size, stacks.
   virtual std::vector<SampleEventGroup> events_for(int cpu) const = 0;
 };
 

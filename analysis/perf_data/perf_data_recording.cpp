@@ -1,0 +1,30 @@
+#include "analysis/perf_data/perf_data_recording.hpp"
+
+#include <filesystem>
+
+#include "analysis/resolve/profiler.hpp"
+
+namespace contend::perf_data {
+
+Recording recording_from_perf_data(const std::string& path, const std::string& symfs,
+                                   uint32_t line_size) {
+  if (std::error_code ignored; !symfs.empty() && !std::filesystem::is_directory(symfs, ignored)) {
+    throw Error("cannot look for programs under " + symfs, "it is not a folder",
+                "Give --symfs a copy of the recorded machine's root folder.");
+  }
+  PerfDataFile file(path);
+  Symbolizer symbolizer({.live = false, .symfs = symfs});
+  Profiler profiler(symbolizer, {.method = file.method(), .line_sizes = {line_size}});
+  file.read([&](const Event& event) { profiler.handle(event); });
+
+  Recording recording = profiler.finish();
+  recording.command = file.features().command_line;
+  if (recording.command.empty()) recording.command = {path};
+  recording.hardware.node_of_cpu = file.features().node_of_cpu;
+  recording.blind_reason = file.blind_reason();
+  if (!recording.blind_reason.empty())
+    recording.counts.samples = recording.counts.no_registers = file.sample_count();
+  return recording;
+}
+
+}  // namespace contend::perf_data

@@ -1,0 +1,20 @@
+// The processor's figures as text.
+#pragma once
+
+#include <string>
+
+#include "analysis/model/report.hpp"
+#include "cli/render/terminal.hpp"
+
+namespace contend::cli {
+
+// "CPU time" or, when only the processor took samples, "the samples".
+const char* share_basis(const std::optional<HardwareSummary>& hardware);
+
+// Each is empty without hardware samples.
+std::string render_hardware_totals(const std::optional<HardwareSummary>& totals);
+std::string render_line_hardware(const std::optional<HardwareSummary>& line);
+std::string render_access_loads(const LoadCounts& loads);
+std::string render_hitm_lines(const Report& report, const Palette& palette, size_t most);
+
+}  // namespace contend::cli
