@@ -22,8 +22,9 @@ struct Work {
 };
 
 // What a kernel counts in its own code.
-enum class Event : uint8_t { Handoffs, Retries, Inflations, Revocations, Parks };
-constexpr std::array kEventNames = {"handoffs", "retries", "inflations", "revocations", "parks"};
+enum class Event : uint8_t { Handoffs, Retries, Inflations, Revocations, Parks, Spins };
+constexpr std::array kEventNames = {"handoffs",    "retries", "inflations",
+                                    "revocations", "parks",   "spins"};
 using EventCounts = std::array<uint64_t, kEventNames.size()>;
 
 // A word is a uint32_t or uint64_t inside the kernel's object or from Setup::allocate(), never on

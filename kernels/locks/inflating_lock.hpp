@@ -110,7 +110,9 @@ class JavaLocks {
     return m.cas(object.mark, from.bits(), to.bits()) == from.bits();
   }
   static MarkWord stable_mark(Machine auto& m, const Object& object) {
-    MarkWord mark = MarkWord::inflating();
+    MarkWord mark(m.load(object.mark));
+    if (mark != MarkWord::inflating()) [[likely]]
+      return mark;
     spin_until(m, [&] { return (mark = MarkWord(m.load(object.mark))) != MarkWord::inflating(); });
     return mark;
   }

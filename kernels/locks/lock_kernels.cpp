@@ -28,7 +28,7 @@ Kernel locks_kernel() {
       .family = "locks",
       .teaches =
           "A contended lock costs cache transfers if it spins and system calls if it sleeps.",
-      .parameters = {threads_parameter(), work_parameter(200), hold_parameter(100)},
+      .parameters = {threads_parameter(), work_parameter(100), hold_parameter(200)},
       .variants = {{"spin", "test-and-test-and-set", kUnder<TestAndTestAndSetLock>},
                    glibc_variant<MutexKind::Normal>("mutex", "the real pthread mutex"),
                    {"inflating", "a CAS on a mark word, which inflates to a monitor",
@@ -61,7 +61,7 @@ Kernel mutexes_kernel() {
       .name = "mutexes",
       .family = "locks",
       .teaches = "For short holds, a little spinning saves a mutex most of its system calls.",
-      .parameters = {threads_parameter(), work_parameter(300), hold_parameter(200)},
+      .parameters = {threads_parameter(), work_parameter(200), hold_parameter(300)},
       .variants = {glibc_variant<MutexKind::Normal>("normal", "glibc's default: sleeps at once"),
                    glibc_variant<MutexKind::Adaptive>("adaptive", "spins up to 100 pauses first")},
       .events = {Event::Handoffs, Event::Parks},
@@ -114,7 +114,7 @@ Kernel spinning_kernel() {
                     long_hold},
                    {"adaptive-long", "learns to stop spinning",
                     kUnder<UnbiasedLock<Spin::Adaptive>>, long_hold}},
-      .events = {Event::Handoffs, Event::Inflations, Event::Parks},
+      .events = {Event::Handoffs, Event::Inflations, Event::Parks, Event::Spins},
       .validation = {{{"work", 500}}},
   };
 }

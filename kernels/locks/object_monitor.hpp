@@ -87,7 +87,10 @@ class alignas(kApart) ObjectMonitor {
 
   bool spin(Machine auto& m, const MonitorWaiter& self) {
     if constexpr (Policy == Spin::None) return false;
-    const SpinOutcome outcome = try_quickly(m, self) ? SpinOutcome::Won : poll_owner(m, self);
+    uint64_t turns = 0;
+    const SpinOutcome outcome =
+        try_quickly(m, self, turns) ? SpinOutcome::Won : poll_owner(m, self, turns);
+    m.count(Event::Spins, turns);
     if constexpr (Policy == Spin::Adaptive) {
       const uint64_t budget = m.load(spin_budget_);
       const uint64_t next = sim::hotspot::budget_after(outcome, budget);
@@ -100,18 +103,18 @@ class alignas(kApart) ObjectMonitor {
     return try_lock(m, self);
   }
 
-  bool try_quickly(Machine auto& m, const MonitorWaiter& self) {
-    for (int tries = 0; tries < sim::hotspot::kQuickTries; ++tries) {
+  bool try_quickly(Machine auto& m, const MonitorWaiter& self, uint64_t& turns) {
+    for (int tries = 0; tries < sim::hotspot::kQuickTries; ++tries, ++turns) {
       if (try_lock(m, self)) return true;
       m.pause();
     }
     return false;
   }
 
-  SpinOutcome poll_owner(Machine auto& m, const MonitorWaiter& self) {
+  SpinOutcome poll_owner(Machine auto& m, const MonitorWaiter& self, uint64_t& turns) {
     uint64_t first_owner = 0;
-    for (uint64_t turns = m.load(spin_budget_); turns-- != 0;) {
-      if (turns % sim::hotspot::kTurnsPerPause == 0) m.pause();
+    for (uint64_t left = m.load(spin_budget_); left-- != 0; ++turns) {
+      if (left % sim::hotspot::kTurnsPerPause == 0) m.pause();
       const uint64_t owner = m.load(owner_);
       if (owner == 0) {
         return m.cas(owner_, 0, self.name()) == 0 ? SpinOutcome::Won : SpinOutcome::Abandoned;

@@ -31,12 +31,14 @@ enum class EnterAction {
 
 // `can_recurse` says that the thread holds the thin lock and has room to note another entry.
 constexpr EnterAction on_enter(MarkWord mark, MarkWord prototype, uint64_t self, bool can_recurse) {
+  // One comparison checks the owner, the epoch and that the class still biases.
+  if (prototype.has_bias_pattern() && mark == prototype.biased_to(self)) [[likely]]
+    return EnterAction::UseBias;
   switch (mark.state()) {
     case LockState::Biasable:
     case LockState::Biased:
       if (!prototype.has_bias_pattern()) return EnterAction::DropBias;
-      if (!has_live_bias(mark, prototype)) return EnterAction::TakeBias;
-      return mark.bias_owner() == self ? EnterAction::UseBias : EnterAction::RevokeBias;
+      return has_live_bias(mark, prototype) ? EnterAction::RevokeBias : EnterAction::TakeBias;
     case LockState::Unlocked: return EnterAction::LockThin;
     case LockState::Thin: return can_recurse ? EnterAction::Recurse : EnterAction::Inflate;
     case LockState::Inflated: break;

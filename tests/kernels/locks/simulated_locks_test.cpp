@@ -136,6 +136,8 @@ TEST(LockLessons, SpinningSavesParksOnlyUnderShortHolds) {
   EXPECT_LT(predicted_count(Event::Parks, "spinning/adaptive-short") * 5,
             predicted_count(Event::Parks, "spinning/none-short"));
   EXPECT_GT(predicted_count(Event::Parks, "spinning/adaptive-long"), 100U);
+  EXPECT_LT(predicted_count(Event::Spins, "spinning/adaptive-long") * 5,
+            predicted_count(Event::Spins, "spinning/fixed-long"));
   EXPECT_LT(predict_lock("mutexes/adaptive").futex_calls,
             predict_lock("mutexes/normal").futex_calls);
 }
