@@ -6,11 +6,6 @@
 #include "bpf/records.h"
 #include "bpf/x86_64.h"
 
-struct futex_call {
-  struct call_shape shape;
-  bool is_private;
-};
-
 INLINE bool is_futex_number(long number) {
   return number == NR_FUTEX || number == NR_FUTEX_WAITV ||
          (number >= NR_FUTEX_WAKE && number <= NR_FUTEX_REQUEUE);
@@ -24,29 +19,28 @@ INLINE bool is_wait(__u32 op) {
 }
 
 // The calls that take a vector of words are described by the word at `index`.
-INLINE void read_call(struct futex_call* call, long number, struct pt_regs* regs, __u64 index,
+INLINE void read_call(struct call_shape* call, long number, struct pt_regs* regs, __u64 index,
                       struct task_struct* task, bool remote) {
-  struct call_shape* shape = &call->shape;
   __u32 flags;
-  shape->address = first_argument(regs);
-  shape->ip = instruction_pointer(regs);
-  shape->sp = stack_pointer(regs);
+  call->address = first_argument(regs);
+  call->ip = instruction_pointer(regs);
+  call->sp = stack_pointer(regs);
   if (number == NR_FUTEX) {
     flags = second_argument(regs);
     const __u32 op = flags & FUTEX_CMD_MASK;
-    shape->op = op <= FUTEX_LOCK_PI2 ? op : OP_UNKNOWN;
-    shape->expected = third_argument(regs);
+    call->op = op <= FUTEX_LOCK_PI2 ? op : OP_UNKNOWN;
+    call->expected = third_argument(regs);
   } else if (number == NR_FUTEX_WAKE || number == NR_FUTEX_WAIT) {
     flags = fourth_argument(regs);
-    shape->op = number == NR_FUTEX_WAKE ? OP_WAKE2 : OP_WAIT2;
-    shape->expected = second_argument(regs);
+    call->op = number == NR_FUTEX_WAKE ? OP_WAKE2 : OP_WAIT2;
+    call->expected = second_argument(regs);
   } else {
     struct futex_waitv entry = {};
-    read_user(&entry, sizeof(entry), shape->address + index * sizeof(entry), task, remote);
+    read_user(&entry, sizeof(entry), call->address + index * sizeof(entry), task, remote);
     flags = entry.flags;
-    shape->op = number == NR_FUTEX_WAITV ? OP_WAITV : OP_REQUEUE2;
-    shape->address = entry.uaddr;
-    shape->expected = entry.val;
+    call->op = number == NR_FUTEX_WAITV ? OP_WAITV : OP_REQUEUE2;
+    call->address = entry.uaddr;
+    call->expected = entry.val;
   }
   call->is_private = flags & FUTEX_PRIVATE_FLAG;
 }

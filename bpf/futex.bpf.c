@@ -79,27 +79,27 @@ static long key_by_file(struct task_struct* task, struct vm_area_struct* area,
 }
 
 INLINE void set_key(struct thread_state* thread, struct task_struct* task,
-                    const struct futex_call* call) {
-  struct word_key key = {.object = thread->address_space, .offset = call->shape.address};
+                    const struct call_shape* call) {
+  struct word_key key = {.object = thread->address_space, .offset = call->address};
   // The lookup fails while another thread changes the mappings. The last answer then stands.
   if (!call->is_private && bpf_find_vma(task, key.offset, key_by_file, &key, 0) != 0 &&
-      thread->key_address == call->shape.address) {
+      thread->key_address == call->address) {
     return;
   }
   thread->key = key;
-  thread->key_address = call->shape.address;
+  thread->key_address = call->address;
 }
 
 // Null when the table is full. The totals still have those calls.
 INLINE struct word_state* waited_word(struct thread_state* thread, struct task_struct* task,
-                                      const struct futex_call* call) {
+                                      const struct call_shape* call) {
   set_key(thread, task, call);
   struct word_state* word = bpf_map_lookup_elem(&words, &thread->key);
   if (word) return word;
   const bool added = bpf_map_update_elem(&words, &thread->key, &blank_word, BPF_NOEXIST) == 0;
   word = bpf_map_lookup_elem(&words, &thread->key);
   if (word && added) {
-    word->first = call->shape;
+    word->first = *call;
     word->pid = id_in_namespace(task->group_leader, config.pid_namespace);
   }
   return word;
@@ -133,7 +133,7 @@ INLINE void add_wait(struct word_state* word, __u64 wait_ns) {
 }
 
 struct ended_call {
-  struct futex_call call;
+  struct call_shape call;
   __u64 now;
   __u64 wait_ns;
   __u64 weight_ns;
@@ -155,7 +155,7 @@ INLINE bool send_stack(const struct ended_call* ended, struct thread_state* thre
   record->wait_ns = ended->wait_ns;
   record->weight_ns = ended->weight_ns;
   record->key = thread->key;
-  record->call = ended->call.shape;
+  record->call = ended->call;
   record->outcome = ended->outcome;
   record->pid = id_in_namespace(task->group_leader, config.pid_namespace);
   record->tid = id_in_namespace(task, config.pid_namespace);
@@ -163,9 +163,9 @@ INLINE bool send_stack(const struct ended_call* ended, struct thread_state* thre
   bpf_probe_read_kernel(record->thread_name, sizeof(record->thread_name), task->comm);
   copy_registers(record->registers, regs);
   read_user(record->nearby, sizeof(record->nearby),
-            ended->call.shape.address - NEARBY_BEFORE * sizeof(__u32), task, remote);
+            ended->call.address - NEARBY_BEFORE * sizeof(__u32), task, remote);
   // A page at a time, because a read that runs off the top of the stack fails as a whole.
-  const __u64 base = ended->call.shape.sp & -(__u64)STACK_PAGE_BYTES;
+  const __u64 base = ended->call.sp & -(__u64)STACK_PAGE_BYTES;
   record->stack_pages = 0;
 #pragma unroll
   for (int page = 0; page < STACK_PAGES; ++page) {
@@ -189,7 +189,7 @@ INLINE struct word_state* end_wait(struct ended_call* ended, struct thread_state
     // While a woken thread waited for a CPU, no holder was at fault.
     if (ended->outcome == OUTCOME_WOKEN) take_blame(word, ended->now);
   }
-  if (!word || thread->key_address != ended->call.shape.address) {
+  if (!word || thread->key_address != ended->call.address) {
     word = waited_word(thread, task, &ended->call);
   }
   if (word) {
@@ -218,7 +218,7 @@ INLINE void end_call(struct ended_call* ended, struct thread_state* thread,
                      struct task_struct* task, struct pt_regs* regs, bool remote) {
   struct tracer_window* span = ONLY_ENTRY(window);
   struct futex_totals* total = ONLY_ENTRY(totals);
-  const __u32 op = ended->call.shape.op;
+  const __u32 op = ended->call.op;
   const __u32 outcome = ended->outcome;
   if (!span || !total || op >= OP_COUNT || outcome >= OUTCOME_COUNT) return;
   // The thread and the end of the trace may both come for one wait. The first takes it.
@@ -246,9 +246,9 @@ INLINE void end_call(struct ended_call* ended, struct thread_state* thread,
 }
 
 INLINE void begin_on_word(struct thread_state* thread, struct task_struct* task,
-                          const struct futex_call* call, __u64 now) {
+                          const struct call_shape* call, __u64 now) {
   struct word_state* word;
-  if (is_wait(call->shape.op)) {
+  if (is_wait(call->op)) {
     word = waited_word(thread, task, call);
     if (!word) return;
     join_queue(word, now);
@@ -260,7 +260,7 @@ INLINE void begin_on_word(struct thread_state* thread, struct task_struct* task,
     if (!word) return;
     thread->lot = word->lot;
     thread->nobody_waits = waiters_in(word->queue) == 0;
-    thread->blame_ns = call->shape.op == FUTEX_TRYLOCK_PI ? 0 : take_blame(word, now);
+    thread->blame_ns = call->op == FUTEX_TRYLOCK_PI ? 0 : take_blame(word, now);
   }
   thread->on_word = true;
 }
@@ -287,9 +287,9 @@ int BPF_PROG(contend_enter, struct pt_regs* regs, long number) {
     return 0;
   }
 
-  struct futex_call call = {};
+  struct call_shape call = {};
   read_call(&call, number, regs, 0, task, false);
-  const __u32 op = call.shape.op;
+  const __u32 op = call.op;
   if (!resumed && op < OP_COUNT) count(&total->calls[op]);
   const __u64 now = bpf_ktime_get_ns();
   if (config.trace_words) begin_on_word(thread, task, &call, now);
@@ -311,7 +311,7 @@ int BPF_PROG(contend_exit, struct pt_regs* regs, long result) {
   struct ended_call ended = {};
   const __u64 woken_index = number == NR_FUTEX_WAITV && result > 0 ? result : 0;
   read_call(&ended.call, number, regs, woken_index, task, false);
-  ended.outcome = outcome_of(ended.call.shape.op, result, task);
+  ended.outcome = outcome_of(ended.call.op, result, task);
   end_call(&ended, thread, task, regs, false);
   return 0;
 }
@@ -339,7 +339,7 @@ int contend_open(struct bpf_iter__task* context) {
 
   struct ended_call ended = {.outcome = OUTCOME_OPEN};
   read_call(&ended.call, number, regs, 0, task, true);
-  if (is_wait(ended.call.shape.op)) end_call(&ended, thread, task, regs, true);
+  if (is_wait(ended.call.op)) end_call(&ended, thread, task, regs, true);
   return 0;
 }
 

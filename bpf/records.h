@@ -80,7 +80,8 @@ struct call_shape {
   __u64 address;
   __u64 ip;
   __u64 sp;
-  __u32 op;
+  __u16 op;
+  __u16 is_private;
   __u32 expected;
 };
 

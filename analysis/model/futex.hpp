@@ -91,6 +91,7 @@ enum class FutexVerb : uint8_t { Wait, WaitBitset, LockPi, WaitRequeuePi, WaitVe
 
 struct FutexCall {
   FutexVerb verb = FutexVerb::Wait;
+  bool is_private = true;
   uint32_t expected = 0;  // the value that a waiter saw in the word
   uint64_t address = 0;
   uint64_t ip = 0;

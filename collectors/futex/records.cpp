@@ -40,7 +40,7 @@ FutexVerb verb_of(uint32_t op) {
 }
 
 FutexCall read_call(const call_shape& call) {
-  return {verb_of(call.op), call.expected, call.address, call.ip, call.sp};
+  return {verb_of(call.op), call.is_private != 0, call.expected, call.address, call.ip, call.sp};
 }
 
 FutexKey read_key(const word_key& key) {

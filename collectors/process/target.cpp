@@ -81,6 +81,10 @@ Target::Target(const TargetOptions& options) : duration_s_(options.duration_s) {
   }
 }
 
+std::vector<int> Target::processes() const {
+  return command_ ? std::vector{pid_} : process_tree(pid_);
+}
+
 void Target::start() {
   if (command_) command_->release();
   if (!duration_s_) return;

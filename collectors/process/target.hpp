@@ -29,6 +29,8 @@ class Target {
 
   int pid() const { return pid_; }
   bool launched() const { return command_.has_value(); }
+  // The process and its descendants, as they are now.
+  std::vector<int> processes() const;
   // The command's words, or those of the attached process.
   const std::vector<std::string>& words() const { return words_; }
 

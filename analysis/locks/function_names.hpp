@@ -1,0 +1,19 @@
+// Reads meaning from the names of the functions on a waiting thread's stack.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace contend::locks {
+
+// In lower case and without template arguments or parameters, whose types say nothing about what
+// the function does: "std::condition_variable::wait".
+std::string bare_name(std::string_view function);
+
+bool has_any(std::string_view text, std::initializer_list<std::string_view> parts);
+
+// Whether a bare name is that of a function that only takes a lock: "spin::lock", "rw_read_lock".
+bool takes_a_lock(std::string_view bare);
+
+}  // namespace contend::locks

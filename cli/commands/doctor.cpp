@@ -1,0 +1,29 @@
+// contend doctor: what this machine can measure, what it cannot, and what would change that.
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/render/machine/examination.hpp"
+
+namespace contend::cli {
+namespace {
+
+class DoctorCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override { arguments.flag("--json", json_, "Print JSON"); }
+
+  int run() override {
+    const Examination found = examine_machine();
+    fmt::print("{}", json_ ? json_document(examination_json(found))
+                           : render_examination(found, Palette(stdout)));
+    return kDone;
+  }
+
+ private:
+  bool json_ = false;
+};
+
+const Registered<DoctorCommand> kDoctor(
+    "doctor", Topic::Machine, "Show what this machine can measure, and how to get the rest");
+
+}  // namespace
+}  // namespace contend::cli

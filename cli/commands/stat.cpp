@@ -1,0 +1,67 @@
+// contend stat: totals for any program.
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "base/files.hpp"
+#include "cli/render/machine/totals.hpp"
+#include "cli/target_arguments.hpp"
+
+namespace contend::cli {
+namespace {
+
+class StatCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    declare_target(arguments, target_);
+    arguments
+        .option("-e,--event", events_, "Also count this: a libpfm name, a generic one or rCODE")
+        .value_name("NAME")
+        .comma_separated();
+    arguments.option("-o,--output", path_, "Write the totals here and not to stderr")
+        .value_name("FILE");
+    arguments.flag("--json", json_, "Write JSON");
+    arguments.footer(
+        "Examples:\n  contend stat -- ./server --port 8080\n  contend stat -e page-faults -p 4101 "
+        "--duration 10");
+  }
+
+  int run() override {
+    CounterPlan plan = plan_counters(CpuIdentity::current(), events_);
+    Target target(target_);
+    std::signal(SIGXFSZ, SIG_IGN);
+    std::optional<PendingFile> file;
+    if (path_) file.emplace(*path_);
+    const ProgramTotals totals = count_program(target, std::move(plan));
+    const std::string text = json_ ? json_document(totals_json(totals)) : render_totals(totals);
+    if (file) {
+      save(*file, text);
+    } else {
+      fmt::print(stderr, "{}{}", json_ ? "" : "\n", text);
+    }
+    return finish_target(target);
+  }
+
+ private:
+  // A full disk must not cost the user the run.
+  static void save(PendingFile& file, const std::string& text) {
+    try {
+      file.write(text);
+      file.commit();
+    } catch (const std::exception&) {
+      fmt::print(stderr, "{}", text);
+      throw;
+    }
+  }
+
+  TargetOptions target_;
+  std::vector<std::string> events_;
+  std::optional<std::string> path_;
+  bool json_ = false;
+};
+
+const Registered<StatCommand> kStat(
+    "stat", Topic::YourProgram, "Count a program's futex calls, cache-line transfers and switches");
+
+}  // namespace
+}  // namespace contend::cli

@@ -1,0 +1,46 @@
+#include "cli/lock_recorder.hpp"
+
+#include <functional>
+
+namespace contend::cli {
+
+LockRecorder::LockRecorder(Symbolizer& symbolizer, ProcessTable& processes, bool wanted)
+    : processes_(processes), profiler_(symbolizer) {
+  try {
+    if (wanted) tracer_.emplace();
+  } catch (const Error& error) {
+    give_up(error);
+  }
+}
+
+void LockRecorder::give_up(const Error& error) {
+  tracer_.reset();
+  reason_ = std::string(error.what()) + ". " + error.remedy();
+}
+
+void LockRecorder::start(const Target& target) {
+  try {
+    if (tracer_) tracer_->start(target.processes());
+  } catch (const Error& error) {
+    give_up(error);
+  }
+}
+
+void LockRecorder::handle(const FutexSample& sample) {
+  profiler_.handle(sample, processes_.image(sample.pid));
+}
+
+void LockRecorder::drain(uint64_t until_ns) {
+  if (tracer_) tracer_->drain(until_ns, std::bind_front(&LockRecorder::handle, this));
+}
+
+void LockRecorder::stop() {
+  if (tracer_) tracer_->stop();
+}
+
+LockProfile LockRecorder::finish() {
+  if (!tracer_) return {.reason = reason_};
+  return profiler_.finish(tracer_->finish(std::bind_front(&LockRecorder::handle, this)));
+}
+
+}  // namespace contend::cli

@@ -1,0 +1,36 @@
+// The lock half of a recording: runs the futex tracer, where it may, and feeds its analysis.
+#pragma once
+
+#include <optional>
+
+#include "analysis/locks/lock_profiler.hpp"
+#include "analysis/resolve/process_table.hpp"
+#include "base/error.hpp"
+#include "collectors/futex/futex_tracer.hpp"
+#include "collectors/process/target.hpp"
+
+namespace contend::cli {
+
+// A refusal is not an error here. It becomes the profile's reason.
+class LockRecorder {
+ public:
+  LockRecorder(Symbolizer& symbolizer, ProcessTable& processes, bool wanted);
+
+  void start(const Target& target);
+  int fd() const { return tracer_ ? tracer_->fd() : -1; }
+  // `processes` must know every mapping made before that time.
+  void drain(uint64_t until_ns);
+  void stop();
+  LockProfile finish();
+
+ private:
+  void handle(const FutexSample& sample);
+  void give_up(const Error& error);
+
+  ProcessTable& processes_;
+  LockProfiler profiler_;
+  std::optional<FutexTracer> tracer_;
+  std::string reason_ = "the recording was made with --no-locks.";
+};
+
+}  // namespace contend::cli
