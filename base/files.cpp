@@ -52,21 +52,30 @@ std::optional<std::string> read_system_file(const std::string& path) {
   return std::string(trim(*text));
 }
 
-PendingFile::PendingFile(std::string path, mode_t mode) : path_(std::move(path)) {
+PendingFile::PendingFile(std::string path, mode_t mode) : path_(std::move(path)), mode_(mode) {
   if (path_.empty()) throw Error::usage("cannot write", "the path is empty", "Name a file.");
   struct stat existing {};
   const bool exists = stat(path_.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {
     draft_path_ = path_;
     fd_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
-  } else {
-    // Renaming over a symbolic link would replace the link, not the file that the user meant.
-    if (exists) path_ = std::filesystem::canonical(path_);
-    draft_path_ = fmt::format("{}.{:08x}.part", path_, std::random_device{}());
-    fd_ = FileDescriptor(open(draft_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-    if (fd_) give_to_invoking_user(fd_.get());
+    if (!fd_) throw Error::system("cannot write " + path_);
+    return;
   }
+  // Renaming over a symbolic link would replace the link, not the file that the user meant.
+  if (exists) path_ = std::filesystem::canonical(path_);
+  draft_path_ = fmt::format("{}.{:08x}.part", path_, std::random_device{}());
+  // Only a trial: a draft kept through the work would be left behind if Contend were killed.
+  open_draft();
+  unlink(draft_path_.c_str());
+  fd_.reset();
+}
+
+void PendingFile::open_draft() {
+  if (fd_) return;
+  fd_ = FileDescriptor(open(draft_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_));
   if (!fd_) throw Error::system("cannot write " + path_);
+  give_to_invoking_user(fd_.get());
 }
 
 PendingFile::~PendingFile() {
@@ -74,6 +83,7 @@ PendingFile::~PendingFile() {
 }
 
 void PendingFile::write(std::string_view bytes) {
+  open_draft();
   while (!bytes.empty()) {
     const ssize_t count = ::write(fd_.get(), bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) throw Error::system("cannot write " + path_);
@@ -82,6 +92,7 @@ void PendingFile::write(std::string_view bytes) {
 }
 
 void PendingFile::commit() {
+  open_draft();
   if (!is_direct() && (fsync(fd_.get()) != 0 || rename(draft_path_.c_str(), path_.c_str()) != 0)) {
     throw Error::system("cannot write " + path_);
   }

@@ -26,16 +26,16 @@ class PendingFile {
   PendingFile(PendingFile&&) = default;
   ~PendingFile();
 
-  // Where the bytes are until commit(), for libraries that open files by name.
-  const std::string& draft_path() const { return draft_path_; }
   void write(std::string_view bytes);
   void commit();
 
  private:
   bool is_direct() const { return draft_path_ == path_; }
+  void open_draft();
 
   std::string path_;
   std::string draft_path_;
+  mode_t mode_;
   FileDescriptor fd_;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/recorder.hpp"
 
 #include <poll.h>
+#include <sys/resource.h>
 
 #include <array>
 
@@ -24,6 +25,19 @@ ProfilerOptions live_profiler_options(const SampleSource& source, const Recorder
   return profiler;
 }
 
+// Among a thousand busy threads an equal share of the CPU is too little to empty the rings. Only
+// root may ask for more; anyone else may lose samples, which are counted.
+class RaisedPriority {
+ public:
+  RaisedPriority() { setpriority(PRIO_PROCESS, 0, PRIO_MIN); }
+  RaisedPriority(const RaisedPriority&) = delete;
+  RaisedPriority& operator=(const RaisedPriority&) = delete;
+  ~RaisedPriority() { setpriority(PRIO_PROCESS, 0, usual_); }
+
+ private:
+  int usual_ = getpriority(PRIO_PROCESS, 0);
+};
+
 void watch_next(Profiler& profiler, Sampler& sampler) {
   const uint64_t began_ns = monotonic_ns();
   const WatchRequest request = profiler.next_watch(began_ns);
@@ -41,6 +55,7 @@ Recording record_target(Target& target, const SampleSource& source,
                   [&](const Event& event) { profiler.handle(event); });
   target.start();
 
+  std::optional<RaisedPriority> priority(std::in_place);
   std::array<pollfd, 2> inputs{{{target.fd(), POLLIN}, {sampler.fd(), POLLIN}}};
   while (!target.ended()) {
     poll(inputs.data(), inputs.size(), kDrainEveryMs);
@@ -49,6 +64,7 @@ Recording record_target(Target& target, const SampleSource& source,
   }
   const uint64_t end_ns = monotonic_ns();
   sampler.finish();
+  priority.reset();
 
   Recording recording = profiler.finish(end_ns);
   recording.command = target.words();

@@ -28,7 +28,7 @@ std::string alignment_syntax(const LineFinding& finding) {
   switch (language_of(finding)) {
     case Language::C: return fmt::format("_Alignas({})", finding.line_size);
     case Language::Rust: return fmt::format("a #[repr(align({}))] wrapper", finding.line_size);
-    case Language::Java: return "@Contended, with -XX:-RestrictContended,";
+    case Language::Java: return "@Contended (and -XX:-RestrictContended)";
     case Language::Cpp: break;
   }
   return fmt::format("alignas({})", finding.line_size);
@@ -137,11 +137,12 @@ std::string advice_for_false_sharing(const LineFinding& finding,
   const DataName& left = between[0].first->access->name;
   const DataName& right = between[0].second->access->name;
   if (left.path.empty() && right.path.empty()) {
+    const Frame* frame = user_frame(between[0].first->access->stack);
+    const bool without_dwarf = frame != nullptr && frame->file.empty() && frame->module != "[jit]";
     return fmt::format(
-        "Put what lies at {} and at {} on separate {}-byte lines, with {} or padding. "
-        "Debug information (-g) would name them.",
+        "Put what lies at {} and at {} on separate {}-byte lines, with {} or padding.{}",
         between[0].first->label(), between[0].second->label(), finding.line_size,
-        alignment_syntax(finding));
+        alignment_syntax(finding), without_dwarf ? " Debug information (-g) would name them." : "");
   }
   if (left.element_size != 0 && left.element_size == right.element_size &&
       left.element_address != right.element_address) {

@@ -75,6 +75,7 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
                       .share = double(group.samples()) / double(recording.counts.samples),
                       .false_part = group.false_part,
                       .guarded = group.lines.front().judgement.guarded,
+                      .scattered = group.scattered,
                       .shared_mapping = hottest.shared_mapping,
                       .accesses = accesses_of(group, recording)};
   std::map<std::pair<int, int>, uint64_t> pairs;

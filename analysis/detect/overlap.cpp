@@ -154,6 +154,8 @@ class OverlapSearch {
           host.visits, [&](size_t visit) { return visits_[visit].time_ns() > hit.time_ns(); });
       if (after == host.visits.begin() || after == host.visits.end()) continue;
       const Visit& before = visits_[*std::prev(after)];
+      if (before.first().cpu == hit.first().cpu || visits_[*after].first().cpu == hit.first().cpu)
+        continue;
       const uint64_t gap_ns = visits_[*after].time_ns() - before.time_ns();
       if (gap_ns > 8 * host.longest_gap_ns ||
           !threads_.was_running(host.tid, hit.time_ns(), kSlackNs))
@@ -199,6 +201,9 @@ class OverlapSearch {
     const auto is_rare = [&](const Visit& visit) {
       return !visit.watched() && parties_[visit.party].visits.size() <= kFewVisits;
     };
+    const auto is_brief = [&](const Visit& visit) {
+      return threads_.samples_this_epoch(visit.first().tid) <= 2;
+    };
     for (size_t i = 1; i < visits_.size(); ++i) {
       Visit& earlier = visits_[i - 1];
       Visit& later = visits_[i];
@@ -206,9 +211,11 @@ class OverlapSearch {
       if (later.company == Company::Contended || (earlier.written | later.written).none()) continue;
       if (later.first().cpu >= 0 && earlier.first().cpu == later.first().cpu) continue;
       if (!threads_.was_running(earlier.first().tid, later.time_ns())) continue;
-      later.company = Company::Scattered;
-      earlier.company = std::max(earlier.company, Company::Scattered);
-      ++result_.encounters;
+      // Threads that last a sample or two have no runs, so being there a moment apart must do.
+      const bool at_once = later.time_ns() - earlier.time_ns() <= period_ns_ && is_brief(earlier);
+      later.company = at_once ? Company::Contended : Company::Scattered;
+      earlier.company = std::max(earlier.company, later.company);
+      ++(at_once ? result_.witnesses : result_.encounters);
       if (parties_[later.party].visits.front() < i) ++result_.returns;
       meet(earlier, later, earlier.clashes_with(later));
     }

@@ -5,8 +5,8 @@
 namespace contend {
 namespace {
 
-// A line with 2% of the time is then expected to have the few samples that a verdict needs.
-constexpr uint64_t kFewestSamples = 200;
+// A line with 5% of the time is then expected to have the few samples that a verdict needs.
+constexpr uint64_t kFewestSamples = 100;
 
 // The threads wanted to run side by side, and the machine did not let them.
 bool was_serialised(const Recording& recording) {
@@ -24,7 +24,7 @@ std::string why_inconclusive(const Recording& recording, double unresolved_share
         "higher --frequency.",
         counts.samples, kFewestSamples);
   }
-  if (counts.lost > counts.samples / 4) {
+  if (counts.lost > counts.samples) {
     return "Too many samples were lost. Record with a lower --frequency, or raise ulimit -l.";
   }
   if (unresolved_share > 0.5) {

@@ -47,6 +47,8 @@ struct LineFinding {
   double share = 0;       // of all samples
   double false_part = 1;  // how much of the conflict is over different bytes, from 0 to 1
   bool guarded = false;   // a lock and the data that it guards
+  bool scattered =
+      false;  // over so many lines that samples missed some: the share is a lower bound
   bool separate_objects = false;
   bool shared_mapping = false;
   std::string subject;  // "CacheStats (heap, 64 bytes)"

@@ -78,6 +78,7 @@ void Profiler::handle(const Event& event) {
     if (options_.watch_planner) add_watch_hit(event, *hit);
   } else if (const auto* mapped = std::get_if<Mapped>(&event.what)) {
     if (mapped->mapping.executable) symbolizer_.retain(event.pid, mapped->mapping);
+    if (mapped->mapping.path == "[stack]") stack_tops_.insert(mapped->mapping.end);
   } else if (const auto* lost = std::get_if<Lost>(&event.what)) {
     (lost->metadata ? counts.lost_metadata : counts.lost) += lost->count;
   } else if (std::holds_alternative<Throttled>(event.what)) {
@@ -221,7 +222,7 @@ Recording Profiler::finish(std::optional<uint64_t> end_ns) {
 }
 
 void Profiler::name_everything() {
-  SiteNamer namer(sites_, symbolizer_, recording_);
+  SiteNamer namer(sites_, stack_tops_, symbolizer_, recording_);
   std::unordered_map<SiteId, uint64_t> contended;
   for (LineTracker& tracker : trackers_) {
     tracker.link(hardware_, int(recording_.lines.size()));

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "analysis/binary/decode/sample_decoder.hpp"
@@ -67,6 +68,7 @@ class Profiler {
   ThreadTable threads_;
   CodeCache code_;
   SiteTable sites_;
+  std::set<uint64_t> stack_tops_;
   std::vector<LineTracker> trackers_;
   HardwareTally hardware_;
   std::vector<std::optional<Instruction>> instructions_;  // by site, for one epoch

@@ -8,7 +8,7 @@ bool holds(uint64_t start, uint64_t size, uint64_t address) { return address - s
 // The same field of another object of the same type.
 DataName moved_by(DataName name, uint64_t distance) {
   name.path = name.field;
-  name.object_address += distance;
+  if (name.object_address != 0) name.object_address += distance;
   name.field_address += distance;
   if (name.element_size != 0) name.element_address += distance;
   return name;
@@ -32,6 +32,12 @@ NameId SiteNamer::name_of(SiteId site, uint64_t address) {
   if (!added) return known->second;
   DataName name = find_name(site, address);
   if (name.path.empty()) return 0;
+  if (name.storage == Storage::Unknown) {
+    constexpr uint64_t kMainStackBytes = 8 << 20;
+    const auto top = stack_tops_.upper_bound(address);
+    const bool on_stack = top != stack_tops_.end() && *top - address <= kMainStackBytes;
+    name.storage = on_stack ? Storage::ThreadStack : Storage::Heap;
+  }
   const auto [entry, fresh] = name_ids_.try_emplace(
       {name.object_address, name.field_address, name.path}, NameId(recording_.names.size()));
   if (fresh) recording_.names.push_back(std::move(name));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -14,8 +15,10 @@ namespace contend {
 // Appends to the recording's tables of stacks and names, each distinct one once.
 class SiteNamer {
  public:
-  SiteNamer(const SiteTable& sites, Symbolizer& symbolizer, Recording& recording)
-      : sites_(sites), symbolizer_(symbolizer), recording_(recording) {}
+  // `stack_tops` are the ends of the main threads' stacks.
+  SiteNamer(const SiteTable& sites, const std::set<uint64_t>& stack_tops, Symbolizer& symbolizer,
+            Recording& recording)
+      : sites_(sites), stack_tops_(stack_tops), symbolizer_(symbolizer), recording_(recording) {}
 
   StackId stack_of(SiteId site);
   NameId name_of(SiteId site, uint64_t address);
@@ -25,6 +28,7 @@ class SiteNamer {
   const std::vector<DataName>& names_of_examples(SiteId site);
 
   const SiteTable& sites_;
+  const std::set<uint64_t>& stack_tops_;
   Symbolizer& symbolizer_;
   Recording& recording_;
   std::unordered_map<SiteId, StackId> stack_of_site_;

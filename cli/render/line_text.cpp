@@ -139,9 +139,10 @@ std::string heading_of(const LineFinding& line, const Palette& palette) {
   const std::string extent =
       line.line_count == 1 ? "" : fmt::format(", on {}", format_count(line.line_count, "line"));
   return wrap(
-      fmt::format("{} of {} in {}{}{}", format_percent(line.share), share_basis(line.hardware),
-                  printable(line.subject), line.separate_objects ? ", separate objects" : "",
-                  extent),
+      fmt::format("{} of {} in {}{}{}",
+                  (line.scattered ? "at least " : "") + format_percent(line.share),
+                  share_basis(line.hardware), printable(line.subject),
+                  line.separate_objects ? ", separate objects" : "", extent),
       palette(line.verdict == Sharing::True ? Colour::Yellow : Colour::Red, verdict) + "  ");
 }
 

@@ -34,11 +34,24 @@ std::string render_quality(const Report& report, const Palette& palette) {
 }
 
 std::string render_fence(const FenceFinding& fence, const Palette& palette) {
-  return fmt::format("{}  {} of CPU time in {}, {}\n",
+  return fmt::format("{}  {} of CPU time in {}, uncontended\n",
                      palette(Colour::Cyan, fence.standalone ? "FENCE" : "ATOMIC"),
-                     format_percent(fence.share), printable(fence.instruction),
-                     fence.contended ? "contended" : "uncontended") +
-         render_stack(fence.stack, 5, fence.contended ? 2 : 4) + wrap(fence.advice, "  ");
+                     format_percent(fence.share), printable(fence.instruction)) +
+         render_stack(fence.stack, 5) + wrap(printable(fence.advice), "  ");
+}
+
+// Their lines have been explained already, so a row each will do.
+std::string render_contended_fences(std::vector<FenceFinding> fences, size_t most) {
+  std::erase_if(fences, [](const FenceFinding& fence) { return !fence.contended; });
+  if (fences.empty()) return "";
+  fences.resize(std::min(fences.size(), most));
+  Table table("rlll", 2);
+  for (const FenceFinding& fence : fences) {
+    const Frame& frame = *user_frame(fence.stack);
+    table.add({format_percent(fence.share), printable(fence.instruction),
+               shorten(printable(frame.function), 44), shorten(printable(source_of(frame)), 28)});
+  }
+  return "\nFences and atomics that wait for a contended line:\n" + table.render();
 }
 
 template <typename Finding>
@@ -63,9 +76,11 @@ std::string render_report(const Report& report, const Palette& palette, size_t m
                         palette(Colour::Green, "No sharing:"),
                         format_percent(report.options.min_share), share_basis(report.hardware));
   }
+  std::vector<FenceFinding> uncontended = report.fences;
+  std::erase_if(uncontended, [](const FenceFinding& fence) { return fence.contended; });
   return text + render_each(report.lines, most, palette, render_line) +
-         render_hitm_lines(report, palette, most) +
-         render_each(report.fences, most, palette, render_fence);
+         render_hitm_lines(report, palette, most) + render_contended_fences(report.fences, most) +
+         render_each(uncontended, most, palette, render_fence);
 }
 
 }  // namespace contend::cli
