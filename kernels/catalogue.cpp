@@ -35,11 +35,12 @@ void check_value(const Kernel& kernel, const Parameter& parameter, int64_t value
   const std::string operation =
       fmt::format("cannot run {} with {}={}", kernel.name, parameter.name, value);
   if (value < parameter.lowest || value > parameter.highest) {
-    throw Error::usage(
-        operation, "that is out of range",
+    const std::string range =
         parameter.lowest == parameter.highest
-            ? fmt::format("It must be {}.", parameter.lowest)
-            : fmt::format("Give a number from {} to {}.", parameter.lowest, parameter.highest));
+            ? std::to_string(parameter.lowest)
+            : fmt::format("from {} to {}", parameter.lowest, parameter.highest);
+    throw Error::usage(operation, parameter.name + " must be " + range,
+                       "`contend list` shows the defaults.");
   }
   if (value % parameter.multiple_of != 0) {
     throw Error::usage(operation,
@@ -102,9 +103,19 @@ std::vector<Point> find_points(const std::string& name, const Settings& settings
                                  fmt::join(names_of(kernels[0]->variants), ", ")));
 }
 
-std::vector<Point> validation_points() {
+std::vector<Point> validation_points(const std::vector<std::string>& names) {
+  std::vector<std::string> wanted;
+  for (const std::string& name : names) {
+    wanted.push_back(lower_case(name));
+    kernels_called(wanted.back());
+  }
+  const auto is_wanted = [&](const std::string& name) {
+    return std::ranges::count(wanted, name) != 0;
+  };
   std::vector<Point> points;
   for (const Kernel& kernel : all_kernels()) {
+    if (!names.empty() && !is_wanted("all") && !is_wanted(kernel.name) && !is_wanted(kernel.family))
+      continue;
     for (const Settings& settings : kernel.validation) {
       for (const Variant& variant : kernel.variants) {
         if (!variant.simulated_only) points.push_back(make_point(kernel, variant, settings));

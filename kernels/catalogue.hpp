@@ -7,6 +7,10 @@ namespace contend::kernels {
 
 const std::vector<Kernel>& all_kernels();
 
+// One from each of the four main families.
+inline const std::vector<std::string> kMainKernels = {"false-sharing", "publication", "fences",
+                                                      "locks"};
+
 // One variant with a value for every parameter.
 struct Point {
   const Kernel* kernel;
@@ -25,7 +29,7 @@ Point make_point(const Kernel& kernel, const Variant& variant, const Settings& s
 // A name is KERNEL, KERNEL/VARIANT, a family that is not also a kernel, or "all".
 std::vector<Point> find_points(const std::string& name, const Settings& settings = {});
 
-// The points that score the simulator.
-std::vector<Point> validation_points();
+// The points that score the simulator: all of them, or those of the named kernels and families.
+std::vector<Point> validation_points(const std::vector<std::string>& names = {});
 
 }  // namespace contend::kernels

@@ -91,6 +91,7 @@ NativeOutcome run_native(const Point& point, const Pass& pass, const std::vector
       record.counts = std::invoke(run, *workload, thread);
       record.ended_ns = clock_ns();
       record.lost_ns = ThreadTimes::now().lost_since(before);
+      team.barrier();
     };
     std::invoke(run, *warm_up, thread);
     if (has_link) probes[0].take_part(team, thread);

@@ -40,7 +40,8 @@ struct NativeOutcome : Outcome {
   Readings collected;  // the sum of what the wrapper returned
 };
 
-// Wraps each thread's operations, on that thread, to count what happens during them.
+// Wraps each thread's operations, on that thread, to count what happens during them. The
+// operations begin and end with a barrier.
 using ThreadWrapper = std::function<Readings(int thread, const std::function<void()>& operations)>;
 
 // Threads are pinned to the CPUs in turn, warm up, and start from a barrier.

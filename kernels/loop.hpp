@@ -11,10 +11,16 @@ struct Loop {
       : threads(setup.threads()), operations(setup.operations()), between(setup.work()) {}
 
   void operator()(Machine auto& m, auto operation) const {
-    const Loop in_registers = *this;
-    for (uint64_t n = 1; n <= in_registers.operations; ++n) {
+    const uint64_t count = operations;
+    const Work work = between;
+    // A loop of its own, so that with no work it holds the bare instructions.
+    if (m.kNative && work.steps == 0) {
+      for (uint64_t n = 1; n <= count; ++n) operation(n);
+      return;
+    }
+    for (uint64_t n = 1; n <= count; ++n) {
       operation(n);
-      m.work(in_registers.between);
+      m.work(work);
     }
   }
   uint64_t total() const { return operations * threads; }

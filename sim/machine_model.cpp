@@ -1,5 +1,7 @@
 #include "sim/machine_model.hpp"
 
+#include <algorithm>
+
 namespace contend::sim {
 
 void MachineModel::set_link(int one, int other, Link link) {
@@ -10,6 +12,15 @@ void MachineModel::set_link(int one, int other, Link link) {
 void MachineModel::set_cores(int count, Link link) {
   cores = count;
   links.assign(size_t(count) * count, link);
+}
+
+void MachineModel::resize(int count) {
+  const MachineModel old = *this;
+  set_cores(count, std::ranges::max(old.links, {}, &Link::transfer_ns));
+  const int kept = std::min(count, old.cores);
+  for (int from = 0; from < kept; ++from) {
+    std::copy_n(&old.link(from, 0), kept, &links[from * cores]);
+  }
 }
 
 void MachineModel::set_topology(const Topology& topology) {

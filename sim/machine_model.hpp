@@ -72,6 +72,8 @@ struct MachineModel {
   void set_topology(const Topology& topology);
   // For a machine whose cores are all equally far apart.
   void set_cores(int count, Link link);
+  // Keeps the first cores. New ones are as far from the rest as the farthest two are now.
+  void resize(int count);
 };
 
 }  // namespace contend::sim

@@ -37,6 +37,7 @@ class ExperimentRun {
       const bool is_new = std::ranges::count(cpus_, cpu) == 0;
       if (is_new && int(cpus_.size()) < std::min(threads, sim::kMaxCores)) cpus_.push_back(cpu);
     }
+    experiment_.cpus = cpus_;
     experiment_.step_ns = measure_step_ns(cpus_[0]);
     for (const Point& point : points) records_.push_back({point, pass_for(point)});
   }
@@ -102,7 +103,7 @@ class ExperimentRun {
         readings_.push_back(run_probes(cpus_));
       }
     }
-    if (round + 1 == plan_.repeats) usual_ = placement_of_all();
+    if (measured && round + 1 >= plan_.repeats) usual_ = placement_of_all();
     return measured;
   }
 

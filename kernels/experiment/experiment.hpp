@@ -21,6 +21,7 @@ struct ExperimentPlan {
 struct Experiment {
   std::vector<Trial> trials;                // in the order of the points
   std::vector<sim::MachineModel> machines;  // one for each placement in use, the usual one first
+  std::vector<int> cpus;                    // the machines' cores
   double step_ns = 1;
   size_t passes = 0;
   size_t disturbed = 0;  // a thread lost its CPU, or the CPUs moved meanwhile

@@ -1,0 +1,45 @@
+// `contend list`: the built-in kernels.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/render/workloads/catalogue.hpp"
+#include "kernels/catalogue.hpp"
+
+namespace contend::cli {
+namespace {
+
+class ListCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("kernels", names_, "Kernels or families (default: all)").value_name("KERNEL");
+    arguments.flag("--json", json_, "Print JSON");
+  }
+
+  int run() override {
+    if (names_.empty()) names_ = {"all"};
+    std::vector<const kernels::Kernel*> listed;
+    for (const std::string& name : names_) {
+      for (const kernels::Point& point : kernels::find_points(name)) {
+        if (std::ranges::count(listed, point.kernel) == 0) listed.push_back(point.kernel);
+      }
+    }
+    if (json_) {
+      print_json(catalogue_json(listed));
+    } else {
+      fmt::print("{}", render_catalogue(listed, Palette(stdout)));
+    }
+    return kDone;
+  }
+
+ private:
+  std::vector<std::string> names_;
+  bool json_ = false;
+};
+
+const Registered<ListCommand> kList("list", Topic::Workloads,
+                                    "List the kernels, their variants and parameters");
+
+}  // namespace
+}  // namespace contend::cli

@@ -1,0 +1,191 @@
+#include "cli/render/workloads/kernel_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/compare/scores.hpp"
+#include "cli/render/numbers.hpp"
+
+namespace contend::cli {
+namespace {
+
+using KernelRows = std::vector<const KernelResult*>;
+
+bool is_worth_a_row(const KernelResult& result, const std::string& name,
+                    const KernelReport& report) {
+  const auto found = result.metrics.find(name);
+  if (found == result.metrics.end()) return false;
+  const Metric& metric = found->second;
+  if (std::ranges::count(report.events, name) != 0) return true;
+  if (name == kHandoffsPerOp && metric.source == result.metrics.at(kTransfersPerOp).source)
+    return false;
+  if (name == kFairness) return result.point.threads() > 1;
+  if (name == kFenceStallPerOp)
+    return metric.measured || (!report.is_measured() && metric.predicted > 0.5);
+  if (name == kFutexCallsPerOp && report.is_measured() && !metric.measured) return true;
+  return std::max(metric.measured, metric.predicted) >= kNegligibleCount;
+}
+
+std::vector<std::string> shown_metrics(const KernelResult& result, const KernelReport& report) {
+  std::vector<std::string> names;
+  for (const MetricLabel& label : kMetricLabels) names.emplace_back(label.name);
+  names.insert(names.end(), report.events.begin(), report.events.end());
+  std::erase_if(names,
+                [&](const std::string& name) { return !is_worth_a_row(result, name, report); });
+  return names;
+}
+
+std::string verdict_cell(const KernelResult& result, const Metric& metric, const Palette& palette) {
+  if (metric.verdict == Agreement::Agrees) return palette(Colour::Green, "agrees");
+  if (metric.verdict == Agreement::Disagrees) return palette(Colour::Red, "disagrees");
+  if (!metric.measured) return palette(Colour::Dim, "not measured");
+  return result.doubt.empty() ? "" : palette(Colour::Yellow, "no overlap");
+}
+
+std::string measured_table(const KernelRows& rows, const KernelReport& report,
+                           const Palette& palette) {
+  Table table("llrrrl", 2);
+  table.add({"variant", "per operation", "measured", "interval", "predicted", "verdict"});
+  for (const KernelResult* result : rows) {
+    std::string variant = result->point.variant;
+    for (const std::string& name : shown_metrics(*result, report)) {
+      const Metric& metric = result->metrics.at(name);
+      const std::string interval =
+          metric.low ? format_number(*metric.low) + " - " + format_number(*metric.high) : "";
+      table.add({std::exchange(variant, ""), printable(label_of(name).label),
+                 format_metric(name, metric.measured), palette(Colour::Dim, interval),
+                 format_metric(name, metric.predicted), verdict_cell(*result, metric, palette)});
+    }
+  }
+  return table.render();
+}
+
+std::string predicted_table(const KernelRows& rows, const KernelReport& report) {
+  std::vector<std::string> names;
+  std::vector<std::string> heading = {"variant"};
+  for (const MetricLabel& label : kMetricLabels) {
+    const auto shown = [&](const KernelResult* row) {
+      return is_worth_a_row(*row, label.name, report);
+    };
+    if (std::ranges::none_of(rows, shown)) continue;
+    names.emplace_back(label.name);
+    heading.emplace_back(label.label);
+  }
+  Table table("l" + std::string(names.size(), 'r'), 2);
+  table.add(heading);
+  for (const KernelResult* result : rows) {
+    std::vector<std::string> cells = {result->point.variant};
+    for (const std::string& name : names)
+      cells.push_back(format_metric(name, result->metrics.at(name).predicted));
+    table.add(cells);
+  }
+  return table.render();
+}
+
+std::string kernel_heading(const KernelRows& rows, const Palette& palette) {
+  std::map<std::string, int64_t> common = rows[0]->point.parameters;
+  for (const KernelResult* row : rows) {
+    std::erase_if(common, [&](const auto& entry) {
+      return row->point.parameters.at(entry.first) != entry.second;
+    });
+  }
+  const std::string& name = rows[0]->point.kernel;
+  return fmt::format("\n{}  {}\n{}", palette(Colour::Bold, name),
+                     palette(Colour::Dim, format_settings(common)),
+                     wrap(kernels::find_points(name)[0].kernel->teaches, "  "));
+}
+
+// Where each kind of figure came from, and why some are missing.
+std::string run_legend(const KernelReport& report) {
+  std::map<std::string, std::set<std::string>> sources;
+  std::set<std::string> remarks;
+  for (const KernelResult& result : report.results) {
+    if (!result.doubt.empty()) remarks.insert("No verdict where " + result.doubt + ".");
+    for (const std::string& name : shown_metrics(result, report)) {
+      const Metric& metric = result.metrics.at(name);
+      const std::string label = label_of(name).label;
+      if (metric.measured) {
+        sources[metric.source].insert(label);
+      } else {
+        remarks.insert(fmt::format("Not measured, {}: {}.", label, metric.reason));
+      }
+    }
+  }
+  std::string text = "\n";
+  std::string prefix = "Measured   ";
+  for (const auto& [source, labels] : sources) {
+    text += wrap(printable(fmt::format("{}: {}", fmt::join(labels, ", "), source)),
+                 std::exchange(prefix, std::string(prefix.size(), ' ')));
+  }
+  text += wrap("the median of interleaved repeats, and its 95% interval", prefix);
+  text += wrap("the same source, run on a simulator that short probes fitted to this machine",
+               "Predicted  ");
+  text += wrap(fmt::format("within {} of the measurement, or within {} ns or {} of a count",
+                           format_percent(report.tolerance.relative),
+                           report.tolerance.time_floor_ns, report.tolerance.count_floor),
+               "Agrees     ");
+  for (const std::string& remark : remarks) text += wrap(printable(remark));
+  return text;
+}
+
+}  // namespace
+
+MetricLabel label_of(const std::string& metric) {
+  const auto* known = std::ranges::find(kMetricLabels, metric, &MetricLabel::name);
+  return known != kMetricLabels.end() ? *known : MetricLabel{metric.c_str(), metric.c_str()};
+}
+
+std::string format_metric(const std::string& metric, const std::optional<double>& value) {
+  if (!value) return "-";
+  return format_number(*value) + (label_of(metric).is_time ? " ns" : "");
+}
+
+std::string format_settings(const std::map<std::string, int64_t>& settings) {
+  std::vector<std::string> words;
+  words.reserve(settings.size());
+  for (const auto& [name, value] : settings) words.push_back(fmt::format("{}={}", name, value));
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::string render_run_heading(const KernelReport& report) {
+  const sim::MachineModel& machine = report.machines.front();
+  const std::string name = printable(machine.name);
+  if (!report.is_measured()) {
+    return wrap(
+        fmt::format("Simulated on {} of {} ({}). Every figure is a prediction, for one operation.",
+                    format_count(machine.cores, "core"), name, printable(machine.origin)));
+  }
+  if (report.cpus.size() == 1)
+    return wrap(fmt::format("Measured on CPU {} of {}.", report.cpus[0], name));
+  return wrap(fmt::format("Measured on CPUs {} of {}. A cache line takes {} from CPU {} to CPU {}.",
+                          fmt::join(report.cpus, ", "), name,
+                          format_duration(machine.link(0, 1).transfer_ns), report.cpus[0],
+                          report.cpus[1]));
+}
+
+std::string render_kernel_report(const KernelReport& report, const std::string& charted,
+                                 const Palette& palette) {
+  std::vector<KernelRows> by_kernel;
+  for (const KernelResult& result : report.results) {
+    auto rows = std::ranges::find(by_kernel, result.point.kernel,
+                                  [](const KernelRows& group) { return group[0]->point.kernel; });
+    (rows == by_kernel.end() ? by_kernel.emplace_back() : *rows).push_back(&result);
+  }
+  std::string text = render_run_heading(report);
+  for (const KernelRows& rows : by_kernel) {
+    text += kernel_heading(rows, palette);
+    if (report.sweep && rows[0]->point.parameters.contains(report.sweep->parameter)) {
+      text += render_sweep_chart(rows, report.sweep->parameter, charted, palette);
+    } else {
+      text += report.is_measured() ? measured_table(rows, report, palette)
+                                   : predicted_table(rows, report);
+    }
+  }
+  if (report.is_measured()) text += run_legend(report);
+  for (const std::string& note : report.notes) text += wrap(printable(note));
+  return text;
+}
+
+}  // namespace contend::cli
