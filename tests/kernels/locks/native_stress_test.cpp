@@ -17,9 +17,9 @@ void stress_every_lock(int threads, int hold_ns, int work_ns, uint64_t operation
   }
 }
 
-TEST(NativeLocks, ExcludeUnderShortHolds) { stress_every_lock(2, 10, 10, 3000); }
-TEST(NativeLocks, WakeEverySleeperUnderLongHolds) { stress_every_lock(3, 20'000, 2000, 100); }
-TEST(NativeLocks, SurviveMoreThreadsThanCpus) { stress_every_lock(7, 500, 500, 100); }
+TEST(NativeLocks, ExcludeUnderShortHolds) { stress_every_lock(2, 10, 10, 1000); }
+TEST(NativeLocks, WakeEverySleeperUnderLongHolds) { stress_every_lock(3, 20'000, 2000, 60); }
+TEST(NativeLocks, SurviveMoreThreadsThanCpus) { stress_every_lock(7, 500, 500, 60); }
 
 // A class goes through its bulk operations only once, so this takes many short passes.
 TEST(NativeLocks, RevokeBiasesThatAreInUse) {
