@@ -6,6 +6,8 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/html_output.hpp"
+#include "cli/render/html/player/player.hpp"
 #include "cli/render/litmus/litmus_json.hpp"
 #include "cli/render/litmus/litmus_text.hpp"
 #include "sim/litmus/builtin.hpp"
@@ -68,6 +70,7 @@ class LitmusCommand : public Command {
     arguments.flag("--list", lists_, "Name the built-in tests").excludes(tests);
     const Option json = arguments.flag("--json", json_, "Print JSON");
     arguments.flag("--source", prints_source_, "Only print the text of each test").excludes(json);
+    html_.declare(arguments);
     arguments.footer(kLitmusNotes);
   }
 
@@ -81,6 +84,8 @@ class LitmusCommand : public Command {
       if (model_ == name_of(model)) request_.options.model = model;
     }
     request_.options.compiler_reorders = !no_compiler_;
+    request_.explain |= html_.is_wanted();
+    html_.open();
     for (const std::string& name : tests_) {
       try {
         prints_source_ ? print_source(name) : examine(name);
@@ -90,6 +95,8 @@ class LitmusCommand : public Command {
         errors_.push_back({{"file", name}, {"message", error.what()}});
       }
     }
+    if (html_.is_wanted() && !results_.empty())
+      html_.write(simulator_page(litmus_scenarios(results_)));
     if (json_) print_json({{"tests", std::move(results_)}, {"errors", errors_}});
     return saw_forbidden_ ? kGateFailed : errors_.empty() ? kDone : kFailed;
   }
@@ -113,11 +120,8 @@ class LitmusCommand : public Command {
 
   void examine(const std::string& name) {
     const sim::litmus::Study study = sim::litmus::study(litmus_text_of(name), name, request_);
-    if (json_) {
-      results_.push_back(study_json(study));
-    } else {
-      fmt::print("{}", render_study(study, palette_));
-    }
+    if (json_ || html_.is_wanted()) results_.push_back(study_json(study));
+    if (!json_) fmt::print("{}", render_study(study, palette_));
     if (study.exploration.reached_loop_bound) {
       note(name, fmt::format("executions in which a thread jumps back more than {} times are left "
                              "out. --loop-bound changes that.",
@@ -156,6 +160,7 @@ class LitmusCommand : public Command {
   bool lists_ = false;
   bool prints_source_ = false;
   bool json_ = false;
+  HtmlOutput html_;
 
   Palette palette_{stdout};
   Json results_ = Json::array();

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "cli/html_output.hpp"
+#include "cli/render/html/player/player.hpp"
 #include "cli/render/lock_trace.hpp"
 #include "sim/hotspot/stepper.hpp"
 
@@ -28,12 +30,15 @@ class SimLockCommand : public Command {
     arguments.flag("--compact-headers", options_.compact_headers,
                    "As with -XX:+UseCompactObjectHeaders (JDK 25)");
     arguments.flag("--json", json_, "Print JSON");
+    html_.declare(arguments);
     arguments.footer(kLockNotation);
   }
 
   int run() override {
+    html_.open();
     options_.jdk = std::stoi(jdk_);
     const auto trace = sim::hotspot::play_scenario(options_, sim::hotspot::parse_scenario(words_));
+    if (html_.is_wanted()) html_.write(simulator_page({{"sim lock", lock_trace_json(trace)}}));
     if (json_) {
       print_json(lock_trace_json(trace));
     } else {
@@ -46,6 +51,7 @@ class SimLockCommand : public Command {
   std::vector<std::string> words_;
   std::string jdk_ = "17";
   sim::hotspot::JvmOptions options_;
+  HtmlOutput html_;
   bool json_ = false;
 };
 

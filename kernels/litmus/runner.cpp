@@ -1,8 +1,9 @@
 // Workers, one to a CPU, go through a batch of instances together and then each count and reset a
-// share of it. They meet at a barrier every few instances, which keeps them on the same ones.
+// share of it. They synchronise every few instances, which keeps them on the same ones.
 #include "kernels/litmus/runner.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
 #include <random>
 #include <utility>
@@ -44,6 +45,12 @@ class alignas(128) Histogram {
   std::array<std::pair<const Outcome, Bin>*, 256> recent_{};
 };
 
+// Returns at once if `due` is past, or further off than it can be when the CPUs' counters agree.
+void wait_until(uint64_t due, uint64_t longest_wait) {
+  while (due - time_stamp() <= longest_wait) {
+  }
+}
+
 class Runner {
  public:
   Runner(const sim::litmus::Machine& machine, int workers, double seconds)
@@ -76,11 +83,18 @@ class Runner {
       if (finished_) return;
       const Setting setting = setting_;
       reset(worker, setting);
-      for (size_t first = 0; first < kInstances; first += setting.instances_per_barrier) {
-        team.barrier();
-        // The last to arrive leaves a barrier first, so each waits a little, at random.
-        uint64_t chain = 0;
-        isa::dependent_steps(chain, random() % kLongestDelaySteps);
+      if (worker == 0) start_tick_ = time_stamp() + kLeadTicks;
+      team.barrier();
+      uint64_t due = start_tick_;
+      for (size_t first = 0; first < kInstances; first += setting.block) {
+        if (setting.ticks_per_block == 0) {
+          team.barrier();
+          uint64_t chain = 0;
+          isa::dependent_steps(chain, random() % kLongestDelaySteps);
+        } else {
+          wait_until(due, setting.ticks_per_block + kLeadTicks);
+          due += setting.ticks_per_block;
+        }
         execute(worker, first, setting);
       }
       team.barrier();
@@ -105,7 +119,8 @@ class Runner {
   }
 
  private:
-  static constexpr uint32_t kLongestDelaySteps = 64;
+  static constexpr uint32_t kLongestDelaySteps = 64;  // a random delay evens out a barrier
+  static constexpr uint64_t kLeadTicks = 2000;        // time for every worker to learn the start
 
   struct Source {
     sim::litmus::ValueType type;
@@ -135,8 +150,9 @@ class Runner {
   size_t share_begin(int worker) const { return kInstances * worker / workers_; }
 
   void reset(int worker, const Setting& setting) {
+    const size_t end = share_begin(worker + 1);
     for (size_t cell = 0; cell < program_.initial_memory.size(); ++cell) {
-      for (size_t index = share_begin(worker); index < share_begin(worker + 1); ++index) {
+      for (size_t index = share_begin(worker); index < end; ++index) {
         Arena::cell(arena_.instance(index, setting.stride_bytes), cell) =
             program_.initial_memory[cell];
       }
@@ -147,8 +163,8 @@ class Runner {
     for (size_t turn = worker; turn < order_.size(); turn += workers_) {
       const ThreadCode& code = code_[order_[turn]];
       code.run(arena_.instance(first, setting.stride_bytes),
-               arena_.instance(first + setting.instances_per_barrier, setting.stride_bytes),
-               setting.stride_bytes, &rows_[order_[turn]][first * code.row_words()]);
+               arena_.instance(first + setting.block, setting.stride_bytes), setting.stride_bytes,
+               &rows_[order_[turn]][first * code.row_words()]);
       // Threads that take turns on a CPU must not share its store buffer: one would see the
       // other's stores before the rest of the machine does, which x86 forbids.
       isa::fence(sim::Fence::Mfence);
@@ -157,15 +173,17 @@ class Runner {
 
   void count(int worker, const Setting& setting) {
     Histogram& histogram = histograms_[worker];
-    std::vector<bool> gave_up(kInstances);
+    const size_t begin = share_begin(worker);
+    const size_t end = share_begin(worker + 1);
+    std::bitset<kInstances> gave_up;
     for (size_t thread = 0; thread < code_.size(); ++thread) {
       if (!code_[thread].can_give_up()) continue;
-      for (size_t index = share_begin(worker); index < share_begin(worker + 1); ++index) {
+      for (size_t index = begin; index < end; ++index) {
         if (rows_[thread][(index + 1) * code_[thread].row_words() - 1] != 0) gave_up[index] = true;
       }
     }
     Outcome values(sources_.size());
-    for (size_t index = share_begin(worker); index < share_begin(worker + 1); ++index) {
+    for (size_t index = begin; index < end; ++index) {
       uint64_t* const instance = arena_.instance(index, setting.stride_bytes);
       for (size_t i = 0; i < sources_.size(); ++i) {
         const Source& source = sources_[i];
@@ -194,6 +212,7 @@ class Runner {
   Setting setting_;
   bool finished_ = false;
   uint64_t batches_ = 0;
+  uint64_t start_tick_ = 0;
   double duration_ns_;
   double start_ns_ = 0;
   double batch_start_ns_ = 0;

@@ -12,6 +12,9 @@
 
 namespace contend::kernels::litmus {
 
+// A fast counter that the CPUs of most machines share.
+uint64_t time_stamp();
+
 class ThreadCode {
  public:
   // Throws for a test that needs more than this CPU's registers.

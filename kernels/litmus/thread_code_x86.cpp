@@ -13,6 +13,8 @@ namespace model = sim::litmus;
 using model::ConditionCode;
 using model::Opcode;
 
+uint64_t time_stamp() { return __builtin_ia32_rdtsc(); }
+
 // r15 is the instance, r14 the row of results, r13 a translated address and r12 a spare value.
 class ThreadCode::Generator : public Xbyak::CodeGenerator {
  public:

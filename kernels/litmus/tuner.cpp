@@ -7,6 +7,7 @@
 namespace contend::kernels::litmus {
 namespace {
 
+constexpr uint64_t kSettlingTicks = 400;  // for a block's last stores to drain
 constexpr double kBestToExploringRatio = 4;
 // Of each older batch. The host can move a vCPU, and what was best then stops being so.
 constexpr double kMemory = 0.95;
@@ -14,9 +15,13 @@ constexpr double kMemory = 0.95;
 }  // namespace
 
 Tuner::Tuner() {
-  for (const size_t stride : {size_t{8}, size_t{32}, size_t{64}, kMaxStride}) {
-    for (const size_t count : {size_t{1}, size_t{8}, size_t{32}, size_t{128}, kInstances}) {
-      trials_.push_back({{stride, count}});
+  for (const size_t stride : {size_t{8}, size_t{64}, kMaxStride}) {
+    for (const size_t block : {2, 16, 64, 256}) {
+      for (const uint64_t ticks_per_instance : {0, 8, 32, 128}) {
+        const uint64_t ticks =
+            ticks_per_instance == 0 ? 0 : kSettlingTicks + ticks_per_instance * block;
+        trials_.push_back({{stride, block, ticks}});
+      }
     }
   }
 }

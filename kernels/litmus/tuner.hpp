@@ -10,7 +10,10 @@ namespace contend::kernels::litmus {
 
 struct Setting {
   size_t stride_bytes = 0;
-  size_t instances_per_barrier = 0;
+  size_t block = 0;  // instances from one synchronisation to the next
+  // Blocks start by the time-stamp counter, this far apart. That is more exact than a barrier,
+  // which the last to arrive leaves first. 0 for a barrier, which works when the counters differ.
+  uint64_t ticks_per_block = 0;
 };
 
 class Tuner {

@@ -27,11 +27,6 @@ constexpr uint32_t kFirstAddress = 0x6b3d0000;
 constexpr uint32_t kVariableSpacing = 1024;
 constexpr uint32_t address_of(int variable) { return kFirstAddress + variable * kVariableSpacing; }
 
-constexpr uint64_t low_bytes(int count) { return ~uint64_t{0} >> (64 - 8 * count); }
-constexpr int64_t sign_extended(uint64_t value, int size) {
-  return int64_t(value << (64 - 8 * size)) >> (64 - 8 * size);
-}
-
 struct Variable {
   std::string name;
   ValueType type;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/litmus/program.hpp"
-
 namespace contend::sim::litmus {
 namespace {
 
@@ -35,11 +33,6 @@ std::string proposition_text(const Proposition& proposition, const Question& que
 }
 
 }  // namespace
-
-int64_t ValueType::read(uint64_t bits) const {
-  if (!declared) return bits >> 32 == 0 ? sign_extended(bits, 4) : int64_t(bits);
-  return is_signed ? sign_extended(bits, size) : int64_t(bits & low_bytes(size));
-}
 
 bool Proposition::holds(std::span<const int64_t> values) const {
   const auto part_holds = [&](const Proposition& part) { return part.holds(values); };

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/bits.hpp"
+
 namespace contend::sim::litmus {
 
 struct ValueType {
@@ -15,7 +17,10 @@ struct ValueType {
   // Without a declaration a value is an `int`, unless it needs more than 32 bits.
   bool declared = false;
 
-  int64_t read(uint64_t bits) const;
+  int64_t read(uint64_t bits) const {
+    if (!declared) return bits >> 32 == 0 ? sign_extended(bits, 4) : int64_t(bits);
+    return is_signed ? sign_extended(bits, size) : int64_t(bits & low_bytes(size));
+  }
 };
 
 // A register or a piece of memory whose final value matters.

@@ -45,10 +45,12 @@ std::string render_native_run(const sim::litmus::Study& study, const NativeVerdi
                               const Palette& palette) {
   const kernels::litmus::NativeRun& run = verdict.run;
   const char* model = name_of(study.request.options.model);
-  std::string text = wrap(fmt::format(
-      "Native run (measured): {} in {} on {}; mostly stride {}, barrier every {}",
+  std::string text = fmt::format(
+      "Native run (measured): {} in {} on {}\nTuned to a stride of {} bytes, with {} every {}\n",
       format_count(run.executions, "execution"), format_duration(run.seconds * 1e9),
-      format_count(run.cpus, "CPU"), run.setting.stride_bytes, run.setting.instances_per_barrier));
+      format_count(run.cpus, "CPU"), run.setting.stride_bytes,
+      run.setting.ticks_per_block == 0 ? "a barrier" : "a timed start",
+      format_count(run.setting.block, "execution"));
   text += native_histogram_text(study, verdict, palette) + wrap(asked_outcome_text(verdict, model));
   if (std::ssize(study.program.threads) > run.cpus) {
     text += wrap(fmt::format(

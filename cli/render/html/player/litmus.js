@@ -1,0 +1,74 @@
+// The view of `litmus --explain`: each thread's code, store buffer and invalidate queue.
+
+const MODEL_NAMES = {
+  sc: 'sc: no reordering',
+  tso: 'tso: x86\'s store buffers',
+  weak: 'weak: the teaching machine',
+};
+
+function threadUnit(model, thread, index, now, before, step) {
+  const [core, old] = [now.cores[index], before.cores[index]];
+  const isActive = step?.thread === index;
+  const justRan = isActive && step.kind === 'instruction' ? old.next : -1;
+  const code = thread.code.map((text, line) => {
+    const state = line === justRan ? 'ran' : line === core.next ? 'next' : '';
+    return html('li', {class: state}, text);
+  });
+  return unit(
+      [
+        thread.name,
+        core.next === thread.code.length && html('span', {class: 'muted note'}, 'finished')
+      ],
+      isActive, html('ol', {class: 'code mono'}, code),
+      core.registers.length > 0 &&
+          tray('Registers', valueChips(core.registers, old.registers), 'registers'),
+      model !== 'sc' &&
+          tray('Store buffer', valueChips(core.store_buffer, old.store_buffer), 'buffer'),
+      model === 'weak' &&
+          tray(
+              'Invalidate queue', valueChips(core.invalidate_queue, old.invalidate_queue),
+              'queue'));
+}
+
+/** @return {Film} */
+function litmusFilm({model, condition, explanation}) {
+  if (explanation === null) {
+    return {
+      setting: MODEL_NAMES[model],
+      opening:
+          `No execution on ${model} reaches the outcome that the test asks about: ${condition}`,
+      steps: [],
+      draw: () => null,
+    };
+  }
+  const {threads, steps, outcome} = explanation;
+  const snapshots = [explanation.start, ...steps];
+  const isCompiled = steps.some(step => step.kind === 'compiler');
+  return {
+    setting: MODEL_NAMES[model],
+    opening: `A shortest execution that ends in ${outcome}` +
+        (isCompiled ? ' The code is shown as the compiler leaves it.' : '') +
+        (model === 'weak' ? ' A queue shows the stale values that its core may still read.' : ''),
+    steps: steps.map(step => ({
+                       actor: threads[step.thread].name,
+                       action: step.action,
+                       reason: step.reason,
+                       flag: step.kind === 'compiler' ? 'compiler' : undefined,
+                     })),
+    draw(position) {
+      const [now, step] = [snapshots[position], steps[position - 1]];
+      const before = snapshots[Math.max(position - 1, 0)];
+      return [
+        unitRow(
+            threads.map((thread, index) => threadUnit(model, thread, index, now, before, step))),
+        html(
+            'div', {class: 'below'},
+            unit(
+                'Memory, through coherent caches', step?.kind === 'drain',
+                html('div', {class: 'tray'}, valueChips(now.memory, before.memory)))),
+        position === steps.length &&
+            html('p', {class: 'outcome'}, 'Outcome: ', html('strong', {class: 'mono'}, outcome)),
+      ];
+    },
+  };
+}

@@ -1,0 +1,145 @@
+// The player: the choice of scenario, the list of steps, the controls and the keys.
+
+const PLAY_INTERVAL_MS = 2000;
+
+/** @return {Film} */
+function filmOf(trace) {
+  return 'protocol' in trace ? mesiFilm(trace) :
+      'jdk' in trace         ? lockFilm(trace) :
+                               litmusFilm(trace);
+}
+
+class Player {
+  /** @param {any[]} scenarios */
+  constructor(scenarios) {
+    this.scenarios = scenarios;
+    this.timer = null;
+    const groups = [...new Set(scenarios.map(each => each.group))];
+    this.chooser = html(
+        'select', {
+          id: 'scenario',
+          'aria-label': 'Scenario',
+          change: () => this.open(Number(this.chooser.value))
+        },
+        groups.map(
+            label => html(
+                'optgroup', {label},
+                scenarios.map(
+                    (each, value) =>
+                        each.group === label && html('option', {value}, each.title)))));
+    this.back = html('button', {id: 'back', click: () => this.step(-1)}, '← Back');
+    this.forward = html('button', {id: 'forward', click: () => this.step(1)}, 'Next →');
+    this.play = html('button', {id: 'play', click: () => this.togglePlay()}, 'Play');
+    this.summary = html('span', {class: 'summary'});
+    this.counter = html('span', {id: 'counter', class: 'muted'});
+    this.list = html('ol', {id: 'steps', class: 'card'});
+    this.caption = html('div', {id: 'caption', class: 'card', 'aria-live': 'polite'});
+    this.stage = html('div', {id: 'stage'});
+  }
+
+  show() {
+    showPage(
+        'Contend simulator', 'Everything here is simulated.',
+        html(
+            'div', {class: 'toolbar'}, this.chooser, this.summary, this.counter, this.back,
+            this.play, this.forward),
+        html('div', {class: 'player'}, this.list, html('div', {}, this.caption, this.stage)),
+        keyLegend({'← →': 'step', 'Home End': 'first, last', p: 'play', '[ ]': 'scenario'}));
+    const turn = by => this.open((this.index + by + this.scenarios.length) % this.scenarios.length);
+    bindKeys({
+      ArrowLeft: () => this.step(-1),
+      ArrowRight: () => this.step(1),
+      // What a presenter's clicker sends.
+      PageUp: () => this.step(-1),
+      PageDown: () => this.step(1),
+      Home: () => this.step(-Infinity),
+      End: () => this.step(Infinity),
+      p: () => this.togglePlay(),
+      '[': () => turn(-1),
+      ']': () => turn(1),
+    });
+    // After a choice with the mouse, the arrows should step and not choose again.
+    this.chooser.addEventListener('pointerdown', () => this.chosenByPointer = true);
+    this.chooser.addEventListener('keydown', () => this.chosenByPointer = false);
+    this.chooser.addEventListener('change', () => this.chosenByPointer && this.chooser.blur());
+    addEventListener('hashchange', () => this.followAddress());
+    this.followAddress();
+  }
+
+  /** @param {any} scenario */
+  static slug(scenario) {
+    const title = scenario.title.toLowerCase().replace(/[^a-z0-9+]+/g, '-');
+    return scenario.group === 'Yours' ? `yours-${title}` : title;
+  }
+
+  // The address ends in #SCENARIO/STEP, so that a lab can link to one moment.
+  followAddress() {
+    const [slug, position] = location.hash.slice(1).split('/');
+    const index = this.scenarios.findIndex(each => Player.slug(each) === slug);
+    this.open(Math.max(index, 0), Number.parseInt(position) || 0);
+  }
+
+  open(index, position = 0) {
+    this.pause();
+    const scenario = this.scenarios[index];
+    this.index = index;
+    this.film = filmOf(scenario.trace);
+    this.chooser.value = String(index);
+    fill(this.summary, scenario.summary);
+    const entry = (at, ...label) => html(
+        'li', {},
+        html('button', {tabindex: -1, click: () => this.step(at - this.position)}, label));
+    fill(
+        this.list, entry(0, html('span', {class: 'muted'}, 'start')),
+        this.film.steps.map(
+            (step, at) =>
+                entry(at + 1, html('span', {class: 'muted'}, step.actor), ' ', step.action)));
+    this.goTo(position);
+  }
+
+  step(by) {
+    this.pause();
+    this.goTo(this.position + by);
+  }
+
+  goTo(position) {
+    const last = this.film.steps.length;
+    this.position = Math.min(Math.max(position, 0), last);
+    const step = this.film.steps[this.position - 1];
+    fill(
+        this.caption,
+        html(
+            'h2', {}, step ? `${step.actor}: ${step.action}` : this.film.setting,
+            step?.flag && html('span', {class: 'badge bad'}, step.flag)),
+        html('p', {}, step ? step.reason : this.film.opening));
+    fill(this.stage, this.film.draw(this.position));
+    fill(this.counter, `step ${this.position} of ${last}`);
+    this.back.disabled = this.position === 0;
+    this.forward.disabled = this.position === last;
+    this.play.disabled = last === 0;
+    this.list.querySelector('[aria-current]')?.removeAttribute('aria-current');
+    const current = this.list.children[this.position];
+    current.setAttribute('aria-current', 'step');
+    this.list.scrollTop = current.offsetTop - this.list.clientHeight / 2;
+    history.replaceState(null, '', `#${Player.slug(this.scenarios[this.index])}/${this.position}`);
+  }
+
+  togglePlay() {
+    if (this.timer !== null) return this.pause();
+    const advance = () => {
+      this.goTo(this.position + 1);
+      if (this.position === this.film.steps.length) this.pause();
+    };
+    this.timer = setInterval(advance, PLAY_INTERVAL_MS);
+    fill(this.play, 'Pause');
+    this.position === this.film.steps.length ? this.goTo(0) : advance();
+  }
+
+  pause() {
+    clearInterval(this.timer);
+    this.timer = null;
+    fill(this.play, 'Play');
+  }
+}
+
+new Player(pageData().scenarios).show();
