@@ -30,8 +30,18 @@ void LockRecorder::handle(const FutexSample& sample) {
   profiler_.handle(sample, processes_.image(sample.pid));
 }
 
-void LockRecorder::drain(uint64_t until_ns) {
-  if (tracer_) tracer_->drain(until_ns, std::bind_front(&LockRecorder::handle, this));
+void LockRecorder::before(const Event& event) {
+  const auto* renamed = std::get_if<Renamed>(&event.what);
+  if (renamed != nullptr && renamed->by_exec) deliver_until(event.time_ns);
+}
+
+void LockRecorder::drain(uint64_t sampler_drained_ns) {
+  constexpr uint64_t kHeldBackNs = 1'000'000;  // the sampler keeps its newest records for next time
+  deliver_until(sampler_drained_ns - kHeldBackNs);
+}
+
+void LockRecorder::deliver_until(uint64_t time_ns) {
+  if (tracer_) tracer_->drain(time_ns, std::bind_front(&LockRecorder::handle, this));
 }
 
 void LockRecorder::stop() {

@@ -18,12 +18,15 @@ class LockRecorder {
 
   void start(const Target& target);
   int fd() const { return tracer_ ? tracer_->fd() : -1; }
-  // `processes` must know every mapping made before that time.
-  void drain(uint64_t until_ns);
+  // Call these with each event before `processes` sees it, and after each drain of the sampler,
+  // with the time when that began. So a stack is unwound with the mappings of its own time.
+  void before(const Event& event);
+  void drain(uint64_t sampler_drained_ns);
   void stop();
   LockProfile finish();
 
  private:
+  void deliver_until(uint64_t time_ns);
   void handle(const FutexSample& sample);
   void give_up(const Error& error);
 

@@ -7,6 +7,7 @@
 
 #include "analysis/resolve/profiler.hpp"
 #include "base/clock.hpp"
+#include "cli/lock_recorder.hpp"
 #include "collectors/precise/numa_nodes.hpp"
 #include "collectors/sampling/process_memory.hpp"
 #include "collectors/sampling/sampler.hpp"
@@ -50,23 +51,35 @@ Recording record_target(Target& target, const SampleSource& source,
                         const RecorderOptions& options) {
   Symbolizer symbolizer;
   Profiler profiler(symbolizer, live_profiler_options(source, options));
+  LockRecorder locks(symbolizer, profiler.processes(), options.locks);
   Sampler sampler(source, target.pid(),
                   {.start_at_exec = target.launched(), .stack_bytes = options.stack_bytes},
-                  [&](const Event& event) { profiler.handle(event); });
+                  [&](const Event& event) {
+                    locks.before(event);
+                    profiler.handle(event);
+                  });
+  locks.start(target);
   target.start();
 
   std::optional<RaisedPriority> priority(std::in_place);
-  std::array<pollfd, 2> inputs{{{target.fd(), POLLIN}, {sampler.fd(), POLLIN}}};
+  std::array<pollfd, 3> inputs{
+      {{target.fd(), POLLIN}, {sampler.fd(), POLLIN}, {locks.fd(), POLLIN}}};
   while (!target.ended()) {
     poll(inputs.data(), inputs.size(), kDrainEveryMs);
+    const uint64_t drained_ns = monotonic_ns();
     sampler.drain();
+    locks.drain(drained_ns);
     watch_next(profiler, sampler);
   }
   const uint64_t end_ns = monotonic_ns();
+  locks.stop();
   sampler.finish();
   priority.reset();
 
+  // First, so that the recording gets the symbolizer's warnings about the locks too.
+  LockProfile lock_profile = locks.finish();
   Recording recording = profiler.finish(end_ns);
+  recording.locks = std::move(lock_profile);
   recording.command = target.words();
   if (recording.method.hardware) recording.hardware.node_of_cpu = node_of_each_cpu();
   return recording;

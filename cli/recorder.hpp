@@ -10,6 +10,7 @@ namespace contend::cli {
 struct RecorderOptions {
   uint32_t stack_bytes = 8192;
   bool watchpoints = true;
+  bool locks = true;
 };
 
 Recording record_target(Target& target, const SampleSource& source,

@@ -7,6 +7,7 @@
 #include "analysis/detect/hardware_findings.hpp"
 #include "analysis/detect/line_groups.hpp"
 #include "analysis/detect/quality.hpp"
+#include "analysis/locks/lock_findings.hpp"
 
 namespace contend {
 namespace {
@@ -132,7 +133,8 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
                 .activity_step_ns = recording.activity_step_ns,
                 .options = options,
                 .quality = assess_quality(recording),
-                .threads = recording.threads};
+                .threads = recording.threads,
+                .locks = find_locks(recording.locks)};
   if (recording.counts.samples == 0) return report;
   const double fewest_samples = std::max(1.0, options.min_share * double(recording.counts.samples));
   // Without a timer, the processor's figures decide what matters.

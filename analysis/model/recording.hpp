@@ -7,6 +7,7 @@
 
 #include "analysis/model/access.hpp"
 #include "analysis/model/hardware_evidence.hpp"
+#include "analysis/model/locks.hpp"
 #include "analysis/model/names.hpp"
 #include "analysis/model/sample_method.hpp"
 
@@ -117,6 +118,7 @@ struct Recording {
   std::vector<LineEvidence> lines;  // of 64 bytes, and again as 128-byte pairs
   std::vector<FenceEvidence> fences;
   HardwareEvidence hardware;
+  LockProfile locks;
 };
 
 }  // namespace contend

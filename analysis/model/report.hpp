@@ -94,6 +94,7 @@ struct Report {
   // Each worst first.
   std::vector<LineFinding> lines;
   std::vector<FenceFinding> fences;
+  LockFindings locks;
   // With hardware samples only.
   std::optional<HardwareSummary> hardware;
   std::vector<HitmLine> hitm_lines;

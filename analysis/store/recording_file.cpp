@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 
+#include "analysis/locks/lock_findings.hpp"
 #include "analysis/store/recording_tables.hpp"
 #include "base/file_descriptor.hpp"
 
@@ -49,6 +50,7 @@ void check_references(const Recording& recording, const store::Database& databas
               (line.stack < recording.stacks.size() && line.name < recording.names.size()),
           "a HITM line has no stack or no name");
   }
+  check(has_valid_stacks(recording.locks), "a wait has no stack");
   for (const FenceEvidence& fence : recording.fences)
     check(fence.stack < recording.stacks.size(), "a fence has no stack");
 }

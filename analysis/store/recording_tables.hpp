@@ -4,6 +4,7 @@
 
 #include "analysis/model/recording.hpp"
 #include "analysis/store/hardware_tables.hpp"
+#include "analysis/store/lock_tables.hpp"
 #include "analysis/store/tables.hpp"
 
 namespace contend::store {
@@ -129,6 +130,7 @@ void recording_tables(const auto& file, auto& recording) {
   file.children("activity", "line", recording.lines, &LineEvidence::activity, kValueColumn);
   file.rows("fences", recording.fences, kFenceColumns);
   hardware_tables(file, recording.hardware);
+  lock_tables(file, recording.locks, kStackColumns, kFrameColumns);
 }
 
 }  // namespace contend::store

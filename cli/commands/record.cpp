@@ -38,6 +38,7 @@ class RecordCommand : public Command {
         .range(0, 60)
         .show_default();
     arguments.flag("--no-watchpoints", no_watchpoints_, "Leave the debug registers alone");
+    arguments.flag("--no-locks", no_locks_, "Do not trace futex calls");
     report_.declare(arguments);
     arguments.flag("--json", json_, "Print the summary as JSON, still on stderr");
     arguments.footer(
@@ -51,9 +52,10 @@ class RecordCommand : public Command {
     // A file size limit must give an error like any full disk. The target keeps its own signals.
     std::signal(SIGXFSZ, SIG_IGN);
     PendingFile file(path_, 0600);
-    const Recording recording =
-        record_target(target, *choose_source(source_, hertz_),
-                      {.stack_bytes = uint32_t(stack_kib_) << 10, .watchpoints = !no_watchpoints_});
+    const Recording recording = record_target(target, *choose_source(source_, hertz_),
+                                              {.stack_bytes = uint32_t(stack_kib_) << 10,
+                                               .watchpoints = !no_watchpoints_,
+                                               .locks = !no_locks_});
 
     // The summary comes first, so that a full disk does not cost the user that too.
     const Report report = make_report(recording, report_.options());
@@ -85,6 +87,7 @@ class RecordCommand : public Command {
   int hertz_ = TimerSource::kDefaultHertz;
   int stack_kib_ = int(RecorderOptions().stack_bytes >> 10);
   bool no_watchpoints_ = false;
+  bool no_locks_ = false;
   ReportArguments report_;
   bool json_ = false;
 };

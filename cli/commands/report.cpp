@@ -4,6 +4,7 @@
 #include "analysis/detect/findings.hpp"
 #include "analysis/perf_data/perf_data_recording.hpp"
 #include "analysis/store/recording_file.hpp"
+#include "cli/export_arguments.hpp"
 #include "cli/render/report_json.hpp"
 #include "cli/render/report_text.hpp"
 #include "cli/report_arguments.hpp"
@@ -24,14 +25,17 @@ class ReportCommand : public Command {
         .value_name("N")
         .range(1, 1e6)
         .show_default();
+    exports_.declare(arguments);
     arguments.flag("--json", json_, "Print JSON");
   }
 
   int run() override {
-    const Report report = make_report(load(), report_.options());
+    const Recording recording = load();
+    const Report report = make_report(recording, report_.options());
+    const bool exported = exports_.write(recording, report, path_);
     if (json_) {
       print_json(report_json(report));
-    } else {
+    } else if (!exported) {
       fmt::print("{}", render_report(report, Palette(stdout), top_));
     }
     return kDone;
@@ -46,6 +50,7 @@ class ReportCommand : public Command {
   std::string path_ = kDefaultRecordingPath;
   std::string symfs_;
   ReportArguments report_;
+  ExportArguments exports_;
   int top_ = 10;
   bool json_ = false;
 };

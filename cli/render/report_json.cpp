@@ -2,6 +2,7 @@
 
 #include "cli/render/frames.hpp"
 #include "cli/render/hardware_json.hpp"
+#include "cli/render/locks/lock_json.hpp"
 
 namespace contend::cli {
 namespace {
@@ -109,16 +110,18 @@ Json line_json(const LineFinding& line) {
 }
 
 Json report_json(const Report& report) {
-  return {{"command", report.command},
-          {"duration_ns", report.duration_ns},
-          {"activity_step_ns", report.activity_step_ns},
-          {"min_share", report.options.min_share},
-          {"quality", quality_json(report.quality, report.hardware)},
-          {"lines", json_list(report.lines, line_json)},
-          {"hitm_lines", hitm_lines_json(report)},
-          {"locks", Json::array()},
-          {"fences", json_list(report.fences, fence_json)},
-          {"threads", json_list(report.threads, thread_json)}};
+  Json json = {{"command", report.command},
+               {"duration_ns", report.duration_ns},
+               {"activity_step_ns", report.activity_step_ns},
+               {"min_share", report.options.min_share},
+               {"quality", quality_json(report.quality, report.hardware)},
+               {"lines", json_list(report.lines, line_json)},
+               {"hitm_lines", hitm_lines_json(report)},
+               {"locks", Json::array()},
+               {"fences", json_list(report.fences, fence_json)},
+               {"threads", json_list(report.threads, thread_json)}};
+  add_locks_json(json, report.locks);
+  return json;
 }
 
 }  // namespace contend::cli

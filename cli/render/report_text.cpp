@@ -5,6 +5,7 @@
 #include "cli/render/frames.hpp"
 #include "cli/render/hardware_text.hpp"
 #include "cli/render/line_text.hpp"
+#include "cli/render/locks/lock_text.hpp"
 #include "cli/render/numbers.hpp"
 
 namespace contend::cli {
@@ -80,7 +81,8 @@ std::string render_report(const Report& report, const Palette& palette, size_t m
   std::erase_if(uncontended, [](const FenceFinding& fence) { return fence.contended; });
   return text + render_each(report.lines, most, palette, render_line) +
          render_hitm_lines(report, palette, most) + render_contended_fences(report.fences, most) +
-         render_each(uncontended, most, palette, render_fence);
+         render_each(uncontended, most, palette, render_fence) +
+         render_locks(report.locks, palette, most);
 }
 
 }  // namespace contend::cli

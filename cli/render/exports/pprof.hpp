@@ -1,0 +1,14 @@
+// Costs as a gzipped pprof profile.
+#pragma once
+
+#include <string>
+
+#include "analysis/profiles/stack_costs.hpp"
+
+namespace contend::cli {
+
+// The sample types are contended_cpu, lock_wait and lock_holder, and the label "subject" holds the
+// field or lock.
+std::string pprof_bytes(const StackCosts& costs);
+
+}  // namespace contend::cli
