@@ -15,11 +15,8 @@ using UnbiasedLock = InflatingLock<Biasing::Off, Spinning>;
 Settings hold_and_work(int hold_ns, int work_ns) { return {{"hold", hold_ns}, {"work", work_ns}}; }
 
 template <MutexKind Kind>
-Variant glibc_variant(std::string name, std::string summary) {
-  return {.name = std::move(name),
-          .summary = std::move(summary),
-          .make = kUnder<GlibcMutex<Kind>>,
-          .calls_libc = true};
+Variant glibc_variant(const char* name, const char* summary) {
+  return {.name = name, .summary = summary, .make = kUnder<GlibcMutex<Kind>>, .calls_libc = true};
 }
 
 Kernel locks_kernel() {

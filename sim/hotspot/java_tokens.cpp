@@ -29,15 +29,14 @@ JavaTokens::JavaTokens(std::string_view source, std::string origin)
 }
 
 size_t JavaTokens::token_length(std::string_view rest) const {
-  if (rest[0] == '\0')
-    throw error_at(rest.data(), "this is not UTF-8 text (is it UTF-16, or compiled?)");
+  if (rest[0] == '\0') throw error_at(rest, "this is not UTF-8 text (is it UTF-16, or compiled?)");
   if (rest.starts_with(kNoBreakSpace)) return kNoBreakSpace.size();
   const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_byte));
   if (!word.empty()) return std::min(word.size(), word.find(kNoBreakSpace));
   if (rest.starts_with("//")) return rest.find_first_of("\r\n");
   if (rest.starts_with("/*")) {
     const size_t end = rest.find("*/", 2);
-    if (end == rest.npos) throw error_at(rest.data(), "a comment is never closed");
+    if (end == rest.npos) throw error_at(rest, "a comment is never closed");
     return end + 2;
   }
   if (rest[0] != '"' && rest[0] != '\'') return 1;
@@ -45,7 +44,7 @@ size_t JavaTokens::token_length(std::string_view rest) const {
   for (size_t i = quote.size(); i < rest.size(); i += rest[i] == '\\' ? 2 : 1) {
     if (rest.substr(i).starts_with(quote)) return i + quote.size();
   }
-  throw error_at(rest.data(), "a quotation is never closed");
+  throw error_at(rest, "a quotation is never closed");
 }
 
 std::string_view JavaTokens::peek(size_t ahead) const {
@@ -79,7 +78,7 @@ std::string JavaTokens::take_bracketed() {
   const std::string_view close = kBrackets.substr(kBrackets.find(open) + 1, 1);
   std::string text(open);
   for (int depth = 1; depth > 0;) {
-    if (at_end()) throw error_at(open.data(), fmt::format("'{}' is never closed", open));
+    if (at_end()) throw error_at(open, fmt::format("'{}' is never closed", open));
     const std::string_view token = take();
     depth += int(token == open) - int(token == close);
     text += token == "extends" || token == "super" ? fmt::format(" {} ", token) : token;
@@ -88,7 +87,7 @@ std::string JavaTokens::take_bracketed() {
 }
 
 Error JavaTokens::error(const std::string& cause) const {
-  return error_at(at_end() ? std::to_address(source_.end()) : peek().data(), cause);
+  return error_at(at_end() ? source_.substr(source_.size()) : peek(), cause);
 }
 
 Error JavaTokens::expected(std::string_view what) const {
@@ -96,8 +95,8 @@ Error JavaTokens::expected(std::string_view what) const {
                         : fmt::format("expected {} before '{}'", what, peek().substr(0, 40)));
 }
 
-Error JavaTokens::error_at(const char* place, const std::string& cause) const {
-  const auto line = 1 + std::count(source_.data(), place, '\n');
+Error JavaTokens::error_at(std::string_view place, const std::string& cause) const {
+  const auto line = 1 + std::ranges::count(source_.substr(0, place.data() - source_.data()), '\n');
   return Error::usage(fmt::format("cannot read {}, line {}", origin_, line), cause,
                       "Give Java declarations, each in quotes: 'volatile long head' 'int size'.");
 }

@@ -28,7 +28,8 @@ class JavaTokens {
 
  private:
   size_t token_length(std::string_view rest) const;
-  Error error_at(const char* place, const std::string& cause) const;
+  // `place` is a part of the source.
+  Error error_at(std::string_view place, const std::string& cause) const;
 
   std::string_view source_;
   std::string origin_;

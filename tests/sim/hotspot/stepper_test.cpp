@@ -167,7 +167,7 @@ void expect_consistent(const StepView& view, const ObjectView& object) {
   EXPECT_FALSE(object.reason.empty());
   for (const auto& [name, thread] : view.threads) {
     const bool inside = std::ranges::count(thread.records, object.id, &LockRecord::object) > 0 &&
-                        !(thread.is_stalled() && thread.stalled_on == object.id);
+                        (!thread.is_stalled() || thread.stalled_on != object.id);
     EXPECT_EQ(inside, object.object.holder == name);
     if (thread.status == ThreadStatus::Blocked && thread.stalled_on == object.id) {
       EXPECT_TRUE(object.object.holder) << "a lost wake-up";
