@@ -6,9 +6,6 @@
 
 #include <bit>
 
-#include "perf_format/data_source.hpp"
-#include "perf_format/fields.hpp"
-
 namespace contend {
 namespace {
 
@@ -22,26 +19,9 @@ constexpr uint64_t kBranchCounters = 1U << 19;
 
 int count_of(uint64_t sample_type, uint64_t fields) { return std::popcount(sample_type & fields); }
 
-// The word that has `fields_after` behind it in the trailer of a record that is not a sample.
-uint64_t trailer_word(PerfRecord record, uint64_t sample_type, uint64_t fields_after) {
-  const size_t distance = sizeof(uint64_t) * (count_of(sample_type, fields_after) + 1);
-  if (record.size() < sizeof(perf_event_header) + distance) Fields::throw_short();
-  return Fields(record.last(distance)).next();
-}
-
-uint64_t sample_word(PerfRecord record, uint64_t sample_type, uint64_t fields_before) {
-  Fields fields(record);
-  fields.skip_words(1 + count_of(sample_type, fields_before));
-  return fields.next();
-}
-
 constexpr uint64_t kAfterId = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 constexpr uint64_t kAfterTime = kAfterId | PERF_SAMPLE_ID;
 constexpr uint64_t kBeforeTime = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
-
-bool is_sample(PerfRecord record) {
-  return Fields(record).next<perf_event_header>().type == PERF_RECORD_SAMPLE;
-}
 
 void skip_read_values(Fields& fields, uint64_t format) {
   const uint64_t members = (format & PERF_FORMAT_GROUP) != 0 ? fields.next() : 1;
@@ -86,7 +66,8 @@ void read_thread(Fields& fields, Event& event) {
   event.tid = fields.next<int32_t>();
 }
 
-void parse_sample(Fields fields, const perf_event_attr& attr, uint16_t misc, Event& event) {
+void parse_sample(Fields fields, const perf_event_attr& attr, DataSourceCache& sources,
+                  uint16_t misc, Event& event) {
   const auto has = [&](uint64_t field) { return (attr.sample_type & field) != 0; };
   const auto word = [&](uint64_t field) { return has(field) ? fields.next() : 0; };
   Sample& sample = event.what.emplace<Sample>();
@@ -96,7 +77,8 @@ void parse_sample(Fields fields, const perf_event_attr& attr, uint16_t misc, Eve
   if (has(PERF_SAMPLE_TID)) read_thread(fields, event);
   event.time_ns = word(PERF_SAMPLE_TIME);
   const uint64_t address = word(PERF_SAMPLE_ADDR);
-  fields.skip_words(count_of(attr.sample_type, PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID));
+  word(PERF_SAMPLE_ID);
+  word(PERF_SAMPLE_STREAM_ID);
   if (has(PERF_SAMPLE_CPU)) sample.cpu = int32_t(fields.next());
   word(PERF_SAMPLE_PERIOD);
   skip_unused_fields(fields, attr);
@@ -108,7 +90,7 @@ void parse_sample(Fields fields, const perf_event_attr& attr, uint16_t misc, Eve
   sample.state.registers.set(Registers::kInstructionPointer, ip);
   // Both forms of the weight keep the latency in their low half.
   const auto latency = uint32_t(word(PERF_SAMPLE_WEIGHT_TYPE));
-  if (has(PERF_SAMPLE_DATA_SRC)) sample.hardware = decode_data_source(fields.next());
+  if (has(PERF_SAMPLE_DATA_SRC)) sample.hardware = sources.decode(fields.next());
   sample.precise = sample.hardware || (misc & PERF_RECORD_MISC_EXACT_IP) != 0;
   if (sample.hardware) {
     sample.hardware->address = address;
@@ -174,22 +156,21 @@ bool RecordParser::understands(uint32_t record_type) {
   }
 }
 
-uint64_t RecordParser::time_of(PerfRecord record) const {
-  if ((attr_.sample_type & PERF_SAMPLE_TIME) == 0) return 0;
-  if (is_sample(record)) return sample_word(record, attr_.sample_type, kBeforeTime);
-  return attr_.sample_id_all ? trailer_word(record, attr_.sample_type, kAfterTime) : 0;
-}
+RecordParser::RecordParser(const perf_event_attr& attr)
+    : attr_(attr),
+      time_(place_of(PERF_SAMPLE_TIME, kBeforeTime, kAfterTime)),
+      id_((attr.sample_type & PERF_SAMPLE_IDENTIFIER) != 0
+              ? place_of(PERF_SAMPLE_IDENTIFIER, 0, 0)
+              : place_of(PERF_SAMPLE_ID, kBeforeTime | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR,
+                         kAfterId)) {}
 
-std::optional<uint64_t> RecordParser::id_of(PerfRecord record) const {
-  const uint64_t type = attr_.sample_type;
-  const bool identifier = (type & PERF_SAMPLE_IDENTIFIER) != 0;
-  if (!identifier && (type & PERF_SAMPLE_ID) == 0) return std::nullopt;
-  if (is_sample(record)) {
-    return sample_word(record, type,
-                       identifier ? 0 : kBeforeTime | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR);
-  }
-  if (!attr_.sample_id_all) return std::nullopt;
-  return trailer_word(record, type, identifier ? 0 : kAfterId);
+RecordParser::Place RecordParser::place_of(uint64_t field, uint64_t fields_before,
+                                           uint64_t fields_after) const {
+  const auto bytes = [&](uint64_t fields) {
+    return sizeof(uint64_t) * (1 + count_of(attr_.sample_type, fields));
+  };
+  if ((attr_.sample_type & field) == 0) return {};
+  return {bytes(fields_before), attr_.sample_id_all ? bytes(fields_after) : 0};
 }
 
 bool RecordParser::parse(PerfRecord record, Event& event) const {
@@ -197,7 +178,7 @@ bool RecordParser::parse(PerfRecord record, Event& event) const {
   const auto header = fields.next<perf_event_header>();
   event.pid = event.tid = 0;
   switch (header.type) {
-    case PERF_RECORD_SAMPLE: parse_sample(fields, attr_, header.misc, event); return true;
+    case PERF_RECORD_SAMPLE: parse_sample(fields, attr_, sources_, header.misc, event); return true;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
       read_thread(fields, event);

@@ -104,9 +104,7 @@ bool has_unexplained_transfers(const Report& report) {
 void qualify(Report& report) {
   Quality& quality = report.quality;
   if (!report.hardware->sees_hitm) {
-    quality.reason =
-        "These samples cannot show HITM. The timer can find sharing without it: use "
-        "`contend record --source timer -- COMMAND`.";
+    quality.reason = kBlindToHitm;
   } else if (quality.conclusive && has_unexplained_transfers(report)) {
     quality.reason =
         "Loads took lines from other cores, but the samples do not show which threads "

@@ -15,22 +15,14 @@ constexpr size_t kActivitySteps = 128;
 
 }  // namespace
 
-void LineTracker::add_epoch(std::vector<ObservedAccess>& accesses, const ThreadTable& threads) {
-  const auto line_of = [&](const ObservedAccess& access) {
-    return std::pair(access.location.space, access.location.offset & ~uint64_t{line_size_ - 1});
-  };
-  for (const ObservedAccess& access : accesses) widen_activity_to(access.time_ns);
-  std::ranges::sort(accesses, {}, [&](const ObservedAccess& access) {
-    return std::tuple(line_of(access), access.time_ns, access.tid);
-  });
-  for (auto first = accesses.begin(); first != accesses.end();) {
-    const auto last = std::find_if(first, accesses.end(), [&](const auto& access) {
-      return line_of(access) != line_of(*first);
-    });
-    const Overlap overlap = overlap_of({first, last}, threads);
-    if (!overlap.meetings.empty()) add_line({first, last}, overlap);
+void LineTracker::add_epoch(std::span<const ObservedAccess> accesses, const ThreadTable& threads) {
+  uint64_t latest_ns = 0;
+  for (const ObservedAccess& access : accesses) latest_ns = std::max(latest_ns, access.time_ns);
+  widen_activity_to(latest_ns);
+  for (const std::span<const ObservedAccess> line : sorter_.sort(accesses, line_size_)) {
+    const Overlap overlap = overlap_of(line, threads);
+    if (!overlap.meetings.empty()) add_line(line, overlap);
     if (entries_ > kMostEntries) drop_coldest_lines();
-    first = last;
   }
 }
 

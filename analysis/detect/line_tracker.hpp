@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/detect/hardware_tally.hpp"
+#include "analysis/detect/line_sorter.hpp"
 #include "analysis/detect/overlap.hpp"
 #include "analysis/model/recording.hpp"
 
@@ -16,8 +17,7 @@ class LineTracker {
   LineTracker(uint32_t line_size, uint64_t period_ns)
       : line_size_(line_size), period_ns_(period_ns) {}
 
-  // Reorders the accesses.
-  void add_epoch(std::vector<ObservedAccess>& accesses, const ThreadTable& threads);
+  void add_epoch(std::span<const ObservedAccess> accesses, const ThreadTable& threads);
   void mark_sites(std::vector<bool>& in_use) const;
 
   // Tells the tally where its lines will be, if those of take_lines() start at that index.
@@ -45,6 +45,7 @@ class LineTracker {
 
   uint32_t line_size_;
   uint64_t period_ns_;
+  LineSorter sorter_;
   std::map<MemoryLocation, Line> lines_;
   size_t entries_ = 0;
   uint64_t activity_step_ns_ = 20'000'000;

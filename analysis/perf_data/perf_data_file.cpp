@@ -221,8 +221,7 @@ void PerfDataFile::read(const EventHandler& handler) {
 
 bool PerfDataFile::to_event(PerfRecord record, Event& event) {
   const RecordedEvent& writer = events_.writer_of(record);
-  if (!writer.used && Fields(record).next<perf_event_header>().type == PERF_RECORD_SAMPLE)
-    return false;
+  if (!writer.used && type_of(record) == PERF_RECORD_SAMPLE) return false;
   if (!writer.parser.parse(record, event)) return false;
   if (auto* mapped = std::get_if<Mapped>(&event.what)) {
     if (event.pid < 0) return false;  // the kernel and its modules

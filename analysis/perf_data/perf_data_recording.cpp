@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "analysis/perf_data/parallel_samples.hpp"
 #include "analysis/resolve/profiler.hpp"
 
 namespace contend::perf_data {
@@ -15,7 +16,11 @@ Recording recording_from_perf_data(const std::string& path, const std::string& s
   PerfDataFile file(path);
   Symbolizer symbolizer({.live = false, .symfs = symfs});
   Profiler profiler(symbolizer, {.method = file.method(), .line_sizes = {line_size}});
-  file.read([&](const Event& event) { profiler.handle(event); });
+  ParallelSamples parallel(file.method().period_ns);
+  file.read([&](const Event& event) {
+    profiler.handle(event);
+    parallel.note(event);
+  });
 
   Recording recording = profiler.finish();
   recording.command = file.features().command_line;
@@ -24,6 +29,11 @@ Recording recording_from_perf_data(const std::string& path, const std::string& s
   recording.blind_reason = file.blind_reason();
   if (!recording.blind_reason.empty())
     recording.counts.samples = recording.counts.no_registers = file.sample_count();
+  if (parallel.may_have_been_kept_apart()) {
+    recording.blind_reason =
+        "The threads seldom ran at the same time, and the file does not say why. Record on an idle "
+        "machine, and add --switch-events to perf record.";
+  }
   return recording;
 }
 

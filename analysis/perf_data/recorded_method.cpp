@@ -8,7 +8,7 @@ namespace contend::perf_data {
 namespace {
 
 constexpr std::string_view kTimerCommand =
-    "perf record -e cpu-clock:u --sample-cpu --user-regs -d -- COMMAND";
+    "perf record -e cpu-clock:u --sample-cpu --user-regs -d --switch-events -- COMMAND";
 
 bool counts_nanoseconds(const perf_event_attr& attr) {
   return attr.type == PERF_TYPE_SOFTWARE &&

@@ -209,7 +209,7 @@ bool Sampler::is_duplicate(PerfRecord record, const Event& event) {
   if (std::holds_alternative<Exited>(event.what)) opener_of_thread_.erase(event.tid);
   const auto* sample = std::get_if<Sample>(&event.what);
   if (sample == nullptr) return false;
-  const int opener = opener_of_event_[sample_parser_.id_of(record).value_or(0)];
+  const int opener = opener_of_event_[sample_parser_.id_of(record)];
   return opener_of_thread_[event.tid].try_emplace(sample->cpu, opener).first->second != opener;
 }
 

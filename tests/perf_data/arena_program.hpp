@@ -27,11 +27,20 @@ class ArenaProgram {
   const std::string& path() const { return path_; }
   uint64_t operator[](const std::string& symbol) const { return addresses_.at(symbol); }
 
+  Mapping code() const {
+    return {.start = 0x401000,
+            .end = 0x402000,
+            .file_offset = 0x1000,
+            .inode = 1,
+            .executable = true,
+            .path = path_,
+            .build_id = kBuildId};
+  }
+
   void start(PerfDataWriter& writer, int threads) const {
-    constexpr uint64_t kBase = 0x400000;
     for (int thread = 0; thread < threads; ++thread)
       writer.name_thread(kWrittenPid, kWrittenPid + thread, "thread-" + std::to_string(thread));
-    writer.map(kWrittenPid, {kBase, kBase + 0x2000, 0, 0, 1, true, false, path_, kBuildId});
+    writer.map(kWrittenPid, code());
     writer.map(kWrittenPid, {.start = (*this)["arena"], .end = (*this)["_end"], .path = "//anon"});
     writer.map(kWrittenPid, {.start = kHeap, .end = kHeap + (1 << 20), .path = "//anon"});
   }

@@ -6,8 +6,8 @@
 
 namespace contend::test {
 
-// Sixteen threads, a CPU each. A third of the samples fall on 500 shared lines, a few of them hot,
-// and the rest on 65,536 private ones. The instructions lie in the first 64 KiB of `program`.
-void write_busy_server(const std::string& path, uint64_t samples, const std::string& program);
+// Sixteen threads, a CPU each. A third of the samples fall on the shared lines, a few of them hot,
+// and the rest on private ones, of which each thread has eight times as many.
+void write_busy_server(const std::string& path, uint64_t samples, uint64_t shared_lines);
 
 }  // namespace contend::test
