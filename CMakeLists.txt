@@ -41,6 +41,8 @@ foreach(folder base perf_format analysis sim kernels bpf collectors cli)
   endif()
 endforeach()
 
+include(cmake/Release.cmake)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -12,7 +12,6 @@ target_compile_options(contend_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 add_executable(contend main.cpp)
 target_link_libraries(contend PRIVATE contend_cli)
 set_target_properties(contend PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS contend)
 
 file(GLOB asset_lists CONFIGURE_DEPENDS *.cmake)
 foreach(asset_list ${asset_lists})

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/render/help.hpp"
 #include "cli/render/terminal.hpp"
 
 namespace contend::cli {
@@ -77,59 +78,78 @@ constexpr std::array kTopicHeadings = {"Your program", "Built-in workloads", "Le
                                        "This machine"};
 
 struct DeclaredCommand {
-  std::string name;
-  CLI::App* app;
+  CommandEntry entry;
+  std::unique_ptr<CLI::App> app;
   std::unique_ptr<Command> command;
   std::vector<std::string>* target_words;
 };
 
-std::vector<DeclaredCommand> declare_commands(CLI::App& root) {
-  auto entries = command_entries();
-  std::ranges::sort(entries, {},
-                    [](const auto& entry) { return std::tie(entry.topic, entry.name); });
-  std::vector<DeclaredCommand> declared;
-  CLI::App* sim = nullptr;
-  for (const CommandEntry& entry : entries) {
-    const char* heading = kTopicHeadings.at(size_t(entry.topic));
-    const bool in_sim = entry.name.starts_with("sim ");
-    if (in_sim && sim == nullptr) {
-      sim = root.add_subcommand("sim", "Run the simulator alone: kernel, mesi, lock or object");
-      sim->group(heading)->require_subcommand(0, 1);
-    }
-    CLI::App* app =
-        in_sim ? sim->add_subcommand(entry.name.substr(4), entry.summary)->group("Commands")
-               : root.add_subcommand(entry.name, entry.summary)->group(heading);
-    auto command = entry.make();
-    Arguments arguments(*app);
-    command->declare(arguments);
-    declared.push_back({entry.name, app, std::move(command), arguments.target_words()});
-  }
+DeclaredCommand declare_command(const CommandEntry& entry) {
+  DeclaredCommand declared{entry, std::make_unique<CLI::App>(), entry.make()};
+  Arguments arguments(*declared.app);
+  declared.command->declare(arguments);
+  declared.target_words = arguments.target_words();
   return declared;
 }
 
-DeclaredCommand* named_command(std::vector<DeclaredCommand>& commands,
-                               const std::vector<std::string>& words) {
-  for (DeclaredCommand& command : commands) {
-    const auto name = split(command.name);
-    if (name.size() <= words.size() && std::equal(name.begin(), name.end(), words.begin())) {
-      return &command;
-    }
+OptionHelp help_for(const CLI::Option& option) {
+  OptionHelp help{.text = option.get_description()};
+  for (const std::string& name : option.get_snames()) help.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) help.names.push_back("--" + name);
+  if (option.get_items_expected_max() == 0) return help;
+  // CLI11 gives the value's name and then what its checks say, as in "MODEL:{sc,tso}".
+  const std::string type = option.get_type_name();
+  const size_t choices = type.find(":{");
+  help.value = type.substr(0, choices);
+  if (choices != std::string::npos) {
+    for (const auto choice : split(std::string_view(type).substr(choices + 1), "{,}"))
+      help.choices.emplace_back(choice);
   }
-  return nullptr;
+  if (!option.get_default_str().empty())
+    help.text += " (default: " + option.get_default_str() + ")";
+  return help;
+}
+
+CommandHelp help_for(const DeclaredCommand& declared) {
+  const CommandEntry& entry = declared.entry;
+  CommandHelp help{entry.name, kTopicHeadings.at(size_t(entry.topic)), entry.summary, "[OPTIONS]"};
+  help.footer = declared.app->get_footer();
+  for (const CLI::Option* option : declared.app->get_options()) {
+    if (option == declared.app->get_help_ptr()) continue;
+    OptionHelp& added = help.options.emplace_back(help_for(*option));
+    if (!option->get_positional()) continue;
+    added.value = option->get_name();
+    std::ranges::transform(added.value, added.value.begin(), ::toupper);
+    if (option->get_expected_max() > 1) added.value += "...";
+    help.usage += option->get_required() ? " " + added.value : " [" + added.value + "]";
+  }
+  if (declared.target_words != nullptr) help.usage += " (-- COMMAND... | -p PID)";
+  return help;
+}
+
+std::vector<CommandHelp> help_for_all(std::string_view prefix = {}) {
+  auto entries = command_entries();
+  std::ranges::sort(entries, {},
+                    [](const auto& entry) { return std::tie(entry.topic, entry.name); });
+  std::vector<CommandHelp> all;
+  for (const CommandEntry& entry : entries) {
+    if (entry.name.starts_with(prefix)) all.push_back(help_for(declare_command(entry)));
+  }
+  return all;
 }
 
 // CLI11 rewrites some values, such as "[a,b]", so a target's words never pass through it.
-void parse(CLI::App& root, const DeclaredCommand* named, std::vector<std::string> words) {
-  const bool has_target = named != nullptr && named->target_words != nullptr;
+void parse(const DeclaredCommand& declared, std::vector<std::string> words) {
+  const bool has_target = declared.target_words != nullptr;
   const auto dashes = has_target ? std::ranges::find(words, "--") : words.end();
   const std::vector<std::string> tail(dashes, words.end());
   words.erase(dashes, words.end());
   std::ranges::reverse(words);
-  root.parse(words);
+  declared.app->parse(words);
   if (!has_target) return;
 
-  std::vector<std::string>& target = *named->target_words;
-  target = named->app->remaining();
+  std::vector<std::string>& target = *declared.target_words;
+  target = declared.app->remaining();
   if (!target.empty() && target[0].starts_with('-')) throw CLI::ExtrasError({target[0]});
   if (!tail.empty())
     target.insert(target.end(), tail.begin() + (target.empty() ? 1 : 0), tail.end());
@@ -145,38 +165,63 @@ int exit_status_for(ErrorKind kind, bool wraps_target) {
   return wraps_target ? kWrapperFailed : kFailed;
 }
 
-}  // namespace
-
-int run_command_line(std::vector<std::string> words) {
-  CLI::App root("Contend shows what threads cost each other: false sharing, fences and locks.",
-                "contend");
-  root.set_version_flag("--version", "contend " CONTEND_VERSION);
-  root.require_subcommand(0, 1);
-  auto commands = declare_commands(root);
-  const DeclaredCommand* named = named_command(commands, words);
+int run_command(const CommandEntry& entry, std::vector<std::string> words) {
+  const DeclaredCommand declared = declare_command(entry);
   const auto fail = [&](const Error& error) {
     print_error(error);
-    return exit_status_for(error.kind(), named != nullptr && named->target_words != nullptr);
+    return exit_status_for(error.kind(), declared.target_words != nullptr);
   };
   try {
-    parse(root, named, std::move(words));
-    if (named == nullptr) {
-      fmt::print(stderr, "{}", root.help());
-      return kBadUsage;
-    }
-    const int status = named->command->run();
+    parse(declared, std::move(words));
+    const int status = declared.command->run();
     if (std::fflush(stdout) != 0) throw Error::system("cannot write the result");
     return status;
-  } catch (const CLI::Success& help_or_version) {
-    return root.exit(help_or_version);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", render_help(help_for(declared)));
+    return kDone;
   } catch (const CLI::ParseError& error) {
-    const std::string name = named == nullptr ? "" : named->name + " ";
-    return fail(Error::usage("bad usage", error.what(), "See `contend " + name + "--help`."));
+    return fail(
+        Error::usage("bad usage", error.what(), "See `contend " + entry.name + " --help`."));
   } catch (const Error& error) {
     return fail(error);
   } catch (const std::exception& error) {
     return fail(Error("failed", error.what(), ""));
   }
+}
+
+// For words that name no command. The build asks for the man page and the completions this way.
+int run_without_command(const std::vector<std::string>& words) {
+  const bool in_sim = !words.empty() && words[0] == "sim";
+  const std::string word = words.size() > size_t(in_sim) ? words[in_sim] : "";
+  const std::vector<CommandHelp> commands = help_for_all(in_sim ? "sim " : "");
+  if (word == "--version") {
+    fmt::print("contend {}\n", CONTEND_VERSION);
+  } else if (word == "--man-page") {
+    fmt::print("{}", render_man_page(commands));
+  } else if (word == "--bash-completion") {
+    fmt::print("{}", render_bash_completion(commands));
+  } else if (word == "--help" || word == "-h" || word == "help") {
+    fmt::print("{}", render_overview(commands));
+  } else {
+    if (!word.empty())
+      print_note(fmt::format("there is no command `{}{}`.", in_sim ? "sim " : "", word));
+    fmt::print(stderr, "{}", render_overview(commands));
+    return kBadUsage;
+  }
+  return kDone;
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> words) {
+  for (const CommandEntry& entry : command_entries()) {
+    const auto name = split(entry.name);
+    if (name.size() <= words.size() && std::equal(name.begin(), name.end(), words.begin())) {
+      words.erase(words.begin(), words.begin() + name.size());
+      return run_command(entry, std::move(words));
+    }
+  }
+  return run_without_command(words);
 }
 
 }  // namespace contend::cli

@@ -4,7 +4,7 @@
 build_packages=(
   g++ clang cmake ninja-build pkgconf
   libboost-context-dev libbpf-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libiberty-dev
-  libpfm4-dev libprotozero-dev libsqlite3-dev libxbyak-dev libzstd-dev libzydis-dev
+  libmd4c-dev libmd4c-html0-dev libpfm4-dev libprotozero-dev libsqlite3-dev libxbyak-dev libzstd-dev libzydis-dev
   nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(
@@ -12,7 +12,7 @@ test_packages=(
   binutils chromium default-jdk-headless golang-go linux-perf lld python3 rustc strace stress-ng
   sysbench
 )
-lint_packages=(clang-format clang-tidy-19 git mypy shellcheck)
+lint_packages=(clang-format clang-tidy-19 git mypy node-typescript shellcheck)
 
 install_packages() {
   local package missing=() sudo=()

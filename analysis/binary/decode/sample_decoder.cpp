@@ -21,6 +21,9 @@ void walk_back(const Listing& code, std::vector<Listing::Predecessor> ways, size
                Path& path) {
   std::vector<PathStep> earlier;
   while (ways.size() == 1 && earlier.size() < limit && code[ways[0].index].flow != Flow::Call) {
+    const bool gone_round =
+        std::ranges::count(earlier, &code[ways[0].index], &PathStep::instruction) > 0;
+    if (gone_round) break;
     earlier.push_back({&code[ways[0].index], ways[0].unreliable});
     ways = code.predecessors(ways[0].index);
   }

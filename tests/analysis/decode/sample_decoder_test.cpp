@@ -18,14 +18,14 @@ struct Snippet {
 };
 
 // Assembles two pieces of code as data. The sample lands between them.
-#define SNIPPET(before, after)                                    \
-  [] {                                                            \
-    Snippet code{};                                               \
-    asm(".pushsection .rodata\n7: " before "\n8: " after          \
-        "\n9: .popsection\n"                                      \
-        "lea 7b(%%rip), %0\nlea 8b(%%rip), %1\nlea 9b(%%rip), %2" \
-        : "=r"(code.start), "=r"(code.sampled), "=r"(code.end));  \
-    return code;                                                  \
+#define SNIPPET(before, after)                                      \
+  [] {                                                              \
+    Snippet piece{};                                                \
+    asm(".pushsection .rodata\n7: " before "\n8: " after            \
+        "\n9: .popsection\n"                                        \
+        "lea 7b(%%rip), %0\nlea 8b(%%rip), %1\nlea 9b(%%rip), %2"   \
+        : "=r"(piece.start), "=r"(piece.sampled), "=r"(piece.end)); \
+    return piece;                                                   \
   }()
 
 enum RegisterNumber { kAx, kDx, kCx, kBx, kSi, kDi, kBp, kSp };
