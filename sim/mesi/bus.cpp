@@ -43,6 +43,11 @@ std::string snooper_reason(LineState from, LineState to, int requester) {
   return fmt::format("It sends the line to core {} {}.", requester, how);
 }
 
+void record_transition(Frame& frame, const Transition& transition, std::string_view reason) {
+  frame.transitions.push_back(transition);
+  frame.transitions.back().reason = reason;
+}
+
 }  // namespace
 
 Bus::Bus(const Script& script) : script_(script) {
@@ -149,8 +154,7 @@ void Bus::obtain(int core, int line, int variable, Access access, Frame& frame) 
   }
   copy.state = state_after(before, access, others_have_copy, script_.protocol);
   if (copy.state == before) return;
-  frame.transitions.push_back(
-      {core, line, before, copy.state, requester_reason(before, copy.state)});
+  record_transition(frame, {core, line, before, copy.state}, requester_reason(before, copy.state));
 }
 
 void Bus::blame_miss(int core, int line, int variable, Frame& frame) const {
@@ -218,7 +222,7 @@ void Bus::answer(int other, int core, int line, BusRequest request, Frame& frame
           "old data.";
     }
   }
-  frame.transitions.push_back({other, line, before, reply.next, std::move(reason)});
+  record_transition(frame, {other, line, before, reply.next}, reason);
 }
 
 void Bus::write_back(int core, int line, Frame& frame) {
@@ -237,10 +241,9 @@ void Bus::evict(int core, int variable, Frame& frame) {
                               can_read(before) ? "makes room for another" : "is not here anyway"));
     if (!can_read(before)) continue;
     if (is_dirty(before)) write_back(core, line, frame);
-    frame.transitions.push_back({core, line, before, LineState::Invalid,
-                                 is_dirty(before)
-                                     ? "Memory is out of date, so it writes the line back."
-                                     : "The data is safe elsewhere, so it just drops it."});
+    record_transition(frame, {core, line, before, LineState::Invalid},
+                      is_dirty(before) ? "Memory is out of date, so it writes the line back."
+                                       : "The data is safe elsewhere, so it just drops it.");
   }
 }
 
