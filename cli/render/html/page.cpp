@@ -24,7 +24,7 @@ constexpr std::string_view kPageTemplate = R"(<!DOCTYPE html>
 </head>
 <body>
 <noscript>This page is drawn by its own script. Allow JavaScript to see it.</noscript>
-<main></main>
+<main>{}</main>
 <script id="data" type="application/json">{}</script>
 <script>
 'use strict';
@@ -47,8 +47,8 @@ std::string html_page(const Page& page, const Json& data) {
   // Only "<" can end a script element or open a comment in it, and JSON has it only in strings.
   const std::string json =
       replace_character(data.dump(-1, ' ', false, Json::error_handler_t::replace), '<', "\\u003c");
-  return fmt::format(kPageTemplate, title, shell_theme_css(), fmt::join(page.styles, ""), json,
-                     shell_dom_js(), fmt::join(page.scripts, ""));
+  return fmt::format(kPageTemplate, title, shell_theme_css(), fmt::join(page.styles, ""),
+                     page.markup, json, shell_dom_js(), fmt::join(page.scripts, ""));
 }
 
 }  // namespace contend::cli

@@ -13,6 +13,7 @@ struct Page {
   std::string title;                      // any text
   std::vector<std::string_view> styles;   // Contend's own CSS, after shell/theme.css
   std::vector<std::string_view> scripts;  // Contend's own JavaScript, after shell/dom.js
+  std::string markup;  // what <main> starts with; never from a user or their program
 };
 
 // The scripts run in order, in one strict scope, and get `data` from pageData(). They build the

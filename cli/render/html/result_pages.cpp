@@ -13,7 +13,9 @@ CONTEND_EMBEDDED(results_widgets_js)
 CONTEND_EMBEDDED(results_charts_js)
 CONTEND_EMBEDDED(results_flame_js)
 CONTEND_EMBEDDED(results_lines_js)
+CONTEND_EMBEDDED(results_locks_js)
 CONTEND_EMBEDDED(results_report_js)
+CONTEND_EMBEDDED(results_diff_js)
 CONTEND_EMBEDDED(results_metrics_js)
 CONTEND_EMBEDDED(results_run_js)
 CONTEND_EMBEDDED(results_validate_js)
@@ -59,8 +61,13 @@ std::string result_page(const char* title, std::vector<std::string_view> scripts
 }  // namespace
 
 std::string report_page(const Json& report) {
-  return result_page("Contend report",
-                     {results_flame_js(), results_lines_js(), results_report_js()}, report);
+  return result_page(
+      "Contend report",
+      {results_flame_js(), results_lines_js(), results_locks_js(), results_report_js()}, report);
+}
+
+std::string diff_page(const Json& diff) {
+  return result_page("Contend diff", {results_lines_js(), results_diff_js()}, diff);
 }
 
 std::string run_page(const Json& results) {

@@ -8,6 +8,7 @@
 namespace contend::cli {
 
 std::string report_page(const Json& report);
+std::string diff_page(const Json& diff);
 std::string run_page(const Json& results);  // of `run` or `sim kernel`
 std::string validate_page(const Json& scores);
 

@@ -206,7 +206,7 @@ function threadMatrix(pairs, threads, most) {
 
 /** @param {?{low: number, high: number}} gain */
 function formatGain(gain) {
-  return gain ? `${gain.low.toFixed(2)}–${gain.high.toFixed(2)}×` : 'none given';
+  return gain?.low ? `${gain.low.toFixed(2)}–${gain.high.toFixed(2)}×` : 'none given';
 }
 
 /** @param {any} line @param {any} report */

@@ -18,6 +18,8 @@ function qualityStrip() {
         quality.note),
     !quality.conclusive &&
         callout('warn', 'Inconclusive', 'Sharing could have been missed. ', quality.reason),
+    report.open_waits.some(wait => wait.deadlocked) &&
+        callout('bad', 'Deadlock', 'Some threads wait for each other. See Still waiting.'),
     quality.warnings.map(warning => callout('warn', 'Warning', warning)),
   ];
 }
@@ -40,39 +42,35 @@ function linesView() {
   return picker(report.lines, lineSummary, line => lineDetail(line, report));
 }
 
-/** @param {any} lock */
-function lockDetail(lock) {
-  /**
-   * @param {string} heading @param {string} meaning @param {any[]} stacks @param {number} series
-   */
-  const flames = (heading, meaning, stacks, series) => stacks?.length > 0 &&
-      html('div', {class: heading.toLowerCase()},
-           html('h3', {}, heading, ' ', html('small', {class: 'muted'}, meaning)),
-           flameGraph(stacks, series));
-  return [
-    html('h2', {}, lock.name),
-    figureRow([
-      [formatDuration(lock.wait_ns), 'of waiting, measured'], [formatNumber(lock.waits), 'waits']
-    ]),
-    flames('Waiters', 'who waited, by time waited', lock.waiters, 0),
-    flames('Holders', 'who released it, by the waiting that they caused', lock.holders, 1),
-  ];
+/** @param {any[]} waits @param {string} none */
+function waitsView(waits, none) {
+  const {locks_observed, locks_reason} = report.quality;
+  if (!locks_observed) return emptyView(`Locks were not observed. ${locks_reason ?? ''}`);
+  return waits.length > 0 ? picker(waits, waitSummary, waitDetail) : emptyView(none);
 }
 
-/** @param {any} lock */
-function lockSummary(lock) {
-  const words = [...lock.waiters, ...lock.holders ?? []].flatMap(each => each.stack).join(' ');
-  return {
-    title: lock.name,
-    note: formatCount(lock.waits, 'wait'),
-    figure: formatDuration(lock.wait_ns),
-    words
-  };
+function openWaitsView() {
+  return html(
+      'section', {class: 'card'}, html('h2', {}, 'Still waiting when the recording ended'),
+      firstFew(report.open_waits, 24, 'thread', openWaitTable));
 }
 
-function locksView() {
-  if (report.locks.length === 0) return emptyView('No thread waited for a lock.');
-  return picker(report.locks, lockSummary, lockDetail);
+function hitmView() {
+  /** @param {any[]} lines */
+  const rows = lines => table(
+      ['Address', 'Name', 'Source', 'Verdict', '#Local HITM', '#Remote HITM'],
+      lines.map(
+          line =>
+              [...[line.address, line.name, line.source ?? line.function].map(
+                   text => html('code', {}, text)),
+               line.verdict && verdictBadge(line.verdict),
+               formatNumber(line.local_hitm),
+               formatNumber(line.remote_hitm),
+  ]));
+  return html(
+      'section', {class: 'card'},
+      html('h2', {}, 'Loads that found their line modified in another cache'),
+      firstFew(report.hitm_lines, 24, 'line', rows));
 }
 
 function fencesView() {
@@ -124,16 +122,34 @@ function threadsView() {
 }
 
 function showReport() {
+  const isBlind = !report.quality.locks_observed;
   const views = [
     {name: 'Shared lines', items: report.lines, draw: linesView},
-    {name: 'Locks', items: report.locks, draw: locksView},
+    {
+      name: 'Locks',
+      items: report.locks,
+      isBlind,
+      draw: () => waitsView(report.locks, 'No lock was contended.')
+    },
     {name: 'Fences', items: report.fences, draw: fencesView},
+    {
+      name: 'Idle waits',
+      items: report.idle,
+      isBlind,
+      draw: () => waitsView(report.idle, 'No thread was idle in a futex.')
+    },
+    report.open_waits.length > 0 &&
+        {name: 'Still waiting', items: report.open_waits, draw: openWaitsView},
+    report.hitm_lines?.length > 0 && {name: 'HITM', items: report.hitm_lines, draw: hitmView},
     {name: 'Threads', items: report.threads, draw: threadsView},
-  ];
+  ].filter(Boolean);
   const first = Math.max(0, views.slice(0, 3).findIndex(view => view.items.length > 0));
   const labelled = views.map(
-      ({name, items, draw}) =>
-          ({label: [name, ' ', html('small', {}, formatNumber(items.length))], draw}));
+      ({name, items, isBlind, draw}) => ({
+        label:
+            [name, ' ', html('small', {}, isBlind ? 'not observed' : formatNumber(items.length))],
+        draw
+      }));
   showPage(
       'Contend report', html('code', {}, report.command.join(' ')), qualityStrip(),
       tabs(labelled, first),

@@ -1,0 +1,127 @@
+// `contend workshop`: writes the labs, with a page for each worksheet and stored result.
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+
+#include "analysis/detect/findings.hpp"
+#include "analysis/store/recording_file.hpp"
+#include "base/files.hpp"
+#include "base/invoking_user.hpp"
+#include "cli/command.hpp"
+#include "cli/render/html/guide_page.hpp"
+#include "cli/render/html/player/player.hpp"
+#include "cli/render/html/result_pages.hpp"
+#include "cli/render/numbers.hpp"
+#include "cli/render/report_json.hpp"
+#include "cli/render/terminal.hpp"
+#include "cli/workshop/files.hpp"
+
+namespace contend::cli {
+namespace {
+
+class WorkshopCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("folder", folder_, "Where to write it").value_name("DIR").show_default();
+    arguments.flag("--json", json_, "Print JSON");
+    arguments.footer("No file is ever replaced. To get one back, delete it and run this again.");
+  }
+
+  int run() override {
+    if (folder_.empty()) throw Error::usage("cannot write", "the path is empty", "Name a folder.");
+    for (const WorkshopFile& file : workshop_files()) {
+      const bool is_script = file.bytes.starts_with("#!");
+      const auto bytes = [&] { return std::string(file.bytes); };
+      if (!add(file.path, bytes, is_script ? 0777 : 0666) && differs(file))
+        kept_.emplace_back(file.path);
+      add_page_of(file);
+    }
+    add("simulator.html", [] { return simulator_page(); });
+    if (json_) {
+      print_json({{"folder", folder_}, {"written", written_}, {"kept", kept_}});
+    } else {
+      print_summary();
+    }
+    return kDone;
+  }
+
+ private:
+  using Path = std::filesystem::path;
+
+  // scripts/store_workshop.py names the stored results NAME.contend and NAME.COMMAND.json.
+  void add_page_of(const WorkshopFile& file) {
+    const Path source = file.path;
+    const std::string name = source.stem().stem();
+    const Path page = source.parent_path() / ((name == "README" ? "index" : name) + ".html");
+    const auto document = [&] { return Json::parse(file.bytes); };
+    if (file.path.ends_with(".md")) {
+      const Path home = Path("/index.html").lexically_relative("/" / source.parent_path());
+      add(page, [&] { return guide_page(file.bytes, home); });
+    } else if (file.path.ends_with(".contend")) {
+      add(page, [&] {
+        return report_page(report_json(make_report(load_recording(folder_ / source), {})));
+      });
+    } else if (file.path.ends_with(".run.json")) {
+      add(page, [&] { return run_page(document()); });
+    } else if (file.path.ends_with(".litmus.json")) {
+      add(page, [&] { return simulator_page(litmus_scenarios(document()["tests"])); });
+    } else if (file.path.ends_with(".sim.json")) {
+      add(page, [&] { return simulator_page({{name, document()}}); });
+    }
+  }
+
+  // False when something is there already, which may be a student's work.
+  bool add(const Path& name, const std::function<std::string()>& bytes, mode_t mode = 0666) {
+    const Path path = folder_ / name;
+    std::error_code missing;
+    if (std::filesystem::exists(std::filesystem::symlink_status(path, missing))) return false;
+    make_folders(path.parent_path());
+    write_file(path, bytes(), mode);
+    written_.push_back(name);
+    return true;
+  }
+
+  static void make_folders(const Path& folder) {
+    std::error_code error;
+    if (folder.empty() || std::filesystem::is_directory(folder, error)) return;
+    make_folders(folder.parent_path());
+    std::filesystem::create_directory(folder, error);
+    if (error) {
+      throw Error::system("cannot make the folder " + folder.string(), error.value(),
+                          "Name a new folder in a place where you can write.");
+    }
+    give_to_invoking_user(FileDescriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)).get());
+  }
+
+  bool differs(const WorkshopFile& file) const {
+    std::string start(file.bytes.size() + 1, '\0');
+    std::ifstream stream(folder_ / Path(file.path), std::ios::binary);
+    start.resize(size_t(stream.read(start.data(), std::streamsize(start.size())).gcount()));
+    return start != file.bytes;
+  }
+
+  void print_summary() const {
+    const std::string folder = printable(folder_);
+    fmt::print("Wrote {} to {}.\n", format_count(written_.size(), "file"), folder);
+    if (!kept_.empty()) {
+      fmt::print("Kept your version of these. Delete one and run this again for a fresh copy.\n");
+      for (const std::string& path : kept_) fmt::print("  {}\n", path);
+    }
+    fmt::print("Open {} in a browser, or read README.md there.\n",
+               (Path(folder) / "index.html").string());
+  }
+
+  std::string folder_ = "contend-workshop";
+  bool json_ = false;
+  std::vector<std::string> written_;
+  std::vector<std::string> kept_;
+};
+
+const Registered<WorkshopCommand> kWorkshop("workshop", Topic::Learning,
+                                            "Write the labs and the offline simulator page");
+
+}  // namespace
+}  // namespace contend::cli
