@@ -18,7 +18,16 @@ class PathFinder {
     if (path.size() > kLongestPath || budget_-- <= 0) return;
     const Die type = types_.resolve(path.back().type);
     if (type.tag() == DW_TAG_array_type) enter_array(type, path);
-    if (type.is_record()) enter_record(type, path);
+    if (!type.is_record()) return;
+    // libstdc++ keeps the value of a node or of make_shared in raw bytes.
+    const Die held = type.name().starts_with("__aligned_") ? type.first_template_argument() : Die();
+    if (!held) return enter_record(type, path);
+    path.push_back({.kind = PathStep::Kind::Base,
+                    .type = held,
+                    .offset = path.back().offset,
+                    .size = path.back().size,
+                    .owner = type});
+    descend(path);
   }
 
  private:

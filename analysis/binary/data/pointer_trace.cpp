@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/binary/data/globals.hpp"
+#include "analysis/binary/stack/source_frames.hpp"
 
 namespace contend::binary {
 namespace {
@@ -11,6 +12,13 @@ constexpr int kDeepestQuestion = 40;
 constexpr int kQuestionsPerTrace = 2000;
 constexpr size_t kMostCachedOperations = 100'000;
 
+// Whether `base` is a base class at the very start of `derived`, as a tree's links are of its node.
+bool extends(const Sighting& derived, const Sighting& base) {
+  return std::ranges::any_of(path_to(*derived.types, derived.type, 0), [&](const PathStep& step) {
+    return step.kind == PathStep::Kind::Base && derived.types->same(step.type, base.type);
+  });
+}
+
 // Keeps what holds whichever of two ways the value came.
 void keep_common(std::optional<std::vector<Sighting>>& common, const std::vector<Sighting>& more) {
   if (!common) {
@@ -18,15 +26,19 @@ void keep_common(std::optional<std::vector<Sighting>>& common, const std::vector
     return;
   }
   std::vector<Sighting> kept;
-  for (Sighting sighting : *common) {
-    const auto match = std::ranges::find_if(more, [&](const Sighting& other) {
-      return sighting.offset == other.offset && sighting.types->same(sighting.type, other.type);
-    });
-    if (match == more.end()) continue;
-    sighting.stride = Value::common_stride(sighting.stride, match->stride);
-    sighting.is_exact &= match->is_exact;
-    if (sighting.label.text != match->label.text) sighting.label = {};
-    kept.push_back(std::move(sighting));
+  for (const Sighting& one : *common) {
+    for (const Sighting& other : more) {
+      if (one.offset != other.offset) continue;
+      const bool same = one.types->same(one.type, other.type);
+      const bool other_is_fuller = !same && extends(other, one);
+      if (!same && !other_is_fuller && !extends(one, other)) continue;
+      Sighting both = other_is_fuller ? other : one;
+      both.stride = Value::common_stride(one.stride, other.stride);
+      both.is_exact = one.is_exact && other.is_exact;
+      both.is_certain &= same;
+      if (one.label.text != other.label.text) both.label = {};
+      add_sighting(kept, std::move(both));
+    }
   }
   common = std::move(kept);
 }
@@ -170,7 +182,7 @@ std::vector<Sighting> PointerTrace::explain(const Site& site, Question question)
   if (origin.kind == Origin::Kind::Load) {
     pointers = loaded_pointers(site, origin.inputs[0], question.depth);
   } else if (origin.kind == Origin::Kind::Result) {
-    pointers = returned_pointer(site, origin.position);
+    pointers = returned_pointer(site, origin.position, question.depth);
   }
   for (Sighting& pointer : pointers) add_sighting(sightings, std::move(pointer));
   for (Sighting& sighting : sightings) {
@@ -240,30 +252,51 @@ std::vector<Sighting> PointerTrace::by_caller(const Site& site, const Question& 
   return common.value_or(std::vector<Sighting>());
 }
 
+std::vector<Sighting> PointerTrace::objects_at(const Site& site, const Value& address, int depth) {
+  if (address.has_base()) return explain(site, {.from = address, .depth = depth});
+  const ValueFlow& flow = site.facts->flow();
+  return global_sightings(site.facts->module(), flow.as_integer(address),
+                          flow.code()[site.position].address);
+}
+
 std::vector<Sighting> PointerTrace::loaded_pointers(const Site& site, const Value& address,
                                                     int depth) {
-  ValueFlow& flow = site.facts->flow();
-  const std::vector<Sighting> holders =
-      address.has_base() ? explain(site, {.from = address, .depth = depth})
-                         : global_sightings(site.facts->module(), flow.as_integer(address),
-                                            flow.code()[site.position].address);
   std::vector<Sighting> pointers;
-  for (const Sighting& holder : holders) {
+  for (const Sighting& holder : objects_at(site, address, depth)) {
     if (auto pointer = load_pointer(holder)) add_sighting(pointers, std::move(*pointer));
   }
   return pointers;
 }
 
-std::vector<Sighting> PointerTrace::returned_pointer(const Site& site, size_t call) {
-  const auto target =
-      routes_.target_of(image_, site.facts->module(), site.facts->flow().code()[call]);
+std::vector<Sighting> PointerTrace::returned_pointer(const Site& site, size_t call, int depth) {
+  ValueFlow& flow = site.facts->flow();
+  const auto target = routes_.target_of(image_, site.facts->module(), flow.code()[call]);
   if (target.module == nullptr) return {};
   Types& types = target.module->types();
-  const Die result = target.module->debug_info().function_at(target.address).type();
+  const Die function = target.module->debug_info().function_at(target.address);
   // A record that is returned in memory leaves its own address in the register.
-  if (!Types::is_pointer(types.resolve(result))) return {};
-  const auto pointer = load_pointer({.types = &types, .type = result, .is_variable = true});
-  return pointer ? std::vector{*pointer} : std::vector<Sighting>();
+  if (!Types::is_pointer(types.resolve(function.type()))) return {};
+  auto pointer = load_pointer({.types = &types, .type = function.type(), .is_variable = true});
+  if (!pointer) return {};
+  // Without optimisation, a container's accessor is a call. Its result goes by the container's
+  // name.
+  const std::string_view name = function.name();
+  const bool indexes = name == "operator[]" || name == "at" || name.starts_with("index");
+  if ((indexes || name == "operator*" || name == "operator->" || name.starts_with("deref")) &&
+      is_library_scope(*target.module, function)) {
+    const Value object = flow.before(call).registers[kFirstArgumentRegister];
+    for (const Sighting& holder : objects_at(site, object, depth)) {
+      const auto placement = place(holder, 0);
+      const Label label = placement ? label_of(*placement) : Label();
+      if (!label.text.empty() && !pointer->label.is_lasting) pointer->label = label;
+    }
+    pointer->is_raw_pointer = false;
+    if (indexes && !pointer->label.text.empty()) {
+      pointer->label.text += "[]";
+      pointer->label.without_indices += "[]";
+    }
+  }
+  return {*pointer};
 }
 
 std::optional<PointerTrace::Site> PointerTrace::access_site(uint64_t access_ip) {

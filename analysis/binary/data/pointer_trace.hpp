@@ -64,8 +64,9 @@ class PointerTrace {
   std::vector<Sighting> by_sum(const Site& site, const Question& question);
   std::vector<Sighting> by_choice(const Site& site, const Question& question);
   std::vector<Sighting> by_caller(const Site& site, const Question& question);
+  std::vector<Sighting> objects_at(const Site& site, const Value& address, int depth);
   std::vector<Sighting> loaded_pointers(const Site& site, const Value& address, int depth);
-  std::vector<Sighting> returned_pointer(const Site& site, size_t call);
+  std::vector<Sighting> returned_pointer(const Site& site, size_t call, int depth);
 
   FactCache& cache_;
   CallRoutes& routes_;

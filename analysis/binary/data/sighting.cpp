@@ -12,13 +12,6 @@ bool is_named(const Die& record, std::initializer_list<std::string_view> prefixe
   return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-Die first_template_argument(const Die& record) {
-  for (const Die& child : record.children()) {
-    if (child.tag() == DW_TAG_template_type_parameter) return child.type();
-  }
-  return {};
-}
-
 bool holds_array(Types& types, const PathStep& step) {
   const Die& owner = step.owner;
   if (!owner.is_record() || !types.is_library(owner)) return false;
@@ -127,7 +120,7 @@ std::optional<Sighting> load_pointer(const Sighting& holder) {
     target.is_array |= holds_array(types, step);
     // Rust's vectors keep a pointer to bytes.
     if (step.owner.is_rust() && is_named(step.owner, {"Vec<", "VecDeque<"})) {
-      target.type = first_template_argument(step.owner);
+      target.type = step.owner.first_template_argument();
     }
   }
   const Die owner = path.back().owner;

@@ -258,14 +258,15 @@ std::vector<Die> DebugInfo::records_of(const Die& unit) {
   return records;
 }
 
-void DebugInfo::for_each_type(const std::function<void(const Die&, const std::string&)>& visit) {
+void DebugInfo::for_each_declaration(
+    const std::function<void(const Die&, std::string_view)>& visit) {
   for (size_t i = 0; i < units_.size(); i++) {
     std::string scope;
     walk_declarations(contents_of(units_[i]), scope, 0,
                       [&](const Die& die, const std::string& prefix) {
-                        if (die.tag() == DW_TAG_variable || die.name().empty()) return;
-                        visit(die, die.has(DW_AT_specification) ? qualified_name(die)
-                                                                : prefix + std::string(die.name()));
+                        if (die.tag() != DW_TAG_variable || !static_pieces(die).empty()) {
+                          visit(die, prefix);
+                        }
                       });
     if (i % kUnitsBetweenReleases == 0) file_.release_pages();
   }

@@ -49,8 +49,8 @@ class DebugInfo {
   std::string qualified_name(const Die& die);
 
   std::vector<Die> records_of(const Die& unit);
-  // Calls `visit` for each named record and typedef, with its qualified name.
-  void for_each_type(const std::function<void(const Die&, const std::string&)>& visit);
+  // Calls `visit` for each record, typedef and static variable, with its scope as "a::b::".
+  void for_each_declaration(const std::function<void(const Die&, std::string_view)>& visit);
 
  private:
   struct Span {

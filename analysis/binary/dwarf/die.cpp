@@ -76,6 +76,13 @@ Die Die::declaration() const {
   return at;
 }
 
+Die Die::first_template_argument() const {
+  for (Die child = first_child(); child; child = child.next_sibling()) {
+    if (child.tag() == DW_TAG_template_type_parameter) return child.type();
+  }
+  return {};
+}
+
 bool Die::is_record() const {
   const int kind = tag();
   return kind == DW_TAG_structure_type || kind == DW_TAG_class_type || kind == DW_TAG_union_type;

@@ -46,6 +46,7 @@ class Die {
 
   // The end of the chain of origins and specifications, which sits in the entry's real scope.
   Die declaration() const;
+  Die first_template_argument() const;
   bool is_rust() const { return unit().number(DW_AT_language) == uint64_t{DW_LANG_Rust}; }
   // A structure, class or union.
   bool is_record() const;

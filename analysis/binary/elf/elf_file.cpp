@@ -103,14 +103,15 @@ const Section* ElfFile::section(std::string_view name) const {
 std::optional<uint64_t> ElfFile::load_bias(uint64_t start, uint64_t file_offset) const {
   // lld lets segments share a page of the file, so only the flags tell which one was mapped.
   constexpr uint64_t kPageMask = 4095;
+  std::optional<uint64_t> bias;
   for (const Segment& segment : segments_) {
     const AddressRange in_file{segment.file_offset & ~kPageMask,
                                segment.file_offset + segment.file_size};
-    if (segment.executable && in_file.contains(file_offset)) {
-      return start - file_offset + segment.file_offset - segment.range.start;
-    }
+    if (!in_file.contains(file_offset) || (bias && !segment.executable)) continue;
+    bias = start - file_offset + segment.file_offset - segment.range.start;
+    if (segment.executable) break;
   }
-  return std::nullopt;
+  return bias;
 }
 
 bool ElfFile::loads(uint64_t address) const {
