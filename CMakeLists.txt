@@ -35,7 +35,7 @@ pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_library(PFM_LIBRARY pfm REQUIRED)
 
-foreach(folder base perf_format analysis sim kernels bpf collectors cli)
+foreach(folder base perf_format analysis sim kernels bpf preload collectors cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -3,7 +3,9 @@
 #include <poll.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
+#include <functional>
 
 #include "analysis/resolve/profiler.hpp"
 #include "base/clock.hpp"
@@ -23,6 +25,8 @@ ProfilerOptions live_profiler_options(const SampleSource& source, const Recorder
   if (const auto trap_ns = options.watchpoints ? measure_trap_ns() : std::nullopt) {
     profiler.watch_planner.emplace(*trap_ns, WatchWindow::kHitsPerWord);
   }
+  if (options.heap != nullptr)
+    profiler.find_heap_block = std::bind_front(&HeapTracker::find, options.heap);
   return profiler;
 }
 
@@ -81,6 +85,8 @@ Recording record_target(Target& target, const SampleSource& source,
   Recording recording = profiler.finish(end_ns);
   recording.locks = std::move(lock_profile);
   recording.command = target.words();
+  if (options.heap != nullptr)
+    std::ranges::move(options.heap->warnings(), std::back_inserter(recording.warnings));
   if (recording.method.hardware) recording.hardware.node_of_cpu = node_of_each_cpu();
   return recording;
 }

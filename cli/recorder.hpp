@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/model/recording.hpp"
+#include "collectors/heap/heap_tracker.hpp"
 #include "collectors/process/target.hpp"
 #include "collectors/sampling/sample_source.hpp"
 
@@ -11,6 +12,7 @@ struct RecorderOptions {
   uint32_t stack_bytes = 8192;
   bool watchpoints = true;
   bool locks = true;
+  const HeapTracker* heap = nullptr;  // whose environment the target was launched with
 };
 
 Recording record_target(Target& target, const SampleSource& source,

@@ -209,7 +209,12 @@ std::string subject_of(const LineFinding& finding, const std::vector<Occupant>& 
 void advise(LineFinding& finding) {
   const std::vector<Occupant> occupants = occupants_of(finding);
   finding.separate_objects = std::ranges::any_of(borders(occupants), [](const auto& border) {
-    return are_separate_objects(border.first->access->name, border.second->access->name);
+    const LineAccess& left = *border.first->access;
+    const LineAccess& right = *border.second->access;
+    if (left.allocation.size != 0 && right.allocation.size != 0 &&
+        left.allocation.address != right.allocation.address)
+      return true;
+    return are_separate_objects(left.name, right.name);
   });
   finding.subject = subject_of(finding, occupants);
   switch (finding.verdict) {

@@ -53,6 +53,9 @@ std::vector<LineAccess> accesses_of(const LineGroup& group, const Recording& rec
       const uint64_t samples = touch.contended + (group.scattered ? touch.scattered : 0);
       LineAccess& access = accesses[index];
       access.samples += samples;
+      if (access.allocation.size == 0 && touch.block.size != 0)
+        access.allocation = {touch.block.address, touch.block.size,
+                             recording.stacks[touch.block.stack]};
       access.sightings += touch.sightings;
       access.watch_hits += touch.watch_hits;
       access.loads += touch.loads;

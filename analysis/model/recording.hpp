@@ -16,6 +16,13 @@ namespace contend {
 using StackId = uint32_t;  // into Recording::stacks
 using NameId = uint32_t;   // into Recording::names, where 0 is the empty name
 
+// The heap block around an address, from `record --heap`.
+struct TouchedBlock {
+  uint64_t address = 0;
+  uint64_t size = 0;  // 0 when it is not known
+  StackId stack = 0;  // that allocated it
+};
+
 // One thread touching the same bytes of a line from one place in the code.
 struct Touch {
   int tid = 0;
@@ -24,6 +31,7 @@ struct Touch {
   AccessKind kind = AccessKind::Read;
   StackId stack = 0;
   NameId name = 0;
+  TouchedBlock block;
 
   // Only what happened in another thread's company is counted.
   uint64_t sightings = 0;  // samples whose basic block made this access

@@ -21,6 +21,12 @@ constexpr const char* to_string(Sharing verdict) {
   return "mixed";
 }
 
+struct Allocation {
+  uint64_t address = 0;
+  uint64_t size = 0;  // 0 when it is not known
+  Stack stack;
+};
+
 struct LineAccess {
   int tid = 0;
   std::string thread;
@@ -34,6 +40,7 @@ struct LineAccess {
   bool on_first_line = true;  // false when seen only on the finding's other lines
   DataName name;
   Stack stack;
+  Allocation allocation;
   LoadCounts loads;
 };
 

@@ -141,6 +141,7 @@ ObservedAccess Profiler::observe(const Event& event, SampleContext& context, uin
   access.time_ns = since_start(event.time_ns);
   access.location = processes_.locate(event.pid, access.address);
   access.tid = event.tid;
+  allocations_.note(context.image, event.tid, access.address, event.time_ns);
   access.site = sites_.intern(context, ip);
   sites_.note_access(access.site, context, access.address, access.sighting == Sighting::Blamed);
   return access;
@@ -248,6 +249,7 @@ void Profiler::name_everything() {
     line.name = namer.name_of(site, address);
   });
   recording_.warnings = symbolizer_.warnings();
+  allocations_.annotate(recording_, symbolizer_);
 }
 
 }  // namespace contend

@@ -10,6 +10,7 @@
 #include "analysis/binary/decode/sample_decoder.hpp"
 #include "analysis/detect/line_tracker.hpp"
 #include "analysis/detect/watch_planner.hpp"
+#include "analysis/resolve/allocation_notes.hpp"
 #include "analysis/resolve/code_cache.hpp"
 
 namespace contend {
@@ -19,6 +20,7 @@ struct ProfilerOptions {
   MemoryReader read_memory;
   std::vector<uint32_t> line_sizes{64, 128};
   std::optional<WatchPlanner> watch_planner;  // when the source can set watchpoints
+  HeapBlockFinder find_heap_block;            // with --heap
 };
 
 class Profiler {
@@ -68,6 +70,7 @@ class Profiler {
   ThreadTable threads_;
   CodeCache code_;
   SiteTable sites_;
+  AllocationNotes allocations_{options_.find_heap_block};
   std::set<uint64_t> stack_tops_;
   std::vector<LineTracker> trackers_;
   HardwareTally hardware_;

@@ -43,6 +43,7 @@ void check_references(const Recording& recording, const store::Database& databas
     for (const Touch& touch : line.touches) {
       check(touch.stack < recording.stacks.size() && touch.name < recording.names.size(),
             "an access has no stack or no name");
+      check(touch.block.stack < recording.stacks.size(), "a heap block has no stack");
     }
   }
   for (const HardwareLine& line : recording.hardware.lines) {

@@ -90,6 +90,9 @@ constexpr auto kTouchColumns = [](auto& column, auto& touch) {
   column("kind", touch.kind);
   column("stack", touch.stack);
   column("name", touch.name);
+  column("block_address", touch.block.address);
+  column("block_size", touch.block.size);
+  column("block_stack", touch.block.stack);
   column("sightings", touch.sightings);
   column("contended", touch.contended);
   column("scattered", touch.scattered);

@@ -39,6 +39,7 @@ class RecordCommand : public Command {
         .show_default();
     arguments.flag("--no-watchpoints", no_watchpoints_, "Leave the debug registers alone");
     arguments.flag("--no-locks", no_locks_, "Do not trace futex calls");
+    arguments.flag("--heap", heap_, "Add where each object on a shared line was allocated");
     report_.declare(arguments);
     arguments.flag("--json", json_, "Print the summary as JSON, still on stderr");
     arguments.footer(
@@ -48,6 +49,7 @@ class RecordCommand : public Command {
 
   int run() override {
     constexpr size_t kFindingsInSummary = 3;
+    const std::optional<HeapTracker> heap = track_heap();
     Target target(target_);
     // A file size limit must give an error like any full disk. The target keeps its own signals.
     std::signal(SIGXFSZ, SIG_IGN);
@@ -55,7 +57,8 @@ class RecordCommand : public Command {
     const Recording recording = record_target(target, *choose_source(source_, hertz_),
                                               {.stack_bytes = uint32_t(stack_kib_) << 10,
                                                .watchpoints = !no_watchpoints_,
-                                               .locks = !no_locks_});
+                                               .locks = !no_locks_,
+                                               .heap = heap ? &*heap : nullptr});
 
     // The summary comes first, so that a full disk does not cost the user that too.
     const Report report = make_report(recording, report_.options());
@@ -70,6 +73,17 @@ class RecordCommand : public Command {
   }
 
  private:
+  std::optional<HeapTracker> track_heap() {
+    if (!heap_) return std::nullopt;
+    if (target_.pid) {
+      throw Error::usage("cannot use --heap with -p", "a running process has made its allocations",
+                         "Launch it instead: contend record --heap -- COMMAND");
+    }
+    HeapTracker tracker;
+    target_.environment = tracker.environment();
+    return tracker;
+  }
+
   // A run that saw too little, as when the command fails at once, must not cost a good recording.
   void keep_older_file() const {
     if (!std::filesystem::is_regular_file(path_)) return;
@@ -89,6 +103,7 @@ class RecordCommand : public Command {
   bool no_watchpoints_ = false;
   bool no_locks_ = false;
   ReportArguments report_;
+  bool heap_ = false;
   bool json_ = false;
 };
 

@@ -102,6 +102,15 @@ std::string who_in(const FieldUse& use) {
   return fmt::format("{}/{}", shorten(printable(use.first->thread), 15), use.first->tid);
 }
 
+std::string allocation_text(const Allocation& allocation) {
+  const Frame* frame = user_frame(allocation.stack);
+  if (frame == nullptr) return "";
+  const std::string source = source_of(*frame);
+  return fmt::format("{:5}in {} allocated by {}  {}\n", "", format_count(allocation.size, "byte"),
+                     shorten(printable(frame->function), 30),
+                     shorten(printable(source.empty() ? code_address_of(*frame) : source), 26));
+}
+
 std::string list_fields(const LineFinding& line, const std::vector<DrawnField>& fields,
                         const Palette& palette) {
   std::string text;
@@ -114,6 +123,7 @@ std::string list_fields(const LineFinding& line, const std::vector<DrawnField>& 
                         palette(Colour::Bold, shorten(printable(name), 60)),
                         mark_true ? " (truly shared)" : "",
                         first.on_first_line ? "" : " (on another line)");
+    text += allocation_text(first.allocation);
     Table uses("rlll", 5);
     for (const FieldUse& use :
          std::span(fields[i].uses).first(std::min(fields[i].uses.size(), kMostUses))) {

@@ -32,6 +32,13 @@ Json place_json(const Stack& stack) {
           {"stack", stack_json(stack)}};
 }
 
+Json allocation_json(const Allocation& allocation) {
+  if (allocation.size == 0) return nullptr;
+  Json json = {{"address", address_json(allocation.address)}, {"size", allocation.size}};
+  json.update(place_json(allocation.stack));
+  return json;
+}
+
 Json line_access_json(const LineAccess& access) {
   Json json = {{"tid", access.tid},
                {"thread", or_null(access.thread)},
@@ -47,6 +54,7 @@ Json line_access_json(const LineAccess& access) {
                {"type", or_null(access.name.type)},
                {"storage", storage_json(access.name.storage)}};
   json.update(place_json(access.stack));
+  json["allocation"] = allocation_json(access.allocation);
   return json;
 }
 

@@ -125,7 +125,7 @@ fn main() {
     check!(&s().counts[5], "shapes::Server::counts[5] or shapes::Server::counts[]", scalars, s(), 5);
     check!(&s().boxed[3].1, "shapes::Pair::1", in_slice, s(), 3);
     check!(lock_word(&s().account, || s().account.lock()), "shapes::Server::account", locks, s(), 0);
-    let balance: *const u64 = &s().account.lock().unwrap().balance;
+    let balance = s().account.lock().map(|account| &account.balance as *const u64).unwrap();
     check!(balance, "shapes::Server::account.balance", locks, s(), 0);
     check!(lock_word(&s().table, || s().table.read()), "shapes::Server::table", reads, s(), 0);
     let count = (Arc::as_ptr(&s().shared) as usize - 16) as *const u8;
