@@ -23,7 +23,7 @@ constexpr int kDrainEveryMs = 25;
 ProfilerOptions live_profiler_options(const SampleSource& source, const RecorderOptions& options) {
   ProfilerOptions profiler{.method = source.method(), .read_memory = read_process_memory};
   if (const auto trap_ns = options.watchpoints ? measure_trap_ns() : std::nullopt) {
-    profiler.watch_planner.emplace(*trap_ns, WatchWindow::kHitsPerWord);
+    profiler.watch_planner.emplace(*trap_ns);
   }
   if (options.heap != nullptr)
     profiler.find_heap_block = std::bind_front(&HeapTracker::find, options.heap);
@@ -46,7 +46,9 @@ class RaisedPriority {
 void watch_next(Profiler& profiler, Sampler& sampler) {
   const uint64_t began_ns = monotonic_ns();
   const WatchRequest request = profiler.next_watch(began_ns);
-  if (!request.empty() && sampler.watch(request)) profiler.watch_opened(began_ns, monotonic_ns());
+  if (request.empty()) return;
+  const bool complete = sampler.watch(request);
+  profiler.watch_opened(began_ns, monotonic_ns(), complete);
 }
 
 }  // namespace

@@ -137,12 +137,18 @@ void judge_one_by_one(const std::vector<size_t>& family, const Recording& record
   for (auto& [verdict, group] : by_verdict) {
     uint64_t witnesses = 0;
     double false_samples = 0;
+    ProbeCounts probes;
     for (const JudgedLine& line : group.lines) {
-      witnesses += recording.lines[line.index].witnesses;
+      const LineEvidence& evidence = recording.lines[line.index];
+      witnesses += evidence.witnesses;
+      probes.together += evidence.probes.together;
+      probes.apart += evidence.probes.apart;
       false_samples += line.judgement.false_part * double(line.samples);
     }
     group.false_part = false_samples / double(group.samples());
-    if (witnesses >= kFewestWitnesses) groups.push_back(std::move(group));
+    const bool only_changes_hands =
+        probes.apart >= kFewestWitnesses && probes.apart >= 3 * probes.together;
+    if (witnesses >= kFewestWitnesses && !only_changes_hands) groups.push_back(std::move(group));
   }
 }
 

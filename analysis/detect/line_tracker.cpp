@@ -5,6 +5,8 @@
 
 #include "analysis/detect/transfers.hpp"
 
+#include "analysis/detect/byte_mask.hpp"
+
 namespace contend {
 namespace {
 
@@ -99,6 +101,16 @@ void LineTracker::drop_coldest_lines() {
     entries_ -= line->second.entries();
     dropped_samples_ += line->second.samples;
     lines_.erase(line);
+  }
+}
+
+void LineTracker::add_probes(const WatchPlanner& planner) {
+  for (auto& [location, line] : lines_) {
+    for (uint32_t offset = 0; offset < line_size_; offset += kLineBytes) {
+      const ProbeCounts counts = planner.probes_of({location.space, location.offset + offset});
+      line.evidence.probes.together += counts.together;
+      line.evidence.probes.apart += counts.apart;
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include "analysis/detect/hardware_tally.hpp"
 #include "analysis/detect/line_sorter.hpp"
 #include "analysis/detect/overlap.hpp"
+#include "analysis/detect/watch_planner.hpp"
 #include "analysis/model/recording.hpp"
 
 namespace contend {
@@ -18,6 +19,7 @@ class LineTracker {
       : line_size_(line_size), period_ns_(period_ns) {}
 
   void add_epoch(std::span<const ObservedAccess> accesses, const ThreadTable& threads);
+  void add_probes(const WatchPlanner& planner);
   void mark_sites(std::vector<bool>& in_use) const;
 
   // Tells the tally where its lines will be, if those of take_lines() start at that index.

@@ -8,7 +8,6 @@
 namespace contend {
 namespace {
 
-constexpr uint64_t kWordBytes = 8;
 constexpr uint64_t kFadeEveryNs = 250'000'000;
 constexpr uint64_t kWatchAgainNs = 300'000'000;
 constexpr size_t kMostWatchedThreads = 8;
@@ -23,17 +22,24 @@ void WatchPlanner::note_sample(const ObservedAccess& access, bool certain) {
   ++samples_;
   ++line.samples;
   if (certain && writes(access.kind)) ++line.writes;
-  if (line.tid != 0 && line.tid != access.tid) ++line.thread_changes;
-  line.tid = access.tid;
-  if (!certain) line.unproven_offset = offset - offset % kWordBytes;
+  if (line.users.tids[0] != 0 && line.users.tids[0] != access.tid) ++line.thread_changes;
+  line.users.note(access);
+  if (!certain) line.unproven_offset = offset - offset % kWatchedBytes;
 }
 
-bool WatchPlanner::in_doubt(const HotLine& line, uint64_t now_ns) const {
+bool WatchPlanner::may_hide_a_thread(const HotLine& line, uint64_t now_ns) const {
   constexpr double kFewSamples = 2.5;
   const bool hot = line.samples > std::max(kFewSamples, 0.004 * samples_);
   const bool plainly_shared =
       line.writes > 2 * kFewSamples && line.thread_changes > 0.2 * line.samples;
   return hot && line.due_ns <= now_ns && (line.unproven_offset || !plainly_shared);
+}
+
+bool WatchPlanner::may_be_handed_over(MemoryLocation location, const HotLine& line,
+                                      uint64_t now_ns) const {
+  return line.samples > std::max(5.0, 0.03 * samples_) && line.writes >= 1 &&
+         line.thread_changes >= 2 && !line.unproven_offset && line.users.can_be_probed() &&
+         line.probe_due_ns <= now_ns && probe_.is_unsettled(location);
 }
 
 WatchRequest WatchPlanner::plan(uint64_t now_ns, const ThreadTable& threads,
@@ -43,45 +49,73 @@ WatchRequest WatchPlanner::plan(uint64_t now_ns, const ThreadTable& threads,
   const auto active =
       threads.active_since(now_ns - std::min(now_ns, kFadeEveryNs), kMostWatchedThreads);
   const auto doubt = [&](const auto& entry) {
-    return in_doubt(entry.second, now_ns) ? entry.second.samples : 0;
+    const auto& [location, line] = entry;
+    return may_be_handed_over(location, line, now_ns) || may_hide_a_thread(line, now_ns)
+               ? line.samples
+               : 0;
   };
   const auto hottest = std::ranges::max_element(lines_, {}, doubt);
   if (active.size() < 2 || hottest == lines_.end() || doubt(*hottest) == 0) return {};
 
   auto& [location, line] = *hottest;
-  watched_ = location;
-  WatchRequest request;
-  for (const auto& [pid, tid] : active) {
-    const auto start = processes.address_of(pid, location);
-    if (!start) continue;
-    if (line.unproven_offset) {
-      if (tid == line.tid) request.push_back({tid, *start + *line.unproven_offset, true});
-      continue;
-    }
-    // A line's only known user would spend the watchpoints on what is known already.
-    if (tid == line.tid && line.thread_changes < 1) continue;
-    const uint64_t half = *start + (line.upper_half ? kLineBytes / 2 : 0);
-    const bool reads_too = line.writes >= 1 && line.thread_changes < 0.2 * line.samples;
-    for (size_t slot = 0; slot < kWatchSlots; ++slot)
-      request.push_back({tid, half + slot * kWordBytes, reads_too});
+  if (may_be_handed_over(location, line, now_ns)) {
+    constexpr int kEagerProbes = 6;
+    WatchRequest request = probe_.start(location, line.users, active, processes);
+    if (request.empty() || ++line.probes >= kEagerProbes)
+      line.probe_due_ns = now_ns + kWatchAgainNs;
+    return request;
   }
+  watched_ = location;
+  WatchRequest request = look_for_others(location, line, active, processes);
   if (request.empty()) line.due_ns = now_ns + kWatchAgainNs;
   return request;
 }
 
-void WatchPlanner::window_opened(uint64_t now_ns, uint64_t setup_ns) {
+WatchRequest WatchPlanner::look_for_others(MemoryLocation location, const HotLine& line,
+                                           std::span<const ThreadTable::Active> active,
+                                           ProcessTable& processes) const {
+  WatchRequest request;
+  for (const auto& [pid, tid] : active) {
+    const auto start = processes.address_of(pid, location);
+    if (!start) continue;
+    const bool latest_user = tid == line.users.tids[0];
+    if (line.unproven_offset) {
+      if (latest_user) request.push_back({tid, *start + *line.unproven_offset, true});
+      continue;
+    }
+    // A line's only known user would spend the watchpoints on what is known already.
+    if (latest_user && line.thread_changes < 1) continue;
+    const uint64_t half = *start + (line.upper_half ? kLineBytes / 2 : 0);
+    const bool reads_too = line.writes >= 1 && line.thread_changes < 0.2 * line.samples;
+    for (size_t slot = 0; slot < kWatchSlots; ++slot) {
+      request.push_back({tid, half + slot * kWatchedBytes, reads_too});
+    }
+  }
+  return request;
+}
+
+void WatchPlanner::window_opened(uint64_t now_ns, uint64_t setup_ns, bool complete) {
   opened_ns_ = now_ns;
   // Taking the watchpoints down costs about as much again.
   spent_ns_ += 2 * setup_ns;
+  if (!complete) probe_.abandon();
+}
+
+void WatchPlanner::note_trap(int tid, uint64_t time_ns) {
+  spent_ns_ += trap_ns_;
+  probe_.note_trap(tid, time_ns);
 }
 
 void WatchPlanner::note_hit(const ObservedAccess& hit, const ThreadTable& threads) {
-  spent_ns_ += trap_ns_;
   const Trapped first{std::max(opened_ns_, threads.running_since(hit.tid))};
   trapped_.try_emplace(hit.tid, first).first->second.hits.push_back(hit);
 }
 
-std::vector<ObservedAccess> WatchPlanner::window_closed(uint64_t now_ns) {
+std::vector<ObservedAccess> WatchPlanner::window_closed(uint64_t now_ns,
+                                                        const ThreadTable& threads) {
+  if (probe_.running()) probe_.finish(opened_ns_, now_ns, threads);
+  // A probe's single hits have no rate, and the samples have shown those accesses already.
+  if (!watched_) trapped_.clear();
   std::vector<ObservedAccess> hits;
   for (const auto& [tid, thread] : trapped_) {
     for (const ObservedAccess& hit : thread.hits) {
@@ -115,12 +149,12 @@ float WatchPlanner::greatest_cost(const Trapped& thread, const ObservedAccess& h
   size_t traps = 0;
   uint64_t last_ns = 0;
   for (size_t i = 0; i < thread.hits.size(); ++i) {
-    if (thread.hits[i].address / kWordBytes != hit.address / kWordBytes) continue;
+    if (thread.hits[i].address / kWatchedBytes != hit.address / kWatchedBytes) continue;
     ++on_word;
     traps = i + 1;
     last_ns = thread.hits[i].time_ns;
   }
-  if (on_word < hits_per_word_) last_ns = closed_ns;
+  if (on_word < kHitsPerWord) last_ns = closed_ns;
   // Traps vary, and the first is slow with cold caches.
   const double own_ns =
       double(last_ns) - double(thread.from_ns) - 1.5 * double((traps + 1) * trap_ns_);

@@ -1,14 +1,15 @@
 // Chooses what to put watchpoints on, and turns their hits into evidence.
 //
 // Samples miss a thread that pays little for its accesses, such as a writer whose stores sit in its
-// store buffer. So a hot line that seems private or read-only is watched for a moment.
+// store buffer. So a hot line that seems private or read-only is watched for a moment. So is
+// one that seems shared but may only be changing hands: see handover_probe.hpp.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "analysis/detect/observed_access.hpp"
+#include "analysis/detect/handover_probe.hpp"
 #include "analysis/model/watch_request.hpp"
 #include "analysis/resolve/thread_table.hpp"
 
@@ -20,19 +21,22 @@ class WatchPlanner {
   static constexpr double kBudgetShare = 0.004;
   static constexpr uint64_t kBudgetAdvanceNs = 5'000'000;
 
-  // `trap_ns` is what one hit costs, and `hits_per_word` how many switch a watchpoint off.
-  WatchPlanner(uint64_t trap_ns, size_t hits_per_word)
-      : trap_ns_(trap_ns), hits_per_word_(hits_per_word) {}
+  // `trap_ns` is what one hit costs.
+  explicit WatchPlanner(uint64_t trap_ns) : trap_ns_(trap_ns), probe_(trap_ns) {}
 
   // A blamed access. One that is not `certain` may never have run.
   void note_sample(const ObservedAccess& access, bool certain);
 
   // Empty when nothing is in doubt or the budget is spent.
   WatchRequest plan(uint64_t now_ns, const ThreadTable& threads, ProcessTable& processes);
-  void window_opened(uint64_t now_ns, uint64_t setup_ns);
+  // Unless the window is `complete`, a thread without hits may simply not have been watched.
+  void window_opened(uint64_t now_ns, uint64_t setup_ns, bool complete);
+  // Every trap, and then as a hit if its instruction could be decoded.
+  void note_trap(int tid, uint64_t time_ns);
   void note_hit(const ObservedAccess& hit, const ThreadTable& threads);
   // The window's hits, each with its greatest_cost.
-  std::vector<ObservedAccess> window_closed(uint64_t now_ns);
+  std::vector<ObservedAccess> window_closed(uint64_t now_ns, const ThreadTable& threads);
+  ProbeCounts probes_of(MemoryLocation line) const { return probe_.counts(line); }
 
   // A sample just after a trap shows the trap's cost, not the program's.
   bool disturbs(int tid, uint64_t time_ns) const;
@@ -41,10 +45,12 @@ class WatchPlanner {
   struct HotLine {
     double samples = 0;  // fading, so that it follows the program's phases
     double writes = 0;
-    int tid = 0;                // the latest to touch it
+    RecentUsers users;
     double thread_changes = 0;  // between one sample and the next
     std::optional<uint64_t> unproven_offset;
     uint64_t due_ns = 0;
+    uint64_t probe_due_ns = 0;
+    int probes = 0;
     int quiet_windows = 0;
     bool upper_half = false;
   };
@@ -53,12 +59,16 @@ class WatchPlanner {
     std::vector<ObservedAccess> hits;
   };
 
-  bool in_doubt(const HotLine& line, uint64_t now_ns) const;
+  bool may_hide_a_thread(const HotLine& line, uint64_t now_ns) const;
+  bool may_be_handed_over(MemoryLocation location, const HotLine& line, uint64_t now_ns) const;
+  WatchRequest look_for_others(MemoryLocation location, const HotLine& line,
+                               std::span<const ThreadTable::Active> active,
+                               ProcessTable& processes) const;
   float greatest_cost(const Trapped& thread, const ObservedAccess& hit, uint64_t closed_ns) const;
   void fade(uint64_t now_ns);
 
   uint64_t trap_ns_;
-  size_t hits_per_word_;
+  HandoverProbe probe_;
   std::map<MemoryLocation, HotLine> lines_;
   double samples_ = 0;
   uint64_t faded_ns_ = 0;

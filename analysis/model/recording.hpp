@@ -50,6 +50,12 @@ struct ThreadPair {
   bool operator==(const ThreadPair&) const = default;
 };
 
+// How often watchpoints found two threads on a line at once, and how often one without the other.
+struct ProbeCounts {
+  uint64_t together = 0;
+  uint64_t apart = 0;
+};
+
 struct LineEvidence {
   uint64_t address = 0;  // in the first process seen to touch it
   uint32_t size = 64;
@@ -63,6 +69,8 @@ struct LineEvidence {
   uint64_t encounters = 0;
   uint64_t same_bytes = 0;  // witnesses and encounters in which the two accesses overlapped
   uint64_t returns = 0;     // encounters that brought the line back to a thread that had it before
+
+  ProbeCounts probes;
 
   std::vector<uint32_t> activity;  // contended samples in each Recording::activity_step_ns
 };

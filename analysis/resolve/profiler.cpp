@@ -123,6 +123,7 @@ void Profiler::add_timer_sample(const Event& event, const Sample& sample) {
 
 void Profiler::add_watch_hit(const Event& event, const WatchHit& hit) {
   ++recording_.counts.watch_hits;
+  options_.watch_planner->note_trap(event.tid, since_start(event.time_ns));
   const auto image = processes_.image(event.pid);
   const auto position = code_.find(*image, hit.state.registers.ip());
   const auto access =
@@ -178,15 +179,15 @@ WatchRequest Profiler::next_watch(uint64_t now_ns) {
   return options_.watch_planner->plan(since_start(now_ns), threads_, processes_);
 }
 
-void Profiler::watch_opened(uint64_t began_ns, uint64_t armed_ns) {
+void Profiler::watch_opened(uint64_t began_ns, uint64_t armed_ns, bool complete) {
   ++recording_.counts.watch_windows;
-  options_.watch_planner->window_opened(since_start(armed_ns), armed_ns - began_ns);
+  options_.watch_planner->window_opened(since_start(armed_ns), armed_ns - began_ns, complete);
 }
 
 void Profiler::close_watch_window(uint64_t now_ns) {
   constexpr float kFrequent = 0.01;
   constexpr uint64_t kProofsPerHit = 20;
-  for (const ObservedAccess& hit : options_.watch_planner->window_closed(now_ns)) {
+  for (const ObservedAccess& hit : options_.watch_planner->window_closed(now_ns, threads_)) {
     if (hit.greatest_cost >= kFrequent)
       tracks_[sites_[hit.site].calls.front()].proven += kProofsPerHit;
     epoch_.push_back(hit);
@@ -226,6 +227,7 @@ void Profiler::name_everything() {
   SiteNamer namer(sites_, stack_tops_, symbolizer_, recording_);
   std::unordered_map<SiteId, uint64_t> contended;
   for (LineTracker& tracker : trackers_) {
+    if (options_.watch_planner) tracker.add_probes(*options_.watch_planner);
     tracker.link(hardware_, int(recording_.lines.size()));
     for (LineEvidence& line : tracker.take_lines()) {
       for (Touch& touch : line.touches) {

@@ -32,7 +32,7 @@ class Profiler {
 
   // Ends the last watch window, whose hits must have been handled, and proposes the next.
   WatchRequest next_watch(uint64_t now_ns);
-  void watch_opened(uint64_t began_ns, uint64_t armed_ns);
+  void watch_opened(uint64_t began_ns, uint64_t armed_ns, bool complete);
 
   ProcessTable& processes() { return processes_; }
   // Without `end_ns` the recording ends at its last event. The caller fills in the command.

@@ -76,6 +76,17 @@ bool ThreadTable::was_running(int tid, uint64_t time_ns, uint64_t slack_ns) cons
   return stint != stints.end() && stint->from_ns <= time_ns + slack_ns;
 }
 
+uint64_t ThreadTable::running_between(int tid, uint64_t from_ns, uint64_t to_ns) const {
+  const auto thread = threads_.find(tid);
+  if (thread == threads_.end()) return 0;
+  uint64_t running_ns = 0;
+  for (const Stint& stint : thread->second.stints) {
+    const uint64_t first_ns = std::max(stint.from_ns, from_ns);
+    running_ns += std::max(std::min(stint.to_ns, to_ns), first_ns) - first_ns;
+  }
+  return running_ns;
+}
+
 uint64_t ThreadTable::running_since(int tid) const {
   const auto thread = threads_.find(tid);
   return thread == threads_.end() || thread->second.stints.empty()

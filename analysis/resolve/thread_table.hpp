@@ -22,6 +22,7 @@ class ThreadTable {
 
   // Always true when the source reports no context switches.
   bool was_running(int tid, uint64_t time_ns, uint64_t slack_ns = 0) const;
+  uint64_t running_between(int tid, uint64_t from_ns, uint64_t to_ns) const;
   // When the thread last got a CPU.
   uint64_t running_since(int tid) const;
   uint64_t samples_this_epoch(int tid) const;

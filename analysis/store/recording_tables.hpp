@@ -81,6 +81,8 @@ constexpr auto kLineColumns = [](auto& column, auto& line) {
   column("encounters", line.encounters);
   column("same_bytes", line.same_bytes);
   column("returns", line.returns);
+  column("probes_together", line.probes.together);
+  column("probes_apart", line.probes.apart);
 };
 
 constexpr auto kTouchColumns = [](auto& column, auto& touch) {

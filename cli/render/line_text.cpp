@@ -44,8 +44,10 @@ std::string place_of(const LineAccess& access) {
   const std::string source = source_of(*frame);
   const std::string where = source.empty() ? code_address_of(*frame) : source;
   const std::string function =
-      frame->function == where ? "" : shorten(printable(frame->function), 30) + "  ";
-  return function + shorten(printable(where), function.empty() ? 52 : 22);
+      frame->function == where
+          ? ""
+          : shorten(printable(frame->function), 52 - std::min<size_t>(where.size(), 30)) + "  ";
+  return function + shorten(printable(where), function.empty() ? 52 : 30);
 }
 
 std::vector<DrawnField> fields_of(const LineFinding& line) {

@@ -145,7 +145,7 @@ void Sampler::drain() {
   window_.reset();
 }
 
-bool Sampler::watch(const WatchRequest& request) { return window_.emplace(request).armed(); }
+bool Sampler::watch(const WatchRequest& request) { return window_.emplace(request).complete(); }
 
 void Sampler::finish() {
   for (const auto* events : {&sampling_events_, &tracking_events_}) {

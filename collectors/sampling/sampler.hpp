@@ -23,7 +23,7 @@ class Sampler {
   int fd() const { return any_ring_.get(); }
   // Hands on what has arrived, and ends the open watch window.
   void drain();
-  // Watches until the next drain(). False when no watchpoint could be set.
+  // Watches until the next drain(). False when some watchpoint could not be set.
   bool watch(const WatchRequest& request);
   // Stops sampling and hands on the rest.
   void finish();

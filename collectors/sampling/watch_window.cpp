@@ -11,6 +11,7 @@ namespace contend {
 WatchWindow::WatchWindow(const WatchRequest& request) {
   constexpr size_t kRingBytes = 32 << 10;  // room for every hit that the slots allow
   int ring_tid = -1;
+  std::vector<size_t> hits;
   for (const WatchedWord& word : request) {
     OpenedEvent event = open_perf_event(watch_attr(word.address, word.reads_too), word.tid);
     if (!event) continue;
@@ -23,10 +24,11 @@ WatchWindow::WatchWindow(const WatchRequest& request) {
       continue;
     }
     watchpoints_.push_back(std::move(event.fd));
+    hits.push_back(word.hits);
   }
-  for (const FileDescriptor& watchpoint : watchpoints_) {
-    ioctl(watchpoint.get(), PERF_EVENT_IOC_REFRESH, kHitsPerWord);
-  }
+  complete_ = watchpoints_.size() == request.size();
+  for (size_t i = 0; i < watchpoints_.size(); ++i)
+    ioctl(watchpoints_[i].get(), PERF_EVENT_IOC_REFRESH, hits[i]);
 }
 
 void WatchWindow::disarm() {
@@ -40,7 +42,7 @@ std::optional<uint64_t> measure_trap_ns() {
   volatile uint64_t word = 0;
   WatchWindow window(WatchRequest{{.address = reinterpret_cast<uint64_t>(&word)}});
   if (!window.armed()) return std::nullopt;
-  for (int i = 0; i < WatchWindow::kHitsPerWord; ++i) word = i;
+  for (size_t i = 0; i < kHitsPerWord; ++i) word = i;
   window.disarm();
 
   const RecordParser parser(watch_attr(0, false));

@@ -14,18 +14,18 @@ namespace contend {
 // a few, so the cost is bounded even if Contend stalls. Destroying the window frees its slots.
 class WatchWindow {
  public:
-  static constexpr int kHitsPerWord = 5;
-
   // Watches what it can. There may be no free slot, or the thread may have gone.
   explicit WatchWindow(const WatchRequest& request);
 
   bool armed() const { return !rings_.empty(); }
+  bool complete() const { return complete_; }
   void disarm();
   std::vector<Ring>& rings() { return rings_; }
 
  private:
   std::vector<Ring> rings_;  // one to a thread
   std::vector<FileDescriptor> watchpoints_;
+  bool complete_ = false;
 };
 
 // The time that one trap takes here, measured on this thread. Empty when watchpoints do not work.

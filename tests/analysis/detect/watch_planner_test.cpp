@@ -25,14 +25,16 @@ class WatchPlanning : public ::testing::Test {
   }
   WatchRequest plan(uint64_t time_ns) { return planner_.plan(time_ns, threads_, processes_); }
   float cost_of_hits_every(uint64_t gap_ns) {
-    planner_.window_opened(kNowNs, 0);
+    sample_until(kNowNs);
+    plan(kNowNs);
+    planner_.window_opened(kNowNs, 0, true);
     for (int i = 1; i <= 5; ++i) planner_.note_hit(access(2, kNowNs + i * gap_ns), threads_);
-    return planner_.window_closed(2 * kNowNs).at(0).greatest_cost;
+    return planner_.window_closed(2 * kNowNs, threads_).at(0).greatest_cost;
   }
 
   ThreadTable threads_;
   ProcessTable processes_;
-  WatchPlanner planner_{kTrapNs, 5};
+  WatchPlanner planner_{kTrapNs};
 };
 
 TEST_F(WatchPlanning, WatchesEachHalfOfAReadOnlyLineForOtherThreadsWritesThenRests) {
@@ -43,22 +45,44 @@ TEST_F(WatchPlanning, WatchesEachHalfOfAReadOnlyLineForOtherThreadsWritesThenRes
     EXPECT_EQ(request[0].tid, 2);
     EXPECT_EQ(request[0].address, half);
     EXPECT_FALSE(request[0].reads_too);
-    planner_.window_closed(kNowNs);
+    planner_.window_closed(kNowNs, threads_);
   }
   EXPECT_THAT(plan(kNowNs), ::testing::IsEmpty());
 }
 
 TEST_F(WatchPlanning, StopsWhenTheBudgetIsSpentAndResumesAsTimePasses) {
   sample_until(kNowNs);
-  planner_.window_opened(kNowNs, WatchPlanner::kBudgetAdvanceNs);
+  planner_.window_opened(kNowNs, WatchPlanner::kBudgetAdvanceNs, true);
   EXPECT_THAT(plan(kNowNs), ::testing::IsEmpty());
   sample_until(100 * kNowNs);
   EXPECT_EQ(plan(100 * kNowNs).size(), kWatchSlots);
 }
 
-TEST_F(WatchPlanning, TellsBackToBackHitsFromOccasionalOnes) {
+TEST_F(WatchPlanning, BackToBackHitsCanCostAnything) {
   EXPECT_EQ(cost_of_hits_every(kTrapNs + 1000), 1);
+}
+
+TEST_F(WatchPlanning, OccasionalHitsCanCostLittle) {
   EXPECT_LT(cost_of_hits_every(1'000'000), 0.001);
+}
+
+TEST_F(WatchPlanning, ProbesALineThatBothThreadsWrite) {
+  const auto probe = [&](uint64_t second_trap_after_ns) {
+    sample_until(kNowNs);
+    for (int i = 0; i < 40; ++i) {
+      ObservedAccess write = access(1 + i % 2, kNowNs);
+      write.kind = AccessKind::Write;
+      planner_.note_sample(write, true);
+    }
+    EXPECT_EQ(plan(kNowNs).size(), 2);
+    planner_.window_opened(kNowNs, 0, true);
+    planner_.note_trap(1, kNowNs);
+    planner_.note_trap(2, kNowNs + second_trap_after_ns);
+    planner_.window_closed(2 * kNowNs, threads_);
+    return planner_.probes_of(processes_.locate(1, kHotLine));
+  };
+  EXPECT_EQ(probe(400'000).apart, 1);
+  EXPECT_EQ(probe(10'000).together, 1);
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ TEST(WatchWindow, TheKernelEndsItAfterAFewHits) {
   int hits = 0;
   Ring& ring = window.rings().at(0);
   for (ring.refresh(); !ring.front().empty(); ring.pop()) ++hits;
-  EXPECT_EQ(hits, WatchWindow::kHitsPerWord);
+  EXPECT_EQ(hits, kHitsPerWord);
 }
 
 TEST(WatchWindow, CarriesOnWhenEverySlotIsTaken) {
