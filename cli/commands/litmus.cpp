@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "base/files.hpp"
-#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/html_output.hpp"
 #include "cli/render/html/player/player.hpp"
@@ -28,14 +27,15 @@ Examples:
   contend litmus --model weak --explain MP
   contend litmus --source DCL > mine.litmus)";
 
+constexpr const char* kLitmusListHint = "`contend litmus --list` names the built-in ones.";
+
 std::string litmus_text_of(const std::string& name) {
   if (name == "-") return read_text_file("/dev/stdin");
   std::error_code unreadable;
   if (!std::filesystem::is_regular_file(name, unreadable)) {
     if (const auto* builtin = sim::litmus::find_builtin_test(name)) return builtin->text;
     if (!std::filesystem::exists(name, unreadable) && !unreadable) {
-      throw Error("cannot read " + name, "there is no such file or built-in test",
-                  "`contend litmus --list` names the built-in ones.");
+      throw Error("cannot read " + name, "there is no such file or built-in test", kLitmusListHint);
     }
   }
   return read_text_file(name, size_t{1} << 20);
@@ -69,7 +69,8 @@ class LitmusCommand : public Command {
         .show_default();
     arguments.flag("--list", lists_, "Name the built-in tests").excludes(tests);
     const Option json = arguments.flag("--json", json_, "Print JSON");
-    arguments.flag("--source", prints_source_, "Only print the text of each test").excludes(json);
+    arguments.flag("--source", prints_source_, "Only print the text of built-in tests")
+        .excludes(json);
     html_.declare(arguments);
     arguments.footer(kLitmusNotes);
   }
@@ -114,8 +115,9 @@ class LitmusCommand : public Command {
   }
 
   static void print_source(const std::string& name) {
-    const std::string text = litmus_text_of(name);
-    for (const auto line : split(text, "\r\n")) fmt::print("{}\n", printable(line));
+    const auto* builtin = sim::litmus::find_builtin_test(name);
+    if (builtin == nullptr) throw Error(name, "no built-in test has this name", kLitmusListHint);
+    fmt::print("{}", builtin->text);
   }
 
   void examine(const std::string& name) {
@@ -128,6 +130,9 @@ class LitmusCommand : public Command {
                              request_.options.loop_bound));
     }
     if (study.exploration.can_deadlock) note(name, "some executions deadlock, and are left out.");
+    if (study.exploration.outcomes.empty()) {
+      note(name, "there is no final state: no execution ends, or the filter rejects them all.");
+    }
     if (runs_) run_natively(study);
   }
 

@@ -87,7 +87,7 @@ class MesiText {
     const std::string title =
         fmt::format("core {}: {}", step.core, shorten(printable(step.text), 60));
     std::string text = fmt::format("{:3}  {}{}\n", index + 1, palette_(Colour::Bold, title),
-                                   frame.result ? fmt::format("  ->  {}", *frame.result) : "");
+                                   frame.result ? fmt::format("  (found {})", *frame.result) : "");
     const std::string why = labelled("why", printable(frame.reason));
     text += frame.is_false_sharing ? palette_(Colour::Yellow, why) : why;
     if (frame.messages.empty()) text += labelled("bus", "no message");

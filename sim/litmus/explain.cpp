@@ -43,6 +43,10 @@ class Narrator {
       step.reason = drain_reason(before, state, move);
       return step;
     }
+    if (effect.source == Effect::Source::StaleCopy) {
+      // The machine forgets a stale copy that will not be read again, but this step is about it.
+      step.after.cores[move.thread].queue = view(before).cores[move.thread].queue;
+    }
     const int pc = before.cores[move.thread].pc;
     const Instruction& instruction = program_.threads[move.thread].code[pc];
     step.action = instruction.text;
@@ -161,6 +165,14 @@ class Narrator {
 
 }  // namespace
 
+Listing listing_of(const Thread& thread) {
+  std::vector<std::string> texts;
+  for (const Instruction& instruction : thread.code) {
+    if (!instruction.text.empty()) texts.push_back(instruction.text);
+  }
+  return {thread.name, texts, texts};
+}
+
 std::optional<Explanation> explain(const Program& program, const Options& options) {
   const Machine machine(program, options);
   const auto moves = shortest_execution(machine);
@@ -168,12 +180,7 @@ std::optional<Explanation> explain(const Program& program, const Options& option
   const Narrator narrator(machine);
   State state = machine.initial_state();
   Explanation explanation{.start = narrator.view(state)};
-  for (const Thread& thread : program.threads) {
-    Listing& listing = explanation.code.emplace_back(Listing{thread.name});
-    for (const Instruction& each : thread.code) {
-      if (!each.text.empty()) listing.instructions.push_back(each.text);
-    }
-  }
+  for (const Thread& thread : program.threads) explanation.code.push_back(listing_of(thread));
   for (const Move& move : *moves) {
     Step step = narrator.take(state, move);
     if (!step.action.empty()) explanation.steps.push_back(std::move(step));

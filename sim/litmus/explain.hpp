@@ -39,6 +39,7 @@ struct Step {
 struct Listing {
   std::string thread;
   std::vector<std::string> instructions;  // after any step of the compiler
+  std::vector<std::string> as_written;
 };
 
 struct Explanation {
@@ -47,6 +48,8 @@ struct Explanation {
   std::vector<Step> steps;
   std::string outcome;
 };
+
+Listing listing_of(const Thread& thread);
 
 // Empty if no execution reaches the outcome.
 std::optional<Explanation> explain(const Program& program, const Options& options);

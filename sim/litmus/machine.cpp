@@ -23,8 +23,10 @@ bool applies_invalidations(const Instruction& instruction) {
          instruction.opcode == Opcode::Lfence;
 }
 
-auto queued_for(auto& queue, int cell) {
-  return std::ranges::equal_range(queue, cell, {}, &Invalidation::cell);
+// The range of a queue that is about one cell.
+auto queued_for(const std::vector<Invalidation>& queue, int cell) {
+  return std::pair(std::ranges::lower_bound(queue, cell, {}, &Invalidation::cell),
+                   std::ranges::upper_bound(queue, cell, {}, &Invalidation::cell));
 }
 
 struct Forwarded {
@@ -133,7 +135,7 @@ Prospect Machine::prospect(const State& state, int thread) const {
     next.reads |= cell_bit(place.cell);
     if (!core.queue.empty() && !instruction.locked &&
         forward_from(core.buffer, place).mask != place.mask()) {
-      next.choices += int(queued_for(core.queue, place.cell).size());
+      next.choices += int(std::ranges::count(core.queue, place.cell, &Invalidation::cell));
     }
   }
   if ((next.reads | next.writes) != 0) next.status = Shared;
@@ -220,13 +222,13 @@ void Machine::load(State& state, int thread, int choice, Effect& effect) const {
   if (forwarded.mask != 0) effect.source = Effect::Source::OwnBuffer;
   if (forwarded.mask != place.mask() && !core.queue.empty()) {
     // Having seen a value, a core never sees an older one.
-    const auto stale = queued_for(core.queue, place.cell);
-    const auto first_kept = choice == 0 ? stale.end() : stale.begin() + (choice - 1);
+    const auto [oldest, end] = queued_for(core.queue, place.cell);
+    const auto first_kept = choice == 0 ? end : oldest + (choice - 1);
     if (choice > 0) {
       bits = first_kept->stale_bits;
       effect.source = Effect::Source::StaleCopy;
     }
-    core.queue.erase(stale.begin(), first_kept);
+    core.queue.erase(oldest, first_kept);
   }
   effect.loaded = place.extract((bits & ~forwarded.mask) | forwarded.bits);
 }
@@ -237,13 +239,13 @@ void Machine::write_memory(State& state, int thread, const Place& place, uint64_
   if (options_.model != Model::Weak) return;
   for (int other = 0; other < thread_count(); ++other) {
     auto& queue = state.cores[other].queue;
-    const auto stale = queued_for(queue, place.cell);
+    const auto [oldest, end] = queued_for(queue, place.cell);
     const bool can_matter = before != state.words[place.cell] &&
                             (ahead(state, other).reads & cell_bit(place.cell)) != 0;
     if (other == thread) {
-      queue.erase(stale.begin(), stale.end());
+      queue.erase(oldest, end);
     } else if (can_matter || !options_.reduce) {
-      queue.insert(stale.end(), {place.cell, before});
+      queue.insert(end, {place.cell, before});
     }
   }
 }

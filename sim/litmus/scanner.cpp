@@ -12,6 +12,7 @@ namespace contend::sim::litmus {
 namespace {
 
 constexpr int kMaxNesting = 200;
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";  // comes with text copied from a page
 constexpr std::array<std::string_view, 14> kPairedSymbols = {
     "/\\", "\\/", "=>", "==", "!=", "<>", "<=", ">=", "&&", "||", "++", "--", "+=", "-="};
 
@@ -65,6 +66,8 @@ void Scanner::skip_blanks_and_comments() {
   while (!rest_.empty()) {
     if (is_blank(rest_[0])) {
       advance(1);
+    } else if (rest_.starts_with(kNoBreakSpace)) {
+      advance(kNoBreakSpace.size());
     } else if (rest_.starts_with("(*")) {
       skip_enclosed("(*", "*)", true);
     } else if (rest_.starts_with("/*")) {
@@ -88,6 +91,7 @@ void Scanner::scan() {
   if (!rest_.empty() && is_word_letter(rest_[0])) {
     kind = is_digit(rest_[0]) ? Token::Kind::Number : Token::Kind::Word;
     length = std::ranges::find_if_not(rest_, is_word_letter) - rest_.begin();
+    length = std::min(length, rest_.substr(0, length).find(kNoBreakSpace));
   } else if (!rest_.empty()) {
     kind = Token::Kind::Symbol;
     length = std::ranges::count(kPairedSymbols, rest_.substr(0, 2)) > 0 ? 2 : 1;

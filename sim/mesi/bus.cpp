@@ -162,7 +162,7 @@ void Bus::blame_miss(int core, int line, int variable, Frame& frame) const {
   const std::string& name = script_.variables[variable].name;
   if ((written >> variable) % 2 == 1) {
     ++frame.totals.true_sharing_misses;
-    return frame.explain(fmt::format("True sharing: another core wrote {} itself.", name));
+    return frame.explain(fmt::format("True sharing: another core wrote `{}` itself.", name));
   }
   std::vector<std::string_view> neighbours;
   for (const Piece& piece : lines_[line].pieces) {
@@ -172,8 +172,9 @@ void Bus::blame_miss(int core, int line, int variable, Frame& frame) const {
   }
   ++frame.totals.false_sharing_misses;
   frame.is_false_sharing = true;
-  frame.explain(fmt::format("False sharing: {} has not changed, but its line was taken for {}.",
-                            name, fmt::join(neighbours, " and ")));
+  frame.explain(
+      fmt::format("False sharing: `{}` has not changed, but its line was taken to write `{}`.",
+                  name, fmt::join(neighbours, "` and `")));
 }
 
 bool Bus::broadcast(int core, int line, BusRequest request, Frame& frame) {

@@ -142,7 +142,7 @@ class Cores {
       ++frame.totals.bus_locks;
       frame.messages.push_back({Message::Kind::BusLock, step.core, kEveryone, bus_.line_of(index)});
       frame.explain(
-          fmt::format("{} spans two lines, and a cache can hold only one against the "
+          fmt::format("`{}` spans two lines, and a cache can hold only one against the "
                       "others. So the core locks the bus, which stalls every core.",
                       variable.name));
     }

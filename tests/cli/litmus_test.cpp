@@ -107,7 +107,7 @@ TEST(SimMesiCommand, TakesAFileStandardInputOrArguments) {
   EXPECT_THAT(done.out, HasSubstr("AAAAAAAABBBBBBBB...."));
   EXPECT_THAT(done.out, HasSubstr("core 1 -> all: ReadForOwnership, line 0"));
   EXPECT_THAT(done.out, HasSubstr("core 0  line 0 S a=1 b=2 | buffer []"));
-  EXPECT_THAT(done.out, HasSubstr("False sharing: a has not changed"));
+  EXPECT_THAT(done.out, HasSubstr("False sharing: `a` has not changed"));
   EXPECT_EQ(run_contend({"sim", "mesi", folder.write("s.mesi", script)}).out, done.out);
   EXPECT_EQ(run_contend({"sim", "mesi", "-"}, {.input = script}).out, done.out);
   EXPECT_EQ(run_contend(

@@ -74,6 +74,7 @@ TEST(Player, ShowsEachPartOfTheMachine) {
   browser.check_layout("player-store-buffers");
   browser.open(page + "#dcl-on-tso/1");
   EXPECT_EQ(browser.text("#caption .badge"), "compiler");
+  EXPECT_THAT(browser.texts(".moved"), testing::Contains("instance = mine"));
   browser.check_layout("player-compiler");
   browser.open(page + "#biased-thin-inflated/2");
   EXPECT_THAT(browser.texts(".field strong"),

@@ -100,8 +100,9 @@ Json litmus_fix_json(const sim::litmus::Study& study) {
 Json explanation_json(const sim::litmus::Explanation& explanation) {
   constexpr std::array kKinds = {"compiler", "instruction", "drain"};
   Json threads = Json::array();
-  for (const auto& [name, code] : explanation.code)
-    threads.push_back({{"name", name}, {"code", code}});
+  for (const auto& [name, code, as_written] : explanation.code) {
+    threads.push_back({{"name", name}, {"code", code}, {"as_written", as_written}});
+  }
   Json steps = Json::array();
   for (const sim::litmus::Step& step : explanation.steps) {
     steps.push_back({{"kind", kKinds[size_t(step.kind)]},

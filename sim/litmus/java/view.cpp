@@ -110,8 +110,10 @@ std::optional<Explanation> explain(const JavaTest& test, const Options& options)
   const auto number = compilations.simplest_that_reaches(options);
   if (!number) return std::nullopt;
   auto explanation = explain(compilations.program(*number), options);
+  const Program written = compilations.program(0);
   std::vector<Step> steps;
   for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
+    explanation->code[thread].as_written = listing_of(written.threads[thread]).instructions;
     const std::vector<Action>& actions = test.threads[thread];
     for (const Swap& swap : compilations.reordering(*number, thread).swaps) {
       steps.push_back({Step::Kind::Compiler, thread, "compiler reorders",

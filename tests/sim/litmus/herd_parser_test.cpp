@@ -16,7 +16,7 @@ TEST(HerdParser, ReadsBothSyntaxes) {
 TEST(HerdParser, SkipsWhatGeneratorsAndOldToolsLeave) {
   EXPECT_THAT(states_of("(* a (* nested *) comment *)\r\nx86 old/name (Alias) \"two\nlines {\"\r\n"
                         "Prefetch=0:x=F,{odd\r\nRelax=\r\n{P0:ebx = 3; x = 0};\r\n\r\n"
-                        "\tP0\t|P1|P2;\r\nLOCK; add [x], EBX||nop;\r\n"
+                        "\tP0\t|P1|P2;\r\nLOCK; add\u00a0[x], EBX||nop;\r\n"
                         "final (P0:EBX = 3 /\\ x = 3);\r\nwith\ntso: ~exists;\ndefault: exists;\n"
                         "<<\nshow 0\n>>\n"),
               ElementsAre("0:EBX=3; [x]=3;"));
@@ -58,7 +58,7 @@ TEST(HerdParser, NamesTheFileLineAndColumn) {
   const std::string head = "X86_64 a\n{ }\n P0 | P1 ;\n";
   const std::pair<std::string, std::string> cases[] = {
       {" nop | cpuid ;", "t.litmus:4:8: unsupported instruction `cpuid`"},
-      {" movl $1 (x) | ;", "t.litmus:4:14: expected `,`"},
+      {" movl $1 (x) | ;", "t.litmus:4:10: expected `,`"},
       {" movl (x),$1 | ;",
        "t.litmus:4:2: `movl (x),$1` is not valid: its destination is a constant"},
       {" movl (x),(y) | ;", "two memory operands"},

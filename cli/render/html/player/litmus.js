@@ -10,8 +10,10 @@ function threadUnit(model, thread, index, now, before, step) {
   const [core, old] = [now.cores[index], before.cores[index]];
   const isActive = step?.thread === index;
   const justRan = isActive && step.kind === 'instruction' ? old.next : -1;
-  const code = thread.code.map((text, line) => {
-    const state = line === justRan ? 'ran' : line === core.next ? 'next' : '';
+  const showsMoves = isActive && step.kind === 'compiler';
+  const code = (step === undefined ? thread.as_written : thread.code).map((text, line) => {
+    const moved = showsMoves && text !== thread.as_written[line];
+    const state = moved ? 'moved' : line === justRan ? 'ran' : line === core.next ? 'next' : '';
     return html('li', {class: state}, text);
   });
   return unit(
@@ -43,11 +45,9 @@ function litmusFilm({model, condition, explanation}) {
   }
   const {threads, steps, outcome} = explanation;
   const snapshots = [explanation.start, ...steps];
-  const isCompiled = steps.some(step => step.kind === 'compiler');
   return {
     setting: MODEL_NAMES[model],
     opening: `A shortest execution that ends in ${outcome}` +
-        (isCompiled ? ' The code is shown as the compiler leaves it.' : '') +
         (model === 'weak' ? ' A queue shows the stale values that its core may still read.' : ''),
     steps: steps.map(step => ({
                        actor: threads[step.thread].name,

@@ -41,9 +41,9 @@ function monitorUnit(monitor) {
 
 function objectUnit(object, old) {
   const title = [
-    `Object ${object.object}`, html('span', {class: 'badge lock-state'}, object.state),
-    old && old.state !== object.state && html('span', {class: 'muted note'}, `was ${old.state}`),
-    html('span', {class: 'muted note mono'}, object.word)
+    `Object ${object.object}`, html('span', {class: 'muted note mono'}, object.word),
+    html('span', {class: 'badge lock-state'}, object.state),
+    old && old.state !== object.state && html('span', {class: 'muted note'}, `was ${old.state}`)
   ];
   return unit(title, false, markWord(object, old), object.monitor && monitorUnit(object.monitor));
 }

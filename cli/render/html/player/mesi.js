@@ -131,7 +131,7 @@ function mesiTotals(trace, step) {
   };
   const rows = Object.entries(labels).map(
       ([key, label]) =>
-          html('span', {id: key}, html('strong', {}, step?.totals[key] ?? 0), ' ', label));
+          html('span', {id: key}, label, ': ', html('strong', {}, step?.totals[key] ?? 0)));
   return html('div', {class: 'totals'}, rows);
 }
 
@@ -145,7 +145,7 @@ function mesiFilm(trace) {
     steps: trace.steps.map(
         step => ({
           actor: `core ${step.core}`,
-          action: step.result === null ? step.step : `${step.step} → ${step.result}`,
+          action: step.result === null ? step.step : `${step.step} (found ${step.result})`,
           reason: step.reason,
           flag: step.false_sharing ? 'false sharing' : undefined,
         })),

@@ -25,7 +25,8 @@ PlayerScenario litmus_scenario(const Json& test) {
   return {test.at("name").get<std::string>() + " on " + test.at("model").get<std::string>(),
           {{"model", test.at("model")},
            {"condition", test.at("condition")},
-           {"explanation", test.at("explanation")}}};
+           {"explanation", test.at("explanation")}},
+          test.at("condition")};
 }
 
 std::vector<PlayerScenario> cache_gallery() {

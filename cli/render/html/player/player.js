@@ -1,6 +1,7 @@
 // The player: the choice of scenario, the list of steps, the controls and the keys.
 
 const PLAY_INTERVAL_MS = 2000;
+const ADDRESS_DELAY_MS = 400;
 
 /** @return {Film} */
 function filmOf(trace) {
@@ -111,7 +112,7 @@ class Player {
         html(
             'h2', {}, step ? `${step.actor}: ${step.action}` : this.film.setting,
             step?.flag && html('span', {class: 'badge bad'}, step.flag)),
-        html('p', {}, step ? step.reason : this.film.opening));
+        html('p', {}, withCode(step ? step.reason : this.film.opening)));
     fill(this.stage, this.film.draw(this.position));
     fill(this.counter, `step ${this.position} of ${last}`);
     this.back.disabled = this.position === 0;
@@ -121,7 +122,10 @@ class Player {
     const current = this.list.children[this.position];
     current.setAttribute('aria-current', 'step');
     this.list.scrollTop = current.offsetTop - this.list.clientHeight / 2;
-    history.replaceState(null, '', `#${Player.slug(this.scenarios[this.index])}/${this.position}`);
+    // Browsers limit how often the address may change, and a held key would pass that limit.
+    const address = `#${Player.slug(this.scenarios[this.index])}/${this.position}`;
+    clearTimeout(this.addressTimer);
+    this.addressTimer = setTimeout(() => history.replaceState(null, '', address), ADDRESS_DELAY_MS);
   }
 
   togglePlay() {
