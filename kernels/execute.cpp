@@ -105,7 +105,11 @@ NativeOutcome run_native(const Point& point, const Pass& pass, const std::vector
 
   NativeOutcome outcome;
   summarise(records, outcome);
-  if (has_link) outcome.links = {probes[0].link(), probes[1].link()};
+  if (probes[0].link() && probes[1].link()) {
+    outcome.links = {*probes[0].link(), *probes[1].link()};
+  } else if (has_link) {
+    outcome.lost_share = 1;
+  }
   conclude(point, *workload, outcome);
   return outcome;
 }

@@ -62,7 +62,10 @@ class Field {
     if (!value_.is_string()) refuse("must be a string");
     return value_.get<std::string>();
   }
-  bool is_true() const { return value_ == true; }
+  bool is_true() const {
+    if (!value_.is_boolean()) refuse("must be true or false");
+    return value_ == true;
+  }
 
  private:
   const MachineJson& value_;
@@ -116,6 +119,15 @@ void read_costs(const Field& field, Costs& costs) {
   field.allow_only(names);
 }
 
+void read_traits(const Field& field, Traits& traits) {
+  std::vector<std::string> names;
+  for (const TraitField& trait : kTraitFields) {
+    names.emplace_back(trait.name);
+    if (field.has(trait.name)) traits.*trait.member = field[trait.name].is_true();
+  }
+  field.allow_only(names);
+}
+
 double to_thousandths(double value) { return std::round(value * 1000) / 1000; }
 
 MachineJson matrix_json(const MachineModel& model, double Link::*member) {
@@ -134,11 +146,14 @@ std::string machine_text(const MachineModel& model) {
   MachineJson costs;
   for (const CostField& cost : kCostFields)
     costs[cost.name] = to_thousandths(model.costs.*cost.member);
+  MachineJson traits;
+  for (const TraitField& trait : kTraitFields) traits[trait.name] = model.traits.*trait.member;
   const MachineJson file = {{"schema", kMachineFormat},
                             {"name", model.name},
                             {"origin", model.origin},
                             {"measured", model.measured},
                             {"costs", costs},
+                            {"traits", traits},
                             {"store_buffer_entries", model.store_buffer_entries},
                             {"cache_lines", model.cache_lines},
                             {"time_slice_ns", model.time_slice_ns},
@@ -162,12 +177,13 @@ MachineModel parse_machine(std::string_view text, const std::string& source) {
     file["schema"].refuse(
         fmt::format("is newer than the {} that this Contend reads", kMachineFormat));
   }
-  file.allow_only({"schema", "name", "origin", "measured", "costs", "store_buffer_entries",
-                   "cache_lines", "time_slice_ns", "topology", "matrix"});
+  file.allow_only({"schema", "name", "origin", "measured", "costs", "traits",
+                   "store_buffer_entries", "cache_lines", "time_slice_ns", "topology", "matrix"});
   MachineModel model{.name = file.has("name") ? file["name"].text() : source,
                      .origin = file.has("origin") ? file["origin"].text() : "origin not stated",
                      .measured = file.has("measured") && file["measured"].is_true()};
   if (file.has("costs")) read_costs(file["costs"], model.costs);
+  if (file.has("traits")) read_traits(file["traits"], model.traits);
   if (file.has("store_buffer_entries")) {
     model.store_buffer_entries = file["store_buffer_entries"].count(4096);
   }

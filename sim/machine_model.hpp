@@ -40,6 +40,26 @@ constexpr std::array<CostField, 9> kCostFields = {{
     {"wakeup_ns", &Costs::wakeup_ns, "from a wake until the sleeper runs"},
 }};
 
+// Where processors differ in kind and not in degree.
+struct Traits {
+  bool migrates_on_read = false;
+  bool forwards_on_miss = true;
+  bool merges_stores = false;
+};
+
+struct TraitField {
+  const char* name;
+  bool Traits::*member;
+  const char* meaning;
+};
+
+constexpr std::array<TraitField, 3> kTraitFields = {{
+    {"migrates_on_read", &Traits::migrates_on_read, "reading a modified line takes it whole"},
+    {"forwards_on_miss", &Traits::forwards_on_miss,
+     "a load can take a buffered store while the line is away"},
+    {"merges_stores", &Traits::merges_stores, "stores to one line share the store buffer's room"},
+}};
+
 // The way between two cores.
 struct Link {
   double transfer_ns = 40;  // from asking for a line until it arrives
@@ -60,6 +80,7 @@ struct MachineModel {
   std::string origin = "built-in round figures";  // where the numbers came from
   bool measured = false;
   Costs costs;
+  Traits traits;
   int store_buffer_entries = 64;
   int cache_lines = 8192;      // of each core's private caches
   double time_slice_ns = 3e6;  // Linux's default on a machine of 8 or more CPUs

@@ -1,6 +1,7 @@
 #include "kernels/calibration/calibration.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/statistics.hpp"
@@ -29,12 +30,24 @@ double median_of(const std::vector<T>& readings, double T::*member) {
   return median(values);
 }
 
-sim::Link measure_link(int one, int other) {
+std::optional<sim::Link> usual_link_of(const std::vector<ProbeReadings>& readings) {
+  std::vector<sim::Link> links;
+  for (const ProbeReadings& reading : readings) {
+    if (reading.link) links.push_back(*reading.link);
+  }
+  return links.empty() ? std::nullopt : std::optional(usual_link(links));
+}
+
+std::optional<sim::Link> measure_link(int one, int other) {
+  std::vector<ProbeReadings> readings;
   std::array<LinkProbe, 3> probes;
   Team::run({one, other}, 2, [&](Team& team, int thread) {
-    for (LinkProbe& probe : probes) probe.take_part(team, thread);
+    for (LinkProbe& probe : probes) {
+      probe.take_part(team, thread);
+      if (thread == 0) readings.push_back({.link = probe.link()});
+    }
   });
-  return usual_link({probes[0].link(), probes[1].link(), probes[2].link()});
+  return usual_link_of(readings);
 }
 
 }  // namespace
@@ -65,15 +78,18 @@ sim::MachineModel model_from(const std::vector<ProbeReadings>& readings, int cor
     if (link && reading.link && same_placement(*link, *reading.link))
       alike.push_back(reading.costs);
   }
-  const bool has_pair = readings.front().link.has_value();
   static const std::string name = processor_name();
   sim::MachineModel model{
       .name = name,
-      .origin = has_pair ? "measured by probes"
-                         : "measured on one CPU, with round figures for transfers and wake-ups",
-      .measured = has_pair};
+      .origin = link ? "measured by probes"
+                     : "no two CPUs ran the probes together, so transfer times are round figures",
+      .measured = link.has_value()};
   for (const sim::CostField& field : sim::kCostFields) {
     model.costs.*field.member = median_of(alike.size() < 3 ? all : alike, field.member);
+  }
+  for (const sim::TraitField& field : sim::kTraitFields) {
+    const auto seen = [&](const ProbeReadings& reading) { return reading.traits.*field.member; };
+    model.traits.*field.member = 2 * std::ranges::count_if(readings, seen) > std::ssize(readings);
   }
   model.set_cores(cores, link.value_or(sim::Link{}));
   return model;
@@ -82,29 +98,40 @@ sim::MachineModel model_from(const std::vector<ProbeReadings>& readings, int cor
 void measure_other_links(const std::vector<int>& cpus, sim::MachineModel& model) {
   for (int one = 2; one < model.cores; ++one) {
     for (int other = 0; other < one; ++other) {
-      model.set_link(one, other, measure_link(cpus[one], cpus[other]));
+      if (const auto link = measure_link(cpus[one], cpus[other])) {
+        model.set_link(one, other, *link);
+      } else if (std::exchange(model.measured, false)) {
+        model.origin = "some CPUs were too busy to probe, and have the first pair's transfer time";
+      }
     }
   }
 }
 
 sim::MachineModel calibrate(const std::vector<int>& cpus, int rounds) {
+  constexpr double kPatienceNs = 3e9;
   std::vector<ProbeReadings> readings;
-  std::vector<sim::Link> links;
-  for (int round = 0; round < rounds; ++round) {
+  const double deadline = clock_ns() + kPatienceNs;
+  do {
     readings.push_back(run_probes(cpus));
-    if (readings.back().link) links.push_back(*readings.back().link);
-  }
+  } while (int(readings.size()) < rounds && clock_ns() < deadline);
   sim::MachineModel model =
-      model_from(readings, std::min(int(cpus.size()), sim::kMaxCores),
-                 links.empty() ? std::nullopt : std::optional(usual_link(links)));
+      model_from(readings, std::min(int(cpus.size()), sim::kMaxCores), usual_link_of(readings));
   measure_other_links(cpus, model);
   return model;
 }
 
-sim::MachineModel quick_calibration() {
-  std::vector<int> cpus = usable_cpus();
-  cpus.resize(std::min<size_t>(cpus.size(), 2));
-  return calibrate(cpus);
+std::optional<sim::MachineModel> brief_calibration() {
+  constexpr double kPatienceNs = 60e6;
+  constexpr size_t kRounds = 3;
+  const std::vector<int> cpus = usable_cpus();
+  std::vector<ProbeReadings> readings;
+  const double deadline = clock_ns() + kPatienceNs;
+  while (cpus.size() > 1 && readings.size() < kRounds && clock_ns() < deadline) {
+    const ProbeReadings reading = run_probes(cpus, false);
+    if (reading.link) readings.push_back(reading);
+  }
+  if (readings.empty()) return std::nullopt;
+  return model_from(readings, 2, usual_link_of(readings));
 }
 
 }  // namespace contend::kernels

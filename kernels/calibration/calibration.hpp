@@ -21,9 +21,10 @@ sim::MachineModel model_from(const std::vector<ProbeReadings>& readings, int cor
 // Measures every pair but the first, whose link the model already has. Core i is `cpus[i]`.
 void measure_other_links(const std::vector<int>& cpus, sim::MachineModel& model);
 
-// About 40 ms for two CPUs, and 1 ms more for each further pair.
+// About 60 ms for two CPUs, and 1 ms more for each further pair.
 sim::MachineModel calibrate(const std::vector<int>& cpus, int rounds = 11);
-// Two of the CPUs that this process may use.
-sim::MachineModel quick_calibration();
+// All but the wake-up costs, on two of the CPUs that this process may use, in about 10 ms. Empty
+// with one CPU, or if the two probe threads have not run together after some 60 ms.
+std::optional<sim::MachineModel> brief_calibration();
 
 }  // namespace contend::kernels

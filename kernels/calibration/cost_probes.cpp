@@ -28,33 +28,75 @@ double time_of_step() {
   return time_of(1, [&] { isa::dependent_steps(chain, kSteps); }) / kSteps;
 }
 
-// A miss to memory and then long work, with and without a barrier that keeps them apart.
-double probe_window() {
-  constexpr uint32_t kSteps = 400;
-  constexpr int kPages = 64;
-  struct alignas(4096) Page {
-    uint64_t word = 1;
-  };
-  std::vector<Page> pages(kPages);
-  NativeMachine<false> m(0);
-  const auto time_misses = [&](bool evict, bool apart) {
-    for (Page& page : pages) evict ? isa::flush(&page) : m.write(page.word, 1);
-    m.fence(Fence::Mfence);
-    const double started = clock_ns();
-    for (int index = 0; index < kPages; ++index) {
-      if (apart) m.fence(Fence::Lfence);
-      m.load(pages[index * 27 % kPages].word);  // in an order that no prefetcher follows
-      if (apart) m.fence(Fence::Lfence);
-      m.work({kSteps});
-    }
-    return (clock_ns() - started) / kPages;
-  };
-  std::vector<double> hidden;
-  for (int round = 0; round < 5; ++round) {
-    const double whole_miss = time_misses(true, true) - time_misses(false, true);
-    hidden.push_back(whole_miss - (time_misses(true, false) - time_misses(false, false)));
+// Lines that lie a page apart and are visited in an order that no prefetcher follows.
+class ScatteredLines {
+ public:
+  void touch(auto access) {
+    for (int index = 0; index < kLines; ++index) access(lines_[index * 27 % kLines].word);
   }
-  return std::max(0.0, median(hidden));
+  // The time for each line.
+  double time(auto access) {
+    isa::fence(Fence::Mfence);
+    const double started = clock_ns();
+    touch(access);
+    return (clock_ns() - started) / kLines;
+  }
+  // What it adds to that time if the lines must come from memory.
+  double miss_time(auto access) {
+    touch([](uint64_t& word) { word = 1; });
+    const double hit = time(access);
+    touch([](uint64_t& word) { isa::flush(&word); });
+    return time(access) - hit;
+  }
+
+ private:
+  static constexpr int kLines = 64;
+  struct alignas(kLineBytes) Line {
+    uint64_t word = 1;
+    std::array<char, 4096 + kApart> gap;
+  };
+
+  std::vector<Line> lines_{kLines};
+};
+
+// A miss and then long work, with and without an LFENCE that keeps the two apart.
+void probe_misses(ProbeReadings& readings) {
+  NativeMachine<false> m(0);
+  ScatteredLines lines;
+  const auto miss_time = [&](bool store_first, bool apart) {
+    const auto access = [&](uint64_t& word) {
+      if (store_first) m.store(word, 1);
+      if (apart) m.fence(Fence::Lfence);
+      m.load(word);
+      if (apart) m.fence(Fence::Lfence);
+      m.work({128});
+    };
+    return median({lines.miss_time(access), lines.miss_time(access), lines.miss_time(access)});
+  };
+  const double whole = miss_time(false, true);
+  readings.costs.window_ns = std::max(0.0, whole - miss_time(false, false));
+  readings.traits.forwards_on_miss = miss_time(true, true) < whole / 2;
+  // More stores than any buffer holds, for longer than a miss takes.
+  const auto many_stores = [&](uint64_t& word) {
+    for (int index = 0; index < 600; ++index) m.store(word, index);
+  };
+  readings.traits.merges_stores = lines.miss_time(many_stores) < whole / 4;
+}
+
+// Thread 1 modifies the lines. If thread 0 can then write each one that it has read at no further
+// cost, the read must have taken the line from thread 1.
+void probe_migration(Team& team, int thread, ScatteredLines& lines, sim::Traits& traits) {
+  NativeMachine<false> m(thread);
+  const auto read = [&](uint64_t& word) { m.load(word), m.fence(Fence::Lfence); };
+  const auto write = [&](uint64_t& word) { m.swap(word, 1), m.fence(Fence::Lfence); };
+  team.barrier();
+  if (thread == 1) lines.touch(write);
+  team.barrier();
+  if (thread != 0) return;
+  const double first_read = lines.time(read);
+  const double transfer = first_read - lines.time(read);
+  const double first_write = lines.time(write);
+  traits.migrates_on_read = first_write - lines.time(write) < transfer / 2;
 }
 
 void probe_instructions(sim::Costs& costs) {
@@ -66,7 +108,6 @@ void probe_instructions(sim::Costs& costs) {
   costs.mfence_ns = time_of(400, [&] { m.fence(Fence::Mfence); });
   costs.lfence_ns = time_of(1000, [&] { m.fence(Fence::Lfence); });
   costs.pause_ns = time_of(200, [&] { m.pause(); });
-  costs.window_ns = probe_window();
   costs.syscall_ns = time_of(40, [&] { m.futex_wake(futex, 1), m.futex_wait(futex, 1); }) / 2;
 }
 
@@ -122,21 +163,24 @@ double measure_step_ns(int cpu) {
   return median(steps);
 }
 
-ProbeReadings run_probes(const std::vector<int>& cpus) {
+ProbeReadings run_probes(const std::vector<int>& cpus, bool time_wakes) {
   ProbeReadings readings;
   const bool has_pair = cpus.size() > 1;
   LinkProbe link;
   WakeProbe wakes;
+  ScatteredLines lines;
   Team::run(cpus, has_pair ? 2 : 1, [&](Team& team, int thread) {
-    if (thread == 0) probe_instructions(readings.costs);
+    if (thread == 0) {
+      probe_instructions(readings.costs);
+      probe_misses(readings);
+    }
     if (!has_pair) return;
+    probe_migration(team, thread, lines, readings.traits);
     link.take_part(team, thread);
-    wakes.take_part(team, thread);
+    if (time_wakes) wakes.take_part(team, thread);
   });
-  if (has_pair) {
-    readings.link = link.link();
-    wakes.report(readings.costs);
-  }
+  readings.link = link.link();
+  if (has_pair && time_wakes) wakes.report(readings.costs);
   return readings;
 }
 

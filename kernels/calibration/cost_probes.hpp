@@ -13,10 +13,12 @@ double measure_step_ns(int cpu);
 
 struct ProbeReadings {
   sim::Costs costs;
-  std::optional<sim::Link> link;  // empty with one CPU
+  sim::Traits traits;
+  std::optional<sim::Link> link;  // empty with one CPU, or two that are busy
 };
 
 // Runs every probe once on the first two CPUs, in a few milliseconds.
-ProbeReadings run_probes(const std::vector<int>& cpus);
+// Timing wake-ups takes far longer on a busy machine; without it those costs are round figures.
+ProbeReadings run_probes(const std::vector<int>& cpus, bool time_wakes = true);
 
 }  // namespace contend::kernels

@@ -1,12 +1,13 @@
 // Measures the way between two cores, in a tenth of a millisecond or so.
 //
-// Two threads take turns by compare-and-swap, so the line moves once for each turn. A thread that
-// has had its turn goes on trying for the next, and the tries that it fits in before it loses the
-// line show how long the other's request took to reach it.
+// One thread keeps setting a bit and the other keeps clearing it, so the line moves once for each
+// flip. The tries that a thread fits in before it loses the line show how long the other's request
+// took to reach it.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "kernels/native/team.hpp"
 #include "sim/machine_model.hpp"
@@ -17,16 +18,26 @@ class LinkProbe {
  public:
   // Every thread of the team calls this, once. Threads 0 and 1 are measured.
   void take_part(Team& team, int thread);
-  sim::Link link() const { return link_; }
+  // Empty if the two did not run at the same time, in which case they give up within milliseconds.
+  std::optional<sim::Link> link() const { return link_; }
 
  private:
   struct alignas(128) Baton {
-    uint64_t turn = 0;
+    uint64_t bit = 0;
   };
 
-  std::array<Baton, 8> batons_;  // several, because the distance depends on the address
-  Baton uncontended_;
-  sim::Link link_;
+  struct alignas(128) Player {
+    std::vector<double> transfers_ns;
+    std::vector<double> requests_ns;
+  };
+  static constexpr size_t kBatons = 8;  // several, because the distance depends on the address
+
+  template <bool Value>
+  void play(Player& player);
+
+  std::array<Baton, kBatons> batons_;
+  std::array<Player, 2> players_;
+  std::optional<sim::Link> link_;
 };
 
 }  // namespace contend::kernels

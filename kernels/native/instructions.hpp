@@ -19,13 +19,27 @@ inline void fence(sim::Fence kind) {
 
 inline void pause() { asm volatile("pause" ::: "memory"); }
 
+// LOCK BTS or LOCK BTR on bit 0. Returns what the bit was.
+template <bool Value>
+bool exchange_bit(uint64_t& word) {
+  bool old = false;
+  if constexpr (Value) {
+    asm volatile("lock btsq $0, %0" : "+m"(word), "=@ccc"(old) : : "memory");
+  } else {
+    asm volatile("lock btrq $0, %0" : "+m"(word), "=@ccc"(old) : : "memory");
+  }
+  return old;
+}
+
 // Removes a line from every cache.
 inline void flush(const void* address) { asm volatile("clflush (%0)" : : "r"(address) : "memory"); }
 
 // Each step needs the last one's result. Bound by latency, it takes the same time whatever the
 // loop's alignment and whatever a sibling hardware thread is doing.
 inline void dependent_steps(uint64_t& chain, uint32_t steps) {
-  for (; steps != 0; --steps) asm volatile("imul %0, %0" : "+r"(chain) : : "cc");
+  uint64_t in_register = chain;
+  for (; steps != 0; --steps) asm volatile("imul %0, %0" : "+r"(in_register) : : "cc");
+  chain = in_register;
 }
 
 }  // namespace contend::kernels::isa

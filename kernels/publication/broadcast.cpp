@@ -13,7 +13,7 @@ class Broadcast {
   void run(Machine auto& m) {
     if (m.thread() == 0) {
       return loop_(m, [&](uint64_t n) {
-        if (!OnlyOnChange || n % kPeriod == 0) m.store(status_, n);
+        if (!OnlyOnChange || __builtin_expect(n % kPeriod == 0, 0)) m.store(status_, n);
       });
     }
     uint64_t last = 0;

@@ -21,7 +21,7 @@ Caches::Caches(std::span<const std::byte> memory, int cores, size_t capacity_lin
   }
 }
 
-bool Caches::snoop_others(int requester, LineNumber line, Access access) {
+bool Caches::snoop_others(int requester, LineNumber line, Access access, bool migrate) {
   Home& home = homes_[line];
   const BusRequest request = request_for(of(requester).find(line).state, access);
   // Where several caches hold a line none can write it, and a read changes nothing for them.
@@ -36,7 +36,8 @@ bool Caches::snoop_others(int requester, LineNumber line, Access access) {
     }
     home.contended |= was_modified || access == Access::Write;
     copy.contended = home.contended;
-    copy.state = snoop(copy.state, request).next;
+    copy.state =
+        snoop(copy.state, was_modified && migrate ? BusRequest::ReadForOwnership : request).next;
     copy.reserved &= can_read(copy.state);
     return !can_read(copy.state);
   });

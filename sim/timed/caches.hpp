@@ -47,8 +47,9 @@ class Caches {
   size_t line_count() const { return homes_.size(); }
   const std::vector<uint16_t>& holders(LineNumber line) const { return homes_[line].holders; }
 
-  // Shows a request to the other caches. True if one of them had modified the line.
-  bool snoop_others(int requester, LineNumber line, Access access);
+  // Shows a request to the other caches. True if one of them had modified the line. With `migrate`,
+  // that one gives the line up even to a reader.
+  bool snoop_others(int requester, LineNumber line, Access access, bool migrate);
   void fill(int core, LineNumber line, Access access);
   // One writer or many readers, every copy the same, and a directory that agrees.
   bool is_coherent(LineNumber line);

@@ -19,7 +19,7 @@ MemorySystem::MemorySystem(const MachineModel& model, int cores, std::span<const
     : model_(model),
       events_(events),
       statistics_(statistics),
-      check_coherence_(options.explore),
+      exploring_(options.explore),
       random_(options.seed),
       caches_(memory, cores, model.cache_lines),
       queues_(caches_.line_count()) {
@@ -28,22 +28,36 @@ MemorySystem::MemorySystem(const MachineModel& model, int cores, std::span<const
   }
 }
 
-void MemorySystem::request(int core, LineNumber line, Access access, Picos now) {
+void MemorySystem::request(int core, LineNumber line, Access access, Picos now, Picos issued) {
   std::vector<LineNumber>& misses = cores_[core].misses;
   if (std::ranges::find(misses, line) != misses.end()) return;
   misses.push_back(line);
   LineQueue& queue = queues_[line];
   queue.requests.push_back({core, access});
-  if (queue.being_served == 0) serve_next(line, now);
+  if (queue.being_served == 0) serve_next(line, now, std::max(issued, queue.idle_since));
 }
 
-void MemorySystem::buffer_store(int core, const BufferedStore& store, Picos now) {
+// Consecutive stores to one line commit together, so no other core can tell that one is missing.
+bool MemorySystem::merge_store(int core, const Location& location, uint64_t value) {
+  if (!model_.traits.merges_stores || exploring_) return false;
+  StoreBuffer& stores = cores_[core].stores;
+  for (auto store = stores.rbegin();
+       store != stores.rend() && store->location.line() == location.line(); ++store) {
+    if (!store->location.overlaps(location)) continue;
+    if (store->location.mask != location.mask) break;
+    store->value = value;
+    return true;
+  }
+  return false;
+}
+
+void MemorySystem::buffer_store(int core, const BufferedStore& store, Picos now, Picos issued) {
   CoreMemory& memory = cores_[core];
   memory.stores.push_back(store);
   if (store.not_before > now) events_.push(store.not_before, EventKind::Drain, core);
   // Stores commit in order, but they ask for their lines as they enter.
   const LineNumber line = store.location.line();
-  if (!can_write(memory.cache->find(line).state)) request(core, line, Access::Write, now);
+  if (!can_write(memory.cache->find(line).state)) request(core, line, Access::Write, now, issued);
   if (memory.stores.size() == 1) drain(core, now);
 }
 
@@ -52,7 +66,8 @@ void MemorySystem::drain(int core, Picos now) {
   while (!memory.stores.empty() && memory.stores.front().not_before <= now) {
     const BufferedStore& oldest = memory.stores.front();
     CachedLine& copy = memory.cache->find(oldest.location.line());
-    if (!can_write(copy.state)) return request(core, oldest.location.line(), Access::Write, now);
+    if (!can_write(copy.state))
+      return request(core, oldest.location.line(), Access::Write, now, now);
     oldest.location.write(copy, oldest.value);
     memory.stores.pop_front();
   }
@@ -74,7 +89,7 @@ Link MemorySystem::link_for(const Request& request, LineNumber line) const {
   return model_.link(request.core, std::min(request.core ^ 1, model_.cores - 1));
 }
 
-void MemorySystem::serve_next(LineNumber line, Picos now) {
+void MemorySystem::serve_next(LineNumber line, Picos now, Picos started) {
   LineQueue& queue = queues_[line];
   const Link link = link_for(queue.requests.front(), line);
   const auto is_write = [](const Request& request) { return request.access == Access::Write; };
@@ -83,15 +98,17 @@ void MemorySystem::serve_next(LineNumber line, Picos now) {
 
   const double draw = double(random_()) / double(std::minstd_rand::max());
   const double scale = 1 + kTransferSpread * (2 * draw - 1);
-  events_.push(now + 1 + to_picos(link.request_ns * scale), EventKind::Snoop, line);
-  events_.push(now + 1 + to_picos(link.transfer_ns * scale), EventKind::Fill, line);
+  const auto after = [&](double ns) { return 1 + std::max(now, started + to_picos(ns * scale)); };
+  events_.push(after(link.request_ns), EventKind::Snoop, line);
+  events_.push(after(link.transfer_ns), EventKind::Fill, line);
 }
 
 void MemorySystem::deliver_snoop(LineNumber line) {
   const Request& request = queues_[line].requests.front();
   const bool is_write = request.access == Access::Write;
   const size_t holders = caches_.holders(line).size();
-  if (caches_.snoop_others(request.core, line, request.access)) {
+  const bool migrate = model_.traits.migrates_on_read && queues_[line].being_served == 1;
+  if (caches_.snoop_others(request.core, line, request.access, migrate)) {
     ++(is_write ? statistics_.ownership_transfers : statistics_.load_transfers);
   }
   statistics_.invalidations += holders - caches_.holders(line).size();
@@ -105,12 +122,13 @@ std::span<const int> MemorySystem::deliver_fill(LineNumber line, Picos now) {
     std::erase(cores_[request.core].misses, line);
     filled_.push_back(request.core);
   }
-  if (check_coherence_ && !caches_.is_coherent(line)) {
+  if (exploring_ && !caches_.is_coherent(line)) {
     throw Error("the simulation failed", "the caches disagree about a line", "Please report this.");
   }
   queue.requests.erase(queue.requests.begin(), queue.requests.begin() + queue.being_served);
   queue.being_served = 0;
-  if (!queue.requests.empty()) serve_next(line, now);
+  queue.idle_since = now;
+  if (!queue.requests.empty()) serve_next(line, now, now);
   for (const int core : filled_) drain(core, now);
   return filled_;
 }

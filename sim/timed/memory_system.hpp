@@ -22,6 +22,9 @@ struct Location {
   uint64_t mask;
 
   LineNumber line() const { return word / LineData().size(); }
+  bool overlaps(const Location& other) const {
+    return word == other.word && (mask & other.mask) != 0;
+  }
   uint64_t extract(uint64_t whole) const { return (whole & mask) >> shift; }
   uint64_t read(const CachedLine& copy) const {
     return extract(copy.data[word % copy.data.size()]);
@@ -55,9 +58,12 @@ class MemorySystem {
   CoreMemory& core(int index) { return cores_[index]; }
   Caches& caches() { return caches_; }
 
-  // Does nothing if the core has already asked for the line.
-  void request(int core, LineNumber line, Access access, Picos now);
-  void buffer_store(int core, const BufferedStore& store, Picos now);
+  // Does nothing if the core has already asked for the line. `issued` is when the request left
+  // the core, which is before now if that was behind a stalled instruction.
+  void request(int core, LineNumber line, Access access, Picos now, Picos issued);
+  // True if the store could replace a buffered one.
+  bool merge_store(int core, const Location& location, uint64_t value);
+  void buffer_store(int core, const BufferedStore& store, Picos now, Picos issued);
   void drain(int core, Picos now);
 
   void deliver_snoop(LineNumber line);
@@ -72,15 +78,16 @@ class MemorySystem {
   struct LineQueue {
     std::vector<Request> requests;
     size_t being_served = 0;  // the first so many
+    Picos idle_since = 0;
   };
 
-  void serve_next(LineNumber line, Picos now);
+  void serve_next(LineNumber line, Picos now, Picos started);
   Link link_for(const Request& request, LineNumber line) const;
 
   const MachineModel& model_;
   EventQueue& events_;
   Statistics& statistics_;
-  bool check_coherence_;
+  bool exploring_;
   std::minstd_rand random_;
   Caches caches_;
   std::vector<CoreMemory> cores_;

@@ -38,11 +38,10 @@ Statistics Scheduler::run(const std::function<void(Thread&)>& body) {
 
   const auto unfinished = std::ranges::count(statistics_.thread_ns, -1);
   if (unfinished != 0 && !failure_) {
-    failure_ = std::make_exception_ptr(
-        Error("the simulation ended in deadlock",
-              fmt::format("{} of {} threads sleep with nobody to wake them", unfinished,
-                          threads_.size()),
-              "Look for a lost wake-up."));
+    failure_ = std::make_exception_ptr(Error(
+        "the simulation ended in deadlock",
+        fmt::format("{} of {} threads sleep with nobody to wake them", unfinished, threads_.size()),
+        "Look for a lost wake-up."));
   }
   if (failure_) {
     for (const Thread& thread : threads_) {
@@ -61,7 +60,7 @@ int Scheduler::finish(Thread& thread, const std::function<void(Thread&)>& body) 
     if (!failure_) {
       body(thread);
       thread.drain_stores();
-      run_next(thread.core_, thread.clock_);
+      run_next(thread.core_, thread.pipeline_.clock());
     }
   } catch (...) {
     if (!failure_) failure_ = std::current_exception();
@@ -122,12 +121,12 @@ int Scheduler::handle(const TimedEvent& event) {
 int Scheduler::unblock(int core, Picos now) {
   if (!std::exchange(cores_[core].awaits_memory, false)) return kNobody;
   Thread& thread = threads_[cores_[core].running];
-  thread.clock_ = std::max(thread.clock_, now);
+  thread.pipeline_.wait_until(now);
   return thread.thread();
 }
 
 void Scheduler::catch_up(Thread& thread) {
-  events_.push(thread.clock_, EventKind::Resume, thread.thread());
+  events_.push(thread.pipeline_.clock(), EventKind::Resume, thread.thread());
   suspend();
   if (std::exchange(cores_[thread.core_].slice_over, false)) {
     ++statistics_.preemptions;
@@ -144,7 +143,7 @@ void Scheduler::await_memory(Thread& thread) {
 void Scheduler::yield(Thread& thread) {
   if (cores_[thread.core_].ready.empty()) return;
   cores_[thread.core_].ready.push_back(thread.thread());
-  run_next(thread.core_, thread.clock_);
+  run_next(thread.core_, thread.pipeline_.clock());
   suspend();
 }
 
@@ -153,7 +152,7 @@ bool Scheduler::sleep(Thread& thread, uint32_t futex, Picos deadline) {
   sleeps_[thread.thread()] = {futex, deadline};
   futex_queues_[futex].push_back(thread.thread());
   if (deadline != kNever) events_.push(deadline, EventKind::Timeout, thread.thread());
-  run_next(thread.core_, thread.clock_);
+  run_next(thread.core_, thread.pipeline_.clock());
   suspend();
   return !sleeps_[thread.thread()].timed_out;
 }
@@ -196,8 +195,8 @@ void Scheduler::run_next(int index, Picos now) {
   core.running = core.ready.front();
   core.ready.pop_front();
   Thread& thread = threads_[core.running];
-  thread.clock_ = std::max(thread.clock_, now);
-  events_.push(thread.clock_, EventKind::Resume, core.running);
+  thread.pipeline_.wait_until(now);
+  events_.push(thread.pipeline_.clock(), EventKind::Resume, core.running);
   if (!core.ready.empty()) start_slice(index, now);
 }
 

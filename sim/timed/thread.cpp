@@ -29,8 +29,9 @@ Thread::Thread(Scheduler& scheduler, int index, int core)
       core_(core),
       access_(std::max<Picos>(1, to_picos(scheduler.model_.costs.access_ns))),
       atomic_(std::max<Picos>(1, to_picos(scheduler.model_.costs.atomic_ns))),
-      window_(to_picos(scheduler.model_.costs.window_ns)),
-      lead_(scheduler.options_.explore ? -kNever : kUncontendedLead) {}
+      lead_(scheduler.options_.explore ? -kNever : kUncontendedLead),
+      pipeline_(to_picos(scheduler.model_.costs.window_ns)),
+      random_(scheduler.random_()) {}
 
 inline Location Thread::locate(const void* word, size_t bytes) const {
   const uintptr_t offset = reinterpret_cast<uintptr_t>(word) - memory_start_;
@@ -41,19 +42,13 @@ inline Location Thread::locate(const void* word, size_t bytes) const {
 
 inline bool Thread::may_run_ahead(const CachedLine& copy) const {
   const Picos lead = copy.contended ? std::min<Picos>(lead_, 0) : lead_;
-  return clock_ < events_->horizon() + lead && memory_->stores.empty();
-}
-
-// While an instruction waits to retire, the core gets on with the work after it.
-inline void Thread::retire(Picos started, Picos cost) {
-  clock_ += cost;
-  slack_ = std::min(window_, slack_ + clock_ - started);
+  return pipeline_.clock() < events_->horizon() + lead && memory_->stores.empty();
 }
 
 // Lets everything that is due before this thread's next instruction happen.
 void Thread::take_turn() {
-  clock_ += random_delay();
-  if (clock_ >= events_->horizon()) scheduler_->catch_up(*this);
+  pipeline_.wait_until(pipeline_.clock() + random_delay());
+  if (pipeline_.clock() >= events_->horizon()) scheduler_->catch_up(*this);
 }
 
 // Mostly none, and otherwise anything from a nanosecond to the length of a sleep.
@@ -69,35 +64,42 @@ void Thread::drain_stores() {
   while (!memory_->stores.empty()) scheduler_->await_memory(*this);
 }
 
+void Thread::ask_for(const Location& location, Access access) {
+  scheduler_->memory_system_.request(core_, location.line(), access, pipeline_.clock(),
+                                     pipeline_.issued());
+}
+
 uint64_t Thread::load_at(const void* word, size_t bytes) {
   const Location location = locate(word, bytes);
   const CachedLine& copy = memory_->cache->find(location.line());
   if (!can_read(copy.state) || !may_run_ahead(copy)) return load_slowly(location);
-  retire(clock_, access_);
+  pipeline_.retire_load(access_);
   return location.read(copy);
 }
 
 uint64_t Thread::load_slowly(const Location& location) {
   take_turn();
-  const Picos started = clock_;
+  const Picos started = pipeline_.clock();
   const auto overlaps = [&](const BufferedStore& store) {
-    return store.location.word == location.word && (store.location.mask & location.mask) != 0;
+    return store.location.overlaps(location);
   };
-  if (const auto entry = forwarding_entry(memory_->stores, overlaps)) {
-    const BufferedStore& store = memory_->stores[*entry];
-    if ((location.mask & ~store.location.mask) == 0) {
-      retire(started, access_);
-      return location.extract(store.value << store.location.shift);
+  const auto is_here = [&] { return can_read(memory_->cache->find(location.line()).state); };
+  while (true) {
+    const auto entry = forwarding_entry(memory_->stores, overlaps);
+    const BufferedStore* store = entry ? &memory_->stores[*entry] : nullptr;
+    // A store cannot forward to a wider load.
+    const bool forwards = store != nullptr && (location.mask & ~store->location.mask) == 0;
+    if (forwards ? is_here() || scheduler_->model_.traits.forwards_on_miss : !entry && is_here()) {
+      const bool waited = pipeline_.clock() != started;
+      pipeline_.stalled_since(started);
+      pipeline_.retire_load(access_);
+      if (spinning_ && waited && guesses_wrong()) serialize();
+      return forwards ? location.extract(store->value << store->location.shift)
+                      : location.read(memory_->cache->find(location.line()));
     }
-    drain_stores();  // a store cannot forward to a wider load
-  }
-  while (!can_read(memory_->cache->find(location.line()).state)) {
-    scheduler_->memory_system_.request(core_, location.line(), Access::Read, clock_);
+    if (!is_here()) ask_for(location, Access::Read);
     scheduler_->await_memory(*this);
   }
-  retire(started, access_);
-  if (spinning_) serialize();  // the core guessed that the loop would go round again
-  return location.read(memory_->cache->find(location.line()));
 }
 
 void Thread::store_at(void* word, size_t bytes, uint64_t value) {
@@ -108,41 +110,44 @@ void Thread::store_at(void* word, size_t bytes, uint64_t value) {
   } else {
     store_slowly(location, value);
   }
-  retire(clock_, access_);
+  pipeline_.retire(access_);
+  spinning_ = false;
 }
 
 void Thread::store_slowly(const Location& location, uint64_t value) {
   take_turn();
+  if (scheduler_->memory_system_.merge_store(core_, location, value)) return;
   while (memory_->stores.full()) scheduler_->await_memory(*this);
   const Picos delay = random_delay();
-  const BufferedStore store{location, value, delay == 0 ? 0 : clock_ + delay};
-  scheduler_->memory_system_.buffer_store(core_, store, clock_);
+  const BufferedStore store{location, value, delay == 0 ? 0 : pipeline_.clock() + delay};
+  scheduler_->memory_system_.buffer_store(core_, store, pipeline_.clock(), pipeline_.issued());
 }
 
 CachedLine& Thread::own_line(const Location& location) {
   take_turn();
-  const Picos started = clock_;
+  const Picos started = pipeline_.clock();
+  if (!can_write(memory_->cache->find(location.line()).state)) ask_for(location, Access::Write);
   while (true) {
     CachedLine& copy = memory_->cache->find(location.line());
     const bool draining = !memory_->stores.empty();
     if (can_write(copy.state) && !draining) {
-      retire(started, 0);
+      pipeline_.stalled_since(started);
       return copy;
     }
-    if (!draining)
-      scheduler_->memory_system_.request(core_, location.line(), Access::Write, clock_);
-    const Picos before = clock_;
+    if (!draining) ask_for(location, Access::Write);
+    const Picos before = pipeline_.clock();
     scheduler_->await_memory(*this);
-    if (draining) scheduler_->statistics_.fence_stall_ns += to_ns(clock_ - before);
+    if (draining) scheduler_->statistics_.fence_stall_ns += to_ns(pipeline_.clock() - before);
   }
 }
 
 uint64_t Thread::update_at(void* word, size_t bytes, Update update, uint64_t operand,
                            uint64_t expected) {
   const Location location = locate(word, bytes);
+  // It takes effect as it ends, so the stores just after it usually reach the line with it.
+  pipeline_.retire(atomic_);
   CachedLine* copy = &memory_->cache->find(location.line());
   if (!can_write(copy->state) || !may_run_ahead(*copy)) copy = &own_line(location);
-  retire(clock_, atomic_);
   const uint64_t old = location.read(*copy);
   uint64_t value = operand;
   switch (update) {
@@ -171,7 +176,7 @@ bool Thread::store_conditional(uint64_t& word, uint64_t value) {
   const uint64_t preemptions = scheduler_->statistics_.preemptions;
   CachedLine* copy = &memory_->cache->find(location.line());
   if (copy->reserved) copy = &own_line(location);
-  retire(clock_, atomic_);
+  pipeline_.retire(atomic_);
   if (!std::exchange(copy->reserved, false) || scheduler_->statistics_.preemptions != preemptions) {
     serialize();
     return false;
@@ -182,35 +187,33 @@ bool Thread::store_conditional(uint64_t& word, uint64_t value) {
 
 void Thread::fence(Fence kind) {
   const Costs& costs = scheduler_->model_.costs;
-  const Picos started = clock_;
+  const Picos started = pipeline_.clock();
   if (waits_for_drain(kind)) drain_stores();
+  pipeline_.stalled_since(started);
   switch (kind) {
-    case Fence::Sfence: retire(started, access_); break;
-    case Fence::LockAdd: retire(started, atomic_); break;  // on a line of its own stack
+    case Fence::Sfence: pipeline_.retire(access_); break;
+    case Fence::LockAdd: pipeline_.retire(atomic_); break;  // on a line of its own stack
     case Fence::Lfence:
     case Fence::Mfence:
-      clock_ += to_picos(kind == Fence::Mfence ? costs.mfence_ns : costs.lfence_ns);
-      serialize();
+      pipeline_.serialize(to_picos(kind == Fence::Mfence ? costs.mfence_ns : costs.lfence_ns));
   }
-  scheduler_->statistics_.fence_stall_ns += to_ns(clock_ - started);
+  scheduler_->statistics_.fence_stall_ns += to_ns(pipeline_.clock() - started);
 }
 
 void Thread::pause() {
-  clock_ += to_picos(scheduler_->model_.costs.pause_ns);
-  serialize();
+  pipeline_.serialize(to_picos(scheduler_->model_.costs.pause_ns));
   spinning_ = true;
 }
 
 // A system call does its work halfway through.
 void Thread::enter_kernel() {
-  clock_ += to_picos(scheduler_->model_.costs.syscall_ns / 2);
+  pipeline_.serialize(to_picos(scheduler_->model_.costs.syscall_ns / 2));
   take_turn();
   drain_stores();
 }
 
 void Thread::leave_kernel() {
-  clock_ += to_picos(scheduler_->model_.costs.syscall_ns / 2);
-  serialize();
+  pipeline_.serialize(to_picos(scheduler_->model_.costs.syscall_ns / 2));
 }
 
 bool Thread::futex_wait(uint32_t& word, uint32_t expected, uint64_t timeout_ns) {
@@ -219,7 +222,8 @@ bool Thread::futex_wait(uint32_t& word, uint32_t expected, uint64_t timeout_ns) 
   bool in_time = true;
   if (load(word) == expected) {
     const auto futex = uint32_t(reinterpret_cast<uintptr_t>(&word) - memory_start_);
-    const Picos deadline = timeout_ns == 0 ? kNever : clock_ + to_picos(double(timeout_ns));
+    const Picos deadline =
+        timeout_ns == 0 ? kNever : pipeline_.clock() + to_picos(double(timeout_ns));
     in_time = scheduler_->sleep(*this, futex, deadline);
   }
   leave_kernel();
@@ -232,8 +236,9 @@ int Thread::futex_wake(uint32_t& word, int waiters) {
   const auto futex = uint32_t(reinterpret_cast<uintptr_t>(&word) - memory_start_);
   enter_kernel();
   int woken = 0;
-  while (woken < waiters && scheduler_->wake_one(futex, clock_ + to_picos(costs.wakeup_ns))) {
-    clock_ += to_picos(costs.wake_ns);
+  while (woken < waiters &&
+         scheduler_->wake_one(futex, pipeline_.clock() + to_picos(costs.wakeup_ns))) {
+    pipeline_.serialize(to_picos(costs.wake_ns));
     ++woken;
   }
   leave_kernel();

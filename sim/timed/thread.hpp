@@ -5,8 +5,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "sim/protocol.hpp"
 #include "sim/store_buffer.hpp"
-#include "sim/timed/event_queue.hpp"
+#include "sim/timed/pipeline.hpp"
 
 namespace contend::sim {
 
@@ -22,7 +23,7 @@ class Thread {
 
  public:
   int thread() const { return index_; }
-  double now_ns() const { return to_ns(clock_); }
+  double now_ns() const { return to_ns(pipeline_.clock()); }
 
   template <std::unsigned_integral T>
   T load(const T& word) {
@@ -59,14 +60,12 @@ class Thread {
   void pause();
   // Computation that needs no result from the memory operations before it.
   void work(double ns) {
-    const Picos length = to_picos(ns);
-    const Picos done_already = length < slack_ ? length : slack_;
-    slack_ -= done_already;
-    clock_ += length - done_already;
-    spinning_ &= length == 0;
+    if (ns == 0) return;
+    pipeline_.work(to_picos(ns * (1 + kWorkSpread * next_random() / 0x1p31)));
+    spinning_ = false;
   }
   // What follows cannot start early: it needs the last result, or a branch on it was mispredicted.
-  void serialize() { slack_ = 0; }
+  void serialize() { pipeline_.serialize(); }
 
   // False when the timeout ran out. A timeout of zero means none.
   bool futex_wait(uint32_t& word, uint32_t expected, uint64_t timeout_ns = 0);
@@ -76,6 +75,9 @@ class Thread {
  private:
   friend class Scheduler;
   enum class Update : uint8_t { CompareAndSwap, Swap, Add, Or };
+
+  // Real threads drift against each other, and so do not keep the phase that they started in.
+  static constexpr double kWorkSpread = 0.02;
 
   Thread(Scheduler& scheduler, int index, int core);
 
@@ -87,12 +89,16 @@ class Thread {
   void store_slowly(const Location& location, uint64_t value);
   CachedLine& own_line(const Location& location);
 
+  int32_t next_random() { return int32_t(random_ = random_ * 1664525 + 1013904223); }
+  // Nothing tells a core which miss will end a spin, so it guesses right half the time.
+  bool guesses_wrong() { return next_random() < 0; }
+
   Location locate(const void* word, size_t bytes) const;
   bool may_run_ahead(const CachedLine& copy) const;
   void take_turn();
   Picos random_delay();
   void drain_stores();
-  void retire(Picos started, Picos cost);
+  void ask_for(const Location& location, Access access);
   void enter_kernel();
   void leave_kernel();
 
@@ -105,12 +111,11 @@ class Thread {
   int core_;
   Picos access_;
   Picos atomic_;
-  Picos window_;
   Picos lead_;  // how far it may run ahead of the others; negative when exploring
 
-  Picos clock_ = 0;        // when its last instruction retired
-  Picos slack_ = 0;        // later work that the core has done while earlier instructions stalled
-  bool spinning_ = false;  // it has paused, and done no work since
+  Pipeline pipeline_;
+  uint32_t random_;        // a generator cheap enough for every operation
+  bool spinning_ = false;  // it has paused, and has neither worked nor stored since
 };
 
 }  // namespace contend::sim

@@ -21,6 +21,9 @@ bool is_worth_a_row(const KernelResult& result, const std::string& name,
   if (std::ranges::count(report.events, name) != 0) return true;
   if (name == kHandoffsPerOp && metric.source == result.metrics.at(kTransfersPerOp).source)
     return false;
+  if (name == "inflations_per_op" || name == "revocations_per_op") {
+    return std::max(metric.measured, metric.predicted) > 0;  // one in a whole run matters
+  }
   if (name == kFairness) return result.point.threads() > 1;
   if (name == kFenceStallPerOp)
     return metric.measured || (!report.is_measured() && metric.predicted > 0.5);

@@ -30,7 +30,7 @@ struct MetricLabel {
 };
 
 // In the order shown.
-constexpr std::array<MetricLabel, 10> kMetricLabels = {{
+constexpr std::array<MetricLabel, 11> kMetricLabels = {{
     {kTimePerOp, "time", true},
     {kTransfersPerOp, "line transfers"},
     {kFenceStallPerOp, "fence stall", true},
@@ -40,6 +40,7 @@ constexpr std::array<MetricLabel, 10> kMetricLabels = {{
     {"inflations_per_op", "inflations"},
     {"revocations_per_op", "revocations"},
     {kParksPerOp, "parks"},
+    {"spins_per_op", "spin turns"},
     {kFairness, "fairness"},
 }};
 

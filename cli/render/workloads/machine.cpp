@@ -37,6 +37,9 @@ std::string render_machine(const sim::MachineModel& model, const std::vector<int
   for (const sim::CostField& cost : sim::kCostFields) {
     costs.add({cost.name, format_number(model.costs.*cost.member), cost.meaning});
   }
+  for (const sim::TraitField& trait : sim::kTraitFields) {
+    costs.add({trait.name, model.traits.*trait.member ? "yes" : "no", trait.meaning});
+  }
   if (model.cores == 1) return text + costs.render();
   const sim::Link& link = model.link(0, 1);
   costs.add({"transfer_ns", format_number(link.transfer_ns),
@@ -54,6 +57,8 @@ Json machine_summary_json(const sim::MachineModel& model) {
                {"cores", model.cores}};
   for (const sim::CostField& cost : sim::kCostFields)
     json["costs"][cost.name] = model.costs.*cost.member;
+  for (const sim::TraitField& trait : sim::kTraitFields)
+    json["traits"][trait.name] = model.traits.*trait.member;
   if (model.cores > 1) {
     json["costs"]["transfer_ns"] = model.link(0, 1).transfer_ns;
     json["costs"]["request_ns"] = model.link(0, 1).request_ns;
