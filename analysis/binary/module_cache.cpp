@@ -110,6 +110,15 @@ LoadedModule ModuleCache::data_at(const ProcessImage& image, uint64_t address) {
   return {};
 }
 
+LoadedModule ModuleCache::library_with(const ProcessImage& image, std::string_view symbol) {
+  // Libraries are mapped downward, in the order in which the dynamic linker searches them.
+  for (auto mapping = image.code.rbegin(); mapping != image.code.rend(); ++mapping) {
+    const LoadedModule library = load(image.pid, *mapping);
+    if (library && mapping->path != "[vdso]" && library->symbols().exported(symbol)) return library;
+  }
+  return {};
+}
+
 std::vector<std::string> ModuleCache::warnings() const {
   std::vector<std::string> all;
   for (const auto& [key, entry] : entries_) {

@@ -28,6 +28,8 @@ class ModuleCache {
   LoadedModule load(int pid, const Mapping& mapping);
   LoadedModule code_at(const ProcessImage& image, uint64_t address);
   LoadedModule data_at(const ProcessImage& image, uint64_t address);
+  // The first library of the process that exports a symbol.
+  LoadedModule library_with(const ProcessImage& image, std::string_view symbol);
   std::vector<std::string> warnings() const;
 
  private:

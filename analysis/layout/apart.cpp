@@ -102,7 +102,7 @@ std::vector<std::string> straddling_slots(const TypeLayout& layout, uint64_t lin
         line_size, line_size));
   }
   if (warnings.empty() && !layout.is_variable && layout.size % line_size == 0 && layout.size > 0 &&
-      layout.alignment < line_size) {
+      layout.size <= 2 * line_size && layout.alignment < line_size) {
     warnings.push_back(fmt::format(
         "{} is {} bytes but aligned to only {}, so in an array neighbours can share a line. If the "
         "size is meant as padding, give it alignas({}).",

@@ -114,6 +114,25 @@ void note_array(const Placement& other, const Placement& chosen, uint64_t addres
   name.element_type = types.plain_name_of(other.path[step].type);
 }
 
+// The elements of one array are not separate objects. 0 if the array's start is not known.
+uint64_t array_start(const std::vector<Placement>& all, const DataName& name, uint64_t address) {
+  uint64_t start = 0;
+  for (const Placement& each : all) {
+    if (!each.sighting.is_exact) continue;
+    for (size_t i = 1; i < each.path.size(); i++) {
+      if (each.indices_known && each.path[i].kind == PathStep::Kind::Element &&
+          each.path[i].size == name.element_size) {
+        return address - offset_within(each, i - 1);
+      }
+    }
+    if (each.in_array && each.path[0].size == name.element_size) {
+      const uint64_t pointer = address - each.sighting.offset;
+      start = start == 0 ? pointer : std::min(start, pointer);
+    }
+  }
+  return start;
+}
+
 DataName name_of(const Placement& chosen, const std::vector<Placement>& all, uint64_t address) {
   DataName name = describe_object(*chosen.sighting.types, chosen.path, chosen.root.value_or(0),
                                   address - chosen.offset);
@@ -124,8 +143,21 @@ DataName name_of(const Placement& chosen, const std::vector<Placement>& all, uin
     if (other.sighting.storage == Storage::ThreadStack) name.storage = Storage::ThreadStack;
     if (name.element_size == 0) note_array(other, chosen, address, name);
   }
+  if (name.element_size >= name.object_size) name.object_address = array_start(all, name, address);
   if (!chosen.indices_known) name.object_address = 0;
   return name;
+}
+
+// A library's variable that the program uses directly is copied into the program's own data. This
+// gives the library instead, placed so that its variable is at the copy.
+LoadedModule describer_of(ModuleCache& modules, const ProcessImage& image, uint64_t address) {
+  const LoadedModule home = modules.data_at(image, address);
+  const Symbol* symbol = home ? home->symbols().object_at(address - home.bias) : nullptr;
+  if (symbol == nullptr || !home->symbols().is_copy(symbol->range.start)) return home;
+  const LoadedModule library = modules.library_with(image, symbol->name);
+  if (!library) return home;
+  return {library.module,
+          home.bias + symbol->range.start - *library->symbols().exported(symbol->name)};
 }
 
 }  // namespace
@@ -137,7 +169,7 @@ DataName DataNamer::name(const ProcessImage& image, const ThreadState& state, ui
   const uint64_t access_size = trace.access_size(access_ip);
 
   GlobalName global;
-  if (const LoadedModule home = modules_.data_at(image, address)) {
+  if (const LoadedModule home = describer_of(modules_, image, address)) {
     const auto user = std::ranges::find(
         frames, home.module, [](const MachineFrame& each) { return each.module.module; });
     global =

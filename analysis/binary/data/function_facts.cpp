@@ -39,7 +39,7 @@ struct FunctionFacts::Variable {
 };
 
 FunctionFacts::FunctionFacts(Module& module, std::vector<Operation> code)
-    : module_(module), flow_(std::move(code), module.symbols()) {
+    : module_(module), flow_(module, std::move(code)) {
   const std::vector<Operation>& operations = flow_.code();
   const Die function =
       operations.empty() ? Die() : module.debug_info().function_at(operations.front().address);

@@ -113,7 +113,7 @@ const std::optional<PointerTrace::Site>& PointerTrace::site_of(size_t index) {
   const FlowState state = site->facts->flow().before(site->position);
   const FrameView view(frame, state_);
   for (int number = 0; number < kGeneralRegisters; number++) {
-    note(state.registers[number], view.in_register(number));
+    if (!state.is_exposed(number)) note(state.registers[number], view.in_register(number));
   }
   for (const auto& [slot, value] : state.slots) {
     if (const auto base = site->known.find(slot.first); base != site->known.end()) {
@@ -336,7 +336,8 @@ std::vector<Sighting> PointerTrace::from_access(uint64_t access_ip) {
   std::vector<Sighting> sightings;
   const Registers& registers = state_.registers;
   for (int number = 0; number < kGeneralRegisters; number++) {
-    if (!registers.has(number) || registers.values[number] != address_) continue;
+    if (!registers.has(number) || registers.values[number] != address_ || state.is_exposed(number))
+      continue;
     for (Sighting& each : explain(*site, {state.registers[number], address_})) {
       add_sighting(sightings, std::move(each));
     }

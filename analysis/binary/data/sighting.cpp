@@ -40,7 +40,8 @@ bool may_be_element(const Sighting& sighting, uint64_t size) {
 
 bool is_reference_count(const Placement& placement) {
   return std::ranges::any_of(placement.path, [](const PathStep& step) {
-    return is_named(step.owner, {"_Sp_counted_base<", "__shared_count", "__shared_weak_count"}) ||
+    return step.name == "_M_use_count" || step.name == "_M_weak_count" ||
+           step.name == "__shared_owners_" || step.name == "__shared_weak_owners_" ||
            (is_named(step.owner, {"ArcInner<"}) && step.name != "data");
   });
 }

@@ -213,7 +213,9 @@ bool Types::is_library(const Die& record) {
 
 bool Types::is_closure(const Die& record) {
   const std::string_view name = record.name();
-  if (!name.empty()) return name.starts_with("<lambda") || name.starts_with("{closure");
+  if (!name.empty())
+    return name.starts_with("<lambda") || name.starts_with("{closure") ||
+           name.starts_with("{async") || name.starts_with(".omp_data");
   // Clang makes a closure a class. GCC makes it a structure and gives it a destructor or a call.
   return record.tag() == DW_TAG_class_type ||
          std::ranges::any_of(record.children(), [](const Die& child) {

@@ -12,7 +12,7 @@
 
 namespace contend::binary {
 
-constexpr size_t kLargeFileBytes = size_t{32} << 20;  // malloc never page-aligns this much
+constexpr size_t kLargeFileBytes = size_t{32} << 20;
 
 std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
   // Checked before opening, because to open a device or a pipe can block or have effects.
@@ -24,7 +24,7 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
   file->inode_ = status.st_ino;
   elf_version(EV_CURRENT);
   if (!file->read_headers(elf_begin(file->fd_.get(), ELF_C_READ_MMAP, nullptr))) return nullptr;
-  // libelf maps whole pages; were it to fall back on reading, the bytes would be on the heap.
+  // Should libelf have fallen back on reading, the bytes are on the heap and not at a page's start.
   const auto all = file->contents();
   if (reinterpret_cast<uintptr_t>(all.data()) % 4096 == 0 && all.size() > kLargeFileBytes) {
     file->mapped_ = all;

@@ -62,6 +62,7 @@ void SymbolTable::read_symbols(const ElfFile& file, const Section& table) {
     if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT) continue;
     const std::string_view name = symbol_name(file, table.link, entry);
     if (name.empty()) continue;
+    if (type == STT_GNU_IFUNC) resolvers_.insert(entry.st_value);
     (type == STT_OBJECT ? objects_ : functions_)
         .push_back({{entry.st_value, entry.st_value + entry.st_size},
                     name,
@@ -75,8 +76,7 @@ void SymbolTable::read_symbols(const ElfFile& file, const Section& table) {
 
 void SymbolTable::read_imports(const ElfFile& file, const Section& relocations) {
   const Section* table = file.section(".dynsym");
-  if (table == nullptr || elf_ndxscn(table->handle) != relocations.link) return;
-  Elf_Data* symbols = elf_getdata(table->handle, nullptr);
+  Elf_Data* symbols = table != nullptr ? elf_getdata(table->handle, nullptr) : nullptr;
   Elf_Data* data = elf_getdata(relocations.handle, nullptr);
   GElf_Rela entry;
   for (int i = 0; gelf_getrela(data, i, &entry) != nullptr; i++) {
@@ -87,6 +87,11 @@ void SymbolTable::read_imports(const ElfFile& file, const Section& relocations) 
       imports_[entry.r_offset] = symbol_name(file, table->link, symbol);
     } else if (type == R_X86_64_RELATIVE && got_.contains(entry.r_offset)) {
       local_slots_[entry.r_offset] = entry.r_addend;
+    } else if (type == R_X86_64_COPY) {
+      copies_.insert(entry.r_offset);
+    } else if (type == R_X86_64_IRELATIVE) {
+      local_slots_[entry.r_offset] = entry.r_addend;
+      resolvers_.insert(entry.r_addend);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "analysis/binary/elf/elf_file.hpp"
@@ -25,6 +26,10 @@ class SymbolTable {
   const Symbol* function_at(uint64_t address) const { return find(functions_, address); }
   const Symbol* object_at(uint64_t address) const { return find(objects_, address); }
 
+  // Whether the function here only chooses the real one at load time, as that of memcpy does.
+  bool is_resolver(uint64_t address) const { return resolvers_.contains(address); }
+  // Whether the dynamic linker copies a library's variable to this address.
+  bool is_copy(uint64_t address) const { return copies_.contains(address); }
   std::optional<uint64_t> exported(std::string_view name) const;
   // The symbol whose address the dynamic linker puts in this slot, or empty.
   std::string_view imported_at(uint64_t slot) const;
@@ -40,6 +45,8 @@ class SymbolTable {
   std::vector<Symbol> objects_;
   std::unordered_map<std::string_view, uint64_t> exports_;
   std::unordered_map<uint64_t, std::string_view> imports_;
+  std::unordered_set<uint64_t> resolvers_;
+  std::unordered_set<uint64_t> copies_;
   AddressRange got_;
   std::unordered_map<uint64_t, uint64_t> local_slots_;
 };

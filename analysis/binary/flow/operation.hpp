@@ -11,6 +11,7 @@ namespace contend::binary {
 // By DWARF number (System V ABI for x86-64).
 constexpr int kGeneralRegisters = 16;
 constexpr int kResultRegister = 0;
+constexpr int kSecondResultRegister = 1;
 constexpr int kFirstArgumentRegister = 5;
 constexpr uint32_t kPreservedRegisters = 1U << 3 | 1U << 6 | 0xfU << 12;
 constexpr uint32_t kArgumentRegisters = 1U << 5 | 1U << 4 | 1U << 1 | 1U << 2 | 1U << 8 | 1U << 9;

@@ -19,8 +19,8 @@ Value FlowState::in_slot(const Value& address) const {
                                                                            : Value();
 }
 
-ValueFlow::ValueFlow(std::vector<Operation> code, const SymbolTable& symbols)
-    : code_(std::move(code)), control_(code_), symbols_(symbols), origins_(1) {
+ValueFlow::ValueFlow(Module& module, std::vector<Operation> code)
+    : code_(std::move(code)), control_(code_), module_(module), origins_(1) {
   for (int number = 0; number < kGeneralRegisters; number++) {
     origins_.push_back({.kind = Origin::Kind::Entry, .register_number = number});
   }
@@ -72,6 +72,7 @@ FlowState ValueFlow::merge(size_t block, const std::vector<std::optional<FlowSta
     merged.registers[number] = choose(block, {0, number}, std::move(inputs), settle);
   }
   if (sources.empty()) return merged;
+  for (const FlowState* source : sources) merged.exposed |= source->exposed;
   for (const auto& [slot, value] : sources.front()->slots) {
     std::vector<Value> inputs;
     for (const FlowState* source : sources) {
@@ -135,7 +136,8 @@ Value ValueFlow::read(size_t position, const Operand& operand, const FlowState& 
   if (operand.size != 8) return make(position, kLoaded, {.kind = Origin::Kind::Integer});
   const Value address = address_of(position, state);
   if (const Value held = state.in_slot(address); !held.is_unknown()) return held;
-  if (const auto target = address.number() ? symbols_.slot_target(address.offset) : std::nullopt) {
+  if (const auto target =
+          address.number() ? module_.symbols().slot_target(address.offset) : std::nullopt) {
     return Value::constant(*target);
   }
   return make(position, kLoaded, {.kind = Origin::Kind::Load, .inputs = {address}});
@@ -176,10 +178,23 @@ void ValueFlow::store(const Value& address, uint64_t size, const Value& value,
 void ValueFlow::call(size_t position, FlowState& state) {
   for (int number = 0; number < kGeneralRegisters; number++) {
     // The callee may change a slot whose address it is given.
-    if ((kArgumentRegisters >> number & 1) != 0) store(state.registers[number], 8, {}, state);
-    if ((kPreservedRegisters >> number & 1) == 0 && number != kSp) state.registers[number] = {};
+    if ((kArgumentRegisters >> number & 1) != 0 && !state.is_exposed(number)) {
+      store(state.registers[number], 8, {}, state);
+    }
   }
-  state.registers[kResultRegister] = make(position, kResultRegister, {Origin::Kind::Result});
+  const auto [known, is_new] = calls_.try_emplace(position);
+  if (is_new) known->second = effect_of(module_, code_[position]);
+  const CallEffect& effect = known->second;
+  state.exposed = (state.exposed | effect.written) & ~(1U << kSp);
+  if (effect.returns_first_argument) {
+    state.registers[kResultRegister] = state.registers[kFirstArgumentRegister];
+  } else if ((effect.written >> kResultRegister & 1) != 0) {
+    state.registers[kResultRegister] = make(position, kResultRegister, {Origin::Kind::Result});
+  }
+  if ((effect.written >> kSecondResultRegister & 1) != 0) {
+    state.registers[kSecondResultRegister] = make(position, kSecondResultRegister, {});
+  }
+  state.exposed &= ~(effect.written & 1U << kResultRegister);
 }
 
 void ValueFlow::step(size_t position, FlowState& state) {
@@ -213,6 +228,7 @@ void ValueFlow::step(size_t position, FlowState& state) {
   if (operation.writes_memory) {
     store(address_of(position, state), operation.memory.size, result, state);
   }
+  state.exposed &= ~written;
   for (int number = 0; written >> number != 0; number++) {
     if ((written >> number & 1) == 0) continue;
     const bool is_result = operation.to.kind == Operand::Kind::Register &&

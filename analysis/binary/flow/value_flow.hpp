@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "analysis/binary/elf/symbol_table.hpp"
+#include "analysis/binary/flow/callees.hpp"
 #include "analysis/binary/flow/control_flow.hpp"
 #include "analysis/binary/value.hpp"
 
@@ -38,14 +38,18 @@ struct FlowState {
 
   std::array<Value, kGeneralRegisters> registers;
   std::map<Slot, Value> slots;
+  // Registers that a call may have changed. Code that reads one knows that its callee did not, so
+  // they keep their values here; but a real register may then hold anything.
+  uint32_t exposed = 0;
 
+  bool is_exposed(int number) const { return (exposed >> number & 1) != 0; }
   bool operator==(const FlowState&) const = default;
   Value in_slot(const Value& address) const;
 };
 
 class ValueFlow {
  public:
-  ValueFlow(std::vector<Operation> code, const SymbolTable& symbols);
+  ValueFlow(Module& module, std::vector<Operation> code);
 
   const std::vector<Operation>& code() const { return code_; }
   const ControlFlow& control() const { return control_; }
@@ -82,7 +86,8 @@ class ValueFlow {
 
   std::vector<Operation> code_;
   ControlFlow control_;
-  const SymbolTable& symbols_;
+  Module& module_;
+  std::map<size_t, CallEffect> calls_;  // by position
   std::vector<Origin> origins_;
   std::map<std::tuple<size_t, bool, FlowState::Slot>, uint32_t> made_;
   std::vector<FlowState> entries_;  // by block

@@ -1,61 +1,28 @@
 #include "analysis/binary/stack/tail_calls.hpp"
 
-#include <algorithm>
-
 namespace contend::binary {
-namespace {
 
 constexpr int kLongestRoute = 4;
-constexpr uint64_t kLargestFunctionBytes = 256 << 10;
-
-std::optional<uint64_t> fixed_slot(const Operand& operand) {
-  if (operand.kind != Operand::Kind::Memory || operand.base >= 0 || operand.index >= 0) {
-    return std::nullopt;
-  }
-  return operand.constant;
-}
-
-}  // namespace
-
-std::vector<Operation> function_code(Module& module, uint64_t address) {
-  const auto range = module.function_at(address);
-  if (!range || range->end - range->start > kLargestFunctionBytes) return {};
-  return decode_operations(module.file().bytes(*range), range->start);
-}
 
 CallRoutes::Place CallRoutes::imported(const ProcessImage& image, Module& module, uint64_t slot) {
   if (const auto own = module.symbols().slot_target(slot)) return {&module, *own};
   const std::string_view name = module.symbols().imported_at(slot);
-  if (name.empty()) return {};
-  // Libraries are mapped downward in the order in which the dynamic linker searches them.
-  for (auto mapping = image.code.rbegin(); mapping != image.code.rend(); ++mapping) {
-    const LoadedModule other = modules_.load(image.pid, *mapping);
-    if (!other || mapping->path == "[vdso]") continue;
-    if (const auto address = other->symbols().exported(name)) return {other.module, *address};
-  }
-  return {};
+  const LoadedModule other = name.empty() ? LoadedModule() : modules_.library_with(image, name);
+  return other ? Place{other.module, *other->symbols().exported(name)} : Place();
 }
 
 CallRoutes::Place CallRoutes::target_of(const ProcessImage& image, Module& module,
                                         const Operation& operation) {
-  if (const auto slot = fixed_slot(operation.to)) return imported(image, module, *slot);
+  if (const auto slot = linkage_slot(module, operation)) return imported(image, module, *slot);
   if (operation.to.kind != Operand::Kind::Constant) return {};
-  const uint64_t target = operation.to.constant;
-  const Section* plt = module.plt_at(target);
-  if (plt == nullptr) return {&module, target};
-  constexpr uint64_t kEntryBytes = 16;
-  const auto entry = module.file().bytes({target, std::min(target + kEntryBytes, plt->range.end)});
-  for (const Operation& each : decode_operations(entry, target)) {
-    if (const auto slot = fixed_slot(each.to); slot && each.jumps()) {
-      return imported(image, module, *slot);
-    }
-  }
-  return {};
+  return {&module, operation.to.constant};
 }
 
 CallRoute CallRoutes::search(const ProcessImage& image, const Place& from, const Place& to,
                              int depth) {
-  if (from == to) return {.complete = true};
+  if (from == to || (from.module == to.module && to.module->symbols().is_resolver(from.address))) {
+    return {.complete = true};
+  }
   if (from.module == nullptr || depth == kLongestRoute) return {};
   const std::vector<Operation> code = function_code(*from.module, from.address);
   std::map<Place, std::vector<uint64_t>> exits;

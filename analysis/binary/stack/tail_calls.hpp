@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "analysis/binary/flow/operation.hpp"
+#include "analysis/binary/flow/callees.hpp"
 #include "analysis/binary/module_cache.hpp"
 
 namespace contend::binary {
@@ -19,9 +19,6 @@ struct CallRoute {
   std::vector<TailFrame> removed;  // innermost first
   bool complete = false;           // the call is known to lead to the callee this way
 };
-
-// The code of the function around an ELF address; empty if there is none, or it is huge.
-std::vector<Operation> function_code(Module& module, uint64_t address);
 
 class CallRoutes {
  public:

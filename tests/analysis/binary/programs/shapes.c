@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "probe.h"
 
@@ -109,6 +110,13 @@ SEPARATE void on_stack(void* unused, long n) {
   RUN(through_scalar, &local.misses, n);
   untyped(unused);
 }
+/* GCC sees that the callee spares rdi, and sets it only once. */
+__attribute__((noinline)) static void leaf(volatile long* place) { *place += 1; }
+SEPARATE void same_argument(struct job* job, long n) {
+  volatile long* place = &job->server->slots[1].total;
+  while (n-- > 0) leaf(place);
+}
+SEPARATE void copies(struct job* job, long n) { memcpy(&job->server->port, &n, n); }
 SEPARATE void no_type(void* bytes, long n) { BUMP(((long*)bytes)[n]); }
 
 /* The block after an object is another object, however well it would fit as an array element. */
@@ -156,6 +164,9 @@ int main(void) {
       RUN(outer_frame, server, 2);
   expect(&AT(queue_t, queue)->tail, "queue_t::tail"), RUN(returned, 0, 2);
   RUN(on_stack, 0, 0);
+  expect(&AT(struct server, server)->slots[1].total, "server::slots[1].total"),
+      RUN(same_argument, job, 3);
+  expect(server, "server::port"), RUN(copies, job, 8);
   expect(AT(long, slots) + 2, ""), RUN(no_type, slots, 2);
   expect(AT(long, slots) + 4, ""), RUN(neighbour, slots, AT(long, slots) + 4);
 }
