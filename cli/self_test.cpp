@@ -61,7 +61,7 @@ Report profile_variant(const std::string& variant, const SampleSource& source) {
   constexpr double kSeconds = 0.6;
   const RunningKernel kernel("false-sharing/" + variant);
   Target target({.pid = kernel.pid(), .duration_s = kSeconds});
-  const Recording recording = record_target(target, source, {.watchpoints = false});
+  const Recording recording = record_target(target, source, {.watchpoints = false, .locks = false});
   if (target.interrupted())
     throw Error("cannot finish the self-test", "it was interrupted", "Run it again.");
   return make_report(recording, {});

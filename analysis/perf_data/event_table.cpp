@@ -24,6 +24,10 @@ void EventTable::add(PerfBytes attr, PerfBytes ids) {
   events_.push_back({RecordParser(known)});
 }
 
+void EventTable::throw_no_event() {
+  throw DamagedPerfData("it has records but describes no event");
+}
+
 size_t EventTable::look_up(uint64_t id, PerfRecord record, Recent& recent) const {
   if (const auto found = index_of_id_.find(id); found != index_of_id_.end()) {
     recent = {id, found->second};

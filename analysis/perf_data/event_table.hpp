@@ -29,7 +29,7 @@ class EventTable {
  public:
   void add(PerfBytes attr, PerfBytes ids);
   RecordedEvent& writer_of(PerfRecord record) {
-    if (events_.empty()) throw DamagedPerfData("it has records but describes no event");
+    if (events_.empty()) throw_no_event();
     // perf keeps the id in the same place for all the events of a file.
     const uint64_t id = events_.size() == 1 ? 0 : events_.front().parser.id_of(record);
     Recent& recent = recent_[id % recent_.size()];
@@ -43,6 +43,7 @@ class EventTable {
     size_t index = 0;
   };
 
+  [[noreturn]] static void throw_no_event();
   size_t look_up(uint64_t id, PerfRecord record, Recent& recent) const;
 
   std::vector<RecordedEvent> events_;

@@ -155,6 +155,7 @@ void PerfDataFile::scan(PerfBytes records, bool expanded) {
       return rest.take(size);
     };
     const uint8_t* const start = rest.rest().data();
+    prefetch_beyond(rest.rest());
     const auto header = Fields(take(sizeof(perf_event_header))).next<perf_event_header>();
     if (header.size < sizeof(header) || header.type == 0 || header.type >= kRecordTypeLimit) {
       throw DamagedPerfData(fmt::format("it is corrupt: there is no record at byte {} of its data",

@@ -16,6 +16,15 @@
 
 namespace contend::perf_data {
 
+// Each record's place depends on the size of the last, so the processor cannot read ahead by
+// itself.
+inline void prefetch_beyond(PerfBytes rest) {
+  constexpr size_t kAhead = 1024;
+  if (rest.size() <= kAhead + 64) return;
+  __builtin_prefetch(&rest[kAhead]);
+  __builtin_prefetch(&rest[kAhead + 64]);
+}
+
 class RecordOrder {
  public:
   // In the order of the file. The record's bytes must outlive this object.
@@ -70,6 +79,7 @@ class RecordOrder {
       return fields.take(Fields(fields).next<perf_event_header>().size);
     }
     PerfBytes take_front() {
+      prefetch_beyond({start, bytes});
       const PerfBytes record = front();
       start += record.size();
       bytes -= record.size();
