@@ -14,6 +14,7 @@ enum {
   DOUBLING_NS = 100 * STACK_COST_NS,
   THRESHOLD_SHIFT = 8,  // 1/256 of the word's waiting while within budget
   LOT_BITS = 16,
+  LONG_WAIT_NS = 50 * 1000 * 1000,
 };
 
 __u64 budget_paid_until_ns;

@@ -228,9 +228,10 @@ INLINE void end_call(struct ended_call* ended, struct thread_state* thread,
     if (!has_slept(outcome)) return;
     since_ns = span->opened_ns;
   }
+  // A wait that never slept leaves the queue at the time it joined, so nobody is blamed for it.
   ended->now = since_ns;
-  if (has_slept(outcome) || (thread->on_word && is_wait(op))) ended->now = bpf_ktime_get_ns();
   if (has_slept(outcome)) {
+    ended->now = bpf_ktime_get_ns();
     ended->wait_ns = ended->now - since_ns;
     __sync_fetch_and_add(&total->tallies[op].wait_ns, ended->wait_ns);
   }
@@ -325,7 +326,8 @@ int contend_adopt(struct bpf_iter__task* context) {
   return 0;
 }
 
-// Run once, at the end. It also finds waits that began before the trace did.
+// Once the window has closed this ends the open waits, even those that began before the trace did.
+// Until then it sends a preview of each long wait.
 SEC("iter.s/task")
 int contend_open(struct bpf_iter__task* context) {
   struct task_struct* task = context->task;
@@ -339,7 +341,20 @@ int contend_open(struct bpf_iter__task* context) {
 
   struct ended_call ended = {.outcome = OUTCOME_OPEN};
   read_call(&ended.call, number, regs, 0, task, true);
-  if (is_wait(ended.call.op)) end_call(&ended, thread, task, regs, true);
+  struct tracer_window* span = ONLY_ENTRY(window);
+  if (!span || !is_wait(ended.call.op)) return 0;
+  if (span->closed) {
+    end_call(&ended, thread, task, regs, true);
+    return 0;
+  }
+  const __u64 since_ns = thread->since_ns;
+  ended.now = bpf_ktime_get_ns();
+  ended.outcome = OUTCOME_PREVIEW;
+  if (since_ns > OUTSIDE_FUTEX && since_ns != thread->previewed_ns &&
+      ended.now - since_ns > LONG_WAIT_NS && budget_debt_ns(ended.now) < BURST_NS / 2) {
+    thread->previewed_ns = since_ns;
+    send_stack(&ended, thread, task, regs, true);
+  }
   return 0;
 }
 

@@ -23,6 +23,7 @@ enum futex_outcome {
   OUTCOME_WOKE_NOBODY,
   OUTCOME_FAILED,
   OUTCOME_COUNT,
+  OUTCOME_PREVIEW,  // not an outcome: the stack of a wait that goes on
 };
 
 struct tracer_config {
@@ -66,6 +67,7 @@ struct thread_state {
   struct word_key key;
   __u64 key_address;  // what `key` was made from
   __u64 blame_ns;
+  __u64 previewed_ns;  // since_ns of the last wait to have had a preview
   __u32 lot;
   __u32 on_word;  // the call in progress has been noted on the word of `key`
   __u32 nobody_waits;

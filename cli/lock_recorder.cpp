@@ -1,11 +1,14 @@
 #include "cli/lock_recorder.hpp"
 
+#include <algorithm>
 #include <functional>
+
+#include "collectors/sampling/process_memory.hpp"
 
 namespace contend::cli {
 
 LockRecorder::LockRecorder(Symbolizer& symbolizer, ProcessTable& processes, bool wanted)
-    : processes_(processes), profiler_(symbolizer) {
+    : processes_(processes), profiler_(symbolizer, read_process_memory) {
   try {
     if (wanted) tracer_.emplace();
   } catch (const Error& error) {
@@ -38,6 +41,12 @@ void LockRecorder::before(const Event& event) {
 void LockRecorder::drain(uint64_t sampler_drained_ns) {
   constexpr uint64_t kHeldBackNs = 1'000'000;  // the sampler keeps its newest records for next time
   deliver_until(sampler_drained_ns - kHeldBackNs);
+  if (!profiler_.wants_previews() || sampler_drained_ns < next_preview_ns_) return;
+  tracer_->preview([this](const FutexSample& sample) {
+    profiler_.preview(sample, processes_.image(sample.pid));
+  });
+  // Each visits every task of the machine, so they grow rarer: from 50 ms apart to a second.
+  next_preview_ns_ = sampler_drained_ns + std::min<uint64_t>(++previews_, 20) * 50'000'000;
 }
 
 void LockRecorder::deliver_until(uint64_t time_ns) {

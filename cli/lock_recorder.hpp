@@ -33,6 +33,8 @@ class LockRecorder {
   ProcessTable& processes_;
   LockProfiler profiler_;
   std::optional<FutexTracer> tracer_;
+  uint64_t previews_ = 0;
+  uint64_t next_preview_ns_ = 0;
   std::string reason_ = "the recording was made with --no-locks.";
 };
 

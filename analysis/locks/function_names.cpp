@@ -7,11 +7,13 @@
 namespace contend::locks {
 
 std::string bare_name(std::string_view function) {
+  // Rust also writes a method as "<path::Type>::method", and that type is part of the name.
+  if (function.starts_with('<')) function.remove_prefix(1);
   std::string bare;
   int depth = 0;
   for (const char letter : function) {
     if (letter == '<' || letter == '(') ++depth;
-    if (depth == 0) bare += letter;
+    if (depth == 0 && letter != '>') bare += letter;
     if ((letter == '>' || letter == ')') && depth > 0) --depth;
   }
   // Rust writes a generic method as "Mutex<T>::lock" or as "Mutex::<T>::lock".

@@ -46,6 +46,13 @@ bool waits_in_jvm(const Stack& stack) {
 
 WaitKind java_wait_kind(const Stack& stack) {
   if (std::ranges::count(stack, "[jit]", &Frame::module) == 0) return WaitKind::Runtime;
+  // The finalizer and the cleaners are the JVM's own, although they run Java code.
+  if (std::ranges::all_of(stack, &Frame::library) &&
+      std::ranges::any_of(stack, [](const Frame& frame) {
+        return has_any(frame.function, {"java.lang.ref.Reference", "java.lang.ref.Finalizer"});
+      })) {
+    return WaitKind::Runtime;
+  }
   for (const Frame& frame : stack) {
     const std::string bare = bare_name(frame.function);
     if (has_any(bare, {"safepoint", "vmthread::"}) && frame.library) break;

@@ -8,12 +8,23 @@
 namespace contend {
 namespace {
 
-std::vector<WaitSite> ranked_sites(const std::vector<WaitSiteEvidence>& evidence,
+// Stacks that differ only inside libraries are one site, and the heaviest stands for them.
+std::vector<WaitSite> ranked_sites(std::vector<WaitSiteEvidence> evidence,
                                    const LockProfile& profile) {
+  std::ranges::stable_sort(evidence, std::greater<>(), &WaitSiteEvidence::wait_ns);
   std::vector<WaitSite> sites;
-  sites.reserve(evidence.size());
+  std::map<std::vector<std::pair<std::string, int>>, size_t> by_own_frames;
   for (const WaitSiteEvidence& site : evidence) {
-    sites.push_back({profile.stacks[site.stack], site.wait_ns, site.samples});
+    const Stack& stack = profile.stacks[site.stack];
+    const bool any_own = !std::ranges::all_of(stack, &Frame::library);
+    std::vector<std::pair<std::string, int>> own;
+    for (const Frame& frame : stack) {
+      if (!frame.library || !any_own) own.emplace_back(frame.function, frame.line);
+    }
+    const auto [entry, added] = by_own_frames.try_emplace(std::move(own), sites.size());
+    if (added) sites.push_back({stack});
+    sites[entry->second].wait_ns += site.wait_ns;
+    sites[entry->second].samples += site.samples;
   }
   std::ranges::stable_sort(sites, std::greater<>(), &WaitSite::wait_ns);
   return sites;
@@ -21,8 +32,8 @@ std::vector<WaitSite> ranked_sites(const std::vector<WaitSiteEvidence>& evidence
 
 std::string lock_advice(const WaitFinding& lock) {
   const FutexTally& tally = lock.tally;
-  if (tally.open == tally.waits() && tally.open > 0) {
-    return "No wait for it ended. Look for a thread that never releases it, or for two locks that "
+  if (tally.open > 0 && tally.woken == 0) {
+    return "No waiter ever got it. Look for a thread that never releases it, or for two locks that "
            "are taken in different orders.";
   }
   if (lock.name.starts_with("malloc's")) {
@@ -36,7 +47,7 @@ std::string lock_advice(const WaitFinding& lock) {
            "data per thread.";
   }
   const Frame* holder = lock.holders.empty() ? nullptr : user_frame(lock.holders[0].stack);
-  if (holder == nullptr || holder->library)
+  if (holder == nullptr || holder->library || holder->function.find("+0x") != std::string::npos)
     return "Hold it for less time, or split what it guards.";
   return fmt::format("Do less in {} while the lock is held, or split what it guards.",
                      holder->function);
@@ -59,6 +70,14 @@ void mark_deadlocks(std::vector<OpenWait>& waits) {
   }
 }
 
+// JDK 17 makes one long wait for a monitor out of many that time out.
+bool has_lasted(const OpenWaitSummary& wait, const std::vector<WaitFinding>& locks) {
+  constexpr uint64_t kLongNs = 100'000'000;
+  const auto lock = std::ranges::find(locks, wait.name, &WaitFinding::name);
+  return wait.wait_ns >= kLongNs ||
+         (lock != locks.end() && lock->tally.woken == 0 && lock->tally.wait_ns >= kLongNs);
+}
+
 }  // namespace
 
 LockFindings find_locks(const LockProfile& profile) {
@@ -76,7 +95,7 @@ LockFindings find_locks(const LockProfile& profile) {
                              [](const WaitFinding& each) { return each.tally.wait_ns; });
   }
   for (const OpenWaitEvidence& open : profile.open) {
-    findings.open.push_back({open, profile.stacks[open.stack]});
+    findings.open.push_back({open, profile.stacks[open.stack], has_lasted(open, findings.locks)});
   }
   mark_deadlocks(findings.open);
   std::ranges::stable_sort(findings.open, std::greater<>(), [](const OpenWait& wait) {

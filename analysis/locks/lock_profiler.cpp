@@ -6,9 +6,26 @@
 
 namespace contend {
 
+LockProfiler::RawStack LockProfiler::unwind(const FutexSample& sample,
+                                            const std::shared_ptr<const ProcessImage>& image) {
+  RawStack raw{image, symbolizer_.unwind(*image, sample.state)};
+  raw.java = java_.take_java_frames(*image, sample, raw.addresses);
+  return raw;
+}
+
+void LockProfiler::preview(const FutexSample& sample,
+                           const std::shared_ptr<const ProcessImage>& image) {
+  RawStack raw = unwind(sample, image);
+  if (!raw.java.empty()) previews_[sample.tid] = {sample.call.sp, std::move(raw)};
+}
+
 void LockProfiler::handle(const FutexSample& sample,
                           const std::shared_ptr<const ProcessImage>& image) {
-  RawStack raw{image, symbolizer_.unwind(*image, sample.state)};
+  RawStack raw = unwind(sample, image);
+  if (auto seen = previews_.extract(sample.tid)) {
+    auto& [sp, earlier] = seen.mapped();
+    if (sp == sample.call.sp && earlier.java.size() > raw.java.size()) raw = std::move(earlier);
+  }
   const auto [entry, new_stack] = raw_stacks_.try_emplace(std::move(raw), raw_stacks_.size());
   const uint32_t stack = entry->second;
   keep_state(sample, image, stack, new_stack);
@@ -19,7 +36,8 @@ void LockProfiler::handle(const FutexSample& sample,
                                sample.weight_ns,
                                stack,
                                locks::kind_by_protocol(sample.call, sample.key, sample.nearby),
-                               sample.open};
+                               sample.open,
+                               sample.timed_out};
   if (sample.call.verb == FutexVerb::Release) return word.releases.push_back(kept);
   word.waits.push_back(kept);
   samples_.places[{sample.pid, sample.call.ip, sample.call.sp}] = {stack, sample.key};
@@ -55,6 +73,7 @@ void LockProfiler::name_stacks() {
   std::vector<uint32_t> id_of_raw(raw_stacks_.size());
   for (const auto& [raw, raw_id] : raw_stacks_) {
     Stack stack = symbolizer_.describe(*raw.image, raw.addresses);
+    stack.insert(stack.end(), raw.java.begin(), raw.java.end());
     Stack source = stack;
     for (Frame& frame : source) frame.offset = 0;
     const auto [entry, added] = ids.try_emplace(std::move(source), ids.size());

@@ -59,7 +59,8 @@ SampleShares share_out(const FutexTally& tally, const std::vector<WaitSample>& s
 // For a word that serves several groups. `groups` has one entry for each sample.
 void divide_word(const FutexWord& word, const std::vector<WaitSample>& samples,
                  const SampleShares& shares, const std::vector<WaitGroup*>& groups) {
-  std::vector<double> ended;
+  // The small term places a result that no sample had.
+  std::vector<double> woken, timed_out;
   for (size_t index = 0; index < samples.size(); ++index) {
     const WaitSample& sample = samples[index];
     WaitEvidence& evidence = groups[index]->evidence;
@@ -68,11 +69,14 @@ void divide_word(const FutexWord& word, const std::vector<WaitSample>& samples,
     evidence.tally.open += sample.open ? 1 : 0;
     evidence.max_ns = std::max(evidence.max_ns, sample.wait_ns);
     groups[index]->histogram.push_back({sample.wait_ns, sample.wait_ns, shares.waits[index]});
-    ended.push_back(sample.open ? 0 : double(shares.waits[index]));
+    const double ended = sample.open ? 0 : double(shares.waits[index]);
+    woken.push_back(ended * (sample.timed_out ? 1e-9 : 1));
+    timed_out.push_back(ended * (sample.timed_out ? 1 : 1e-9));
   }
   for (const FutexTally::Field& field : FutexTally::fields()) {
     if (field.value == &FutexTally::wait_ns || field.value == &FutexTally::open) continue;
-    const std::vector<uint64_t> parts = apportion(word.tally.*field.value, ended);
+    const std::vector<uint64_t> parts = apportion(
+        word.tally.*field.value, field.value == &FutexTally::timeouts ? timed_out : woken);
     for (size_t index = 0; index < parts.size(); ++index) {
       groups[index]->evidence.tally.*field.value += parts[index];
     }

@@ -46,7 +46,7 @@ constexpr NameRule kFunctionRules[] = {
     {"std::latch::", WaitKind::Barrier},
     {"pthread_once", WaitKind::Once},
     {"cxa_guard_acquire", WaitKind::Once},
-    {"once::call", WaitKind::Once},
+    {"::once::call", WaitKind::Once},
     {"runtime.futex", WaitKind::Runtime, true},  // Go parks goroutines without the kernel
     {"sem_wait", WaitKind::Semaphore},
     {"sem_timedwait", WaitKind::Semaphore},
@@ -168,7 +168,7 @@ WaitKind wait_kind(FrameEvidence by_frames, WaitKind by_type, WaitKind by_protoc
         by_type == WaitKind::Unknown ? by_protocol == WaitKind::Mutex : by_type == WaitKind::Mutex;
     return mutex ? WaitKind::Mutex : WaitKind::Condition;
   }
-  if (by_frames.kind == WaitKind::AtomicWait) return is_lock(by_type) ? by_type : by_frames.kind;
+  if (by_frames.kind == WaitKind::AtomicWait && by_type != WaitKind::Unknown) return by_type;
   if (by_frames.kind == WaitKind::Lock && is_lock(by_type)) return by_type;
   if (by_frames.kind != WaitKind::Unknown) return by_frames.kind;
   return by_type != WaitKind::Unknown ? by_type : by_protocol;

@@ -15,6 +15,7 @@ struct WaitSample {
   uint32_t stack = 0;
   WaitKind by_protocol = WaitKind::Unknown;
   bool open = false;
+  bool timed_out = false;
 };
 
 struct WordSamples {

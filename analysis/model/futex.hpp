@@ -125,6 +125,7 @@ struct FutexSample {
   FutexKey key;
   FutexCall call;
   bool open = false;
+  bool timed_out = false;
   uint64_t wait_ns = 0;              // of this wait, or the waiting that this release is blamed for
   uint64_t weight_ns = 0;            // the waiting that this sample stands for
   std::array<uint32_t, 8> nearby{};  // the memory around the word, which is at kWordIndex

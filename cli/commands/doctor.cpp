@@ -3,15 +3,21 @@
 
 #include "cli/command.hpp"
 #include "cli/render/machine/examination.hpp"
+#include "cli/self_test.hpp"
 
 namespace contend::cli {
 namespace {
 
 class DoctorCommand : public Command {
  public:
-  void declare(Arguments& arguments) override { arguments.flag("--json", json_, "Print JSON"); }
+  void declare(Arguments& arguments) override {
+    arguments.flag("--self-test", self_test_,
+                   "Record a known case of false sharing, and check that it is found");
+    arguments.flag("--json", json_, "Print JSON");
+  }
 
   int run() override {
+    if (self_test_) return run_self_test(json_);
     const Examination found = examine_machine();
     fmt::print("{}", json_ ? json_document(examination_json(found))
                            : render_examination(found, Palette(stdout)));
@@ -19,6 +25,7 @@ class DoctorCommand : public Command {
   }
 
  private:
+  bool self_test_ = false;
   bool json_ = false;
 };
 

@@ -22,6 +22,8 @@ class FutexProgram {
   // Counts these processes, with all their threads and their future children. While it counts,
   // every system call on the machine is a little slower. It may be started again after stop().
   void start(const std::vector<int>& pids);
+  // Sends one stack for each wait that has lasted and goes on. It visits every task of the machine.
+  void preview() const { visit_every_task("contend_open"); }
   // Ends the waits that are still open, and detaches.
   void stop();
   // Since loading. It may be read at any time.

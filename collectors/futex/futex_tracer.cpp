@@ -33,9 +33,15 @@ int FutexTracer::keep_record(void* self, void* data, size_t /*size*/) {
 void FutexTracer::drain(uint64_t until_ns, const FutexHandler& handler) {
   ring_buffer__consume(ring_.get());
   while (!pending_.empty() && pending_.front()->time_ns <= until_ns) {
-    handler(read_sample(*pending_.front()));
+    const stack_record& record = *pending_.front();
+    (record.outcome == OUTCOME_PREVIEW ? on_preview_ : handler)(read_sample(record));
     pending_.pop_front();
   }
+}
+
+void FutexTracer::preview(const FutexHandler& handler) {
+  on_preview_ = handler;
+  program_.preview();
 }
 
 FutexTrace FutexTracer::finish(const FutexHandler& handler) {

@@ -26,6 +26,9 @@ class FutexTracer {
   // Delivers a bounded number of samples, none later than `until_ns` (CLOCK_MONOTONIC). Pass the
   // time up to which the target's mappings are known.
   void drain(uint64_t until_ns, const FutexHandler& handler);
+  // Shows the long waits in progress, each once, for what can only be read while the target lives.
+  // drain() delivers them, to this handler.
+  void preview(const FutexHandler& handler);
   // Ends the trace. The waits that are still open become the last samples.
   void stop() { program_.stop(); }
   // After stop(): delivers every remaining sample, and returns the counts.
@@ -37,6 +40,7 @@ class FutexTracer {
   FutexProgram program_{FutexProgram::Detail::WordsAndStacks};
   std::unique_ptr<ring_buffer, void (*)(ring_buffer*)> ring_;
   std::deque<std::unique_ptr<stack_record>> pending_;
+  FutexHandler on_preview_;
 };
 
 }  // namespace contend

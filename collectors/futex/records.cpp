@@ -95,6 +95,7 @@ FutexSample read_sample(const stack_record& record) {
       .key = read_key(record.key),
       .call = read_call(record.call),
       .open = record.outcome == OUTCOME_OPEN,
+      .timed_out = record.outcome == OUTCOME_TIMED_OUT,
       .wait_ns = record.wait_ns,
       .weight_ns = record.weight_ns,
       .nearby = std::to_array(record.nearby)};

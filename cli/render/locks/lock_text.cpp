@@ -11,9 +11,8 @@
 namespace contend::cli {
 namespace {
 
-// Less than these is noise on a terminal. The JSON has everything.
+// Less than this is noise on a terminal. The JSON has everything.
 constexpr uint64_t kLeastLockWaitNs = 1'000'000;
-constexpr uint64_t kLeastStuckNs = 100'000'000;
 
 std::string time_text(uint64_t ns) { return format_duration(double(ns)); }
 
@@ -75,8 +74,7 @@ std::string render_open_wait(const OpenWait& wait, size_t alike) {
 std::string render_stuck(const LockFindings& findings, const Palette& palette, size_t most) {
   std::vector<std::pair<const OpenWait*, size_t>> places;
   for (const OpenWait& wait : findings.open) {
-    if (wait.kind == WaitKind::Runtime || (wait.wait_ns < kLeastStuckNs && !wait.deadlocked))
-      continue;
+    if (wait.kind == WaitKind::Runtime || (!wait.lasting && !wait.deadlocked)) continue;
     // The JDK's own service threads wait for ever by design.
     if (!is_lock(wait.kind) && std::ranges::all_of(wait.stack, &Frame::library)) continue;
     const auto same = std::ranges::find_if(places, [&](const auto& place) {
