@@ -9,6 +9,7 @@
 
 #include "analysis/resolve/profiler.hpp"
 #include "base/clock.hpp"
+#include "cli/gain_prediction.hpp"
 #include "cli/lock_recorder.hpp"
 #include "collectors/precise/numa_nodes.hpp"
 #include "collectors/sampling/process_memory.hpp"
@@ -90,6 +91,7 @@ Recording record_target(Target& target, const SampleSource& source,
   if (options.heap != nullptr)
     std::ranges::move(options.heap->warnings(), std::back_inserter(recording.warnings));
   if (recording.method.hardware) recording.hardware.node_of_cpu = node_of_each_cpu();
+  recording.calibration = calibration_for(recording);
   return recording;
 }
 

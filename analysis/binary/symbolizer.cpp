@@ -88,6 +88,14 @@ std::vector<uint64_t> Symbolizer::unwind(const ProcessImage& image, const Thread
   return addresses;
 }
 
+std::vector<Registers> Symbolizer::frame_registers(const ProcessImage& image,
+                                                   const ThreadState& state) {
+  std::vector<Registers> registers;
+  for (const MachineFrame& frame : unwind_frames(state_->modules, image, state))
+    registers.push_back(frame.registers);
+  return registers;
+}
+
 Stack Symbolizer::describe(const ProcessImage& image, std::span<const uint64_t> addresses) {
   Stack stack;
   LoadedModule callee;

@@ -34,7 +34,7 @@ class Symbolizer {
   Symbolizer& operator=(const Symbolizer&) = delete;
   ~Symbolizer();
 
-  // These three are cheap and read no debug information, so they suit every sample.
+  // These four are cheap and read no debug information, so they suit every sample.
 
   // Holds on to the file behind an executable mapping, so that it can be named after the process,
   // its container or the file itself has gone.
@@ -43,6 +43,8 @@ class Symbolizer {
   std::optional<FunctionCode> function_at(const ProcessImage& image, uint64_t ip);
   // The instruction pointer, then each return address.
   std::vector<uint64_t> unwind(const ProcessImage& image, const ThreadState& state);
+  // The registers of the same frames. A caller has only those that calls preserve.
+  std::vector<Registers> frame_registers(const ProcessImage& image, const ThreadState& state);
 
   // These two may read DWARF, so they wait until the target is no longer measured.
 

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "analysis/model/access.hpp"
+#include "analysis/model/gain.hpp"
 #include "analysis/model/hardware_evidence.hpp"
 #include "analysis/model/locks.hpp"
 #include "analysis/model/names.hpp"
+#include "analysis/model/rhythm.hpp"
 #include "analysis/model/sample_method.hpp"
 
 namespace contend {
@@ -38,6 +40,7 @@ struct Touch {
   uint64_t contended = 0;  // samples charged to it while another thread was using the line
   uint64_t scattered = 0;  // samples charged to it in an encounter
   uint64_t watch_hits = 0;
+  Rhythm rhythm;
   LoadCounts loads;  // from hardware samples
 };
 
@@ -125,6 +128,7 @@ struct Recording {
   uint64_t activity_step_ns = 0;
   SampleCounts counts;
   SchedulingTotals scheduling;
+  Calibration calibration;
   std::vector<std::string> warnings;
   std::string blind_reason;  // set when the source could not have shown sharing at all
 

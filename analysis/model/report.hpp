@@ -60,7 +60,9 @@ struct LineFinding {
   bool shared_mapping = false;
   std::string subject;  // "CacheStats (heap, 64 bytes)"
   std::string advice;
-  std::vector<LineAccess> accesses;  // by offset
+  Gain gain{.basis = "It was not predicted."};
+  std::optional<ScaledGain> scaled_gain;  // for --cores
+  std::vector<LineAccess> accesses;       // by offset
   std::vector<ThreadPair> pairs;
   std::vector<uint32_t> activity;
   std::vector<size_t> evidence;  // its entries of Recording::lines, hottest first

@@ -36,7 +36,8 @@ std::span<const uint64_t> callers_in(const std::vector<uint64_t>& unwound) {
 Profiler::Profiler(Symbolizer& symbolizer, ProfilerOptions options)
     : symbolizer_(symbolizer),
       options_(std::move(options)),
-      code_(symbolizer, options_.read_memory) {
+      code_(symbolizer, options_.read_memory),
+      paces_(symbolizer, code_, options_.method.period_ns) {
   recording_.method = options_.method;
   for (const uint32_t size : options_.line_sizes)
     trackers_.emplace_back(size, options_.method.period_ns);
@@ -90,6 +91,7 @@ void Profiler::add_timer_sample(const Event& event, const Sample& sample) {
   const ThreadState& state = sample.state;
   if (!state.registers.has(Registers::kStackPointer)) return void(++recording_.counts.no_registers);
   const auto image = processes_.image(event.pid);
+  paces_.add_sample(event, sample, *image);
   const auto position = code_.find(*image, state.registers.ip());
   if (!position) return void(++recording_.counts.no_code);
 
@@ -119,6 +121,8 @@ void Profiler::add_timer_sample(const Event& event, const Sample& sample) {
     if (fence.samples == 0) fence = {text_of(*decoded.fence), decoded.fence->fence};
     ++fence.samples;
   }
+  // Last, because it may end the life of the decoded instructions.
+  if (blamed_site) paces_.follow(event.tid, *image, sites_[*blamed_site].calls);
 }
 
 void Profiler::add_watch_hit(const Event& event, const WatchHit& hit) {
@@ -233,6 +237,7 @@ void Profiler::name_everything() {
       for (Touch& touch : line.touches) {
         const SiteId site = touch.stack;
         if (line.size == kLineBytes) contended[site] += touch.contended + touch.scattered;
+        touch.rhythm = paces_.rhythm_of(touch.tid, *sites_[site].image, sites_[site].calls);
         touch.stack = namer.stack_of(site);
         touch.name = namer.name_of(site, touch.address);
       }

@@ -10,6 +10,7 @@
 #include "analysis/binary/decode/sample_decoder.hpp"
 #include "analysis/detect/line_tracker.hpp"
 #include "analysis/detect/watch_planner.hpp"
+#include "analysis/gain/pace_tracker.hpp"
 #include "analysis/resolve/allocation_notes.hpp"
 #include "analysis/resolve/code_cache.hpp"
 
@@ -69,6 +70,7 @@ class Profiler {
   ProcessTable processes_;
   ThreadTable threads_;
   CodeCache code_;
+  PaceTracker paces_;
   SiteTable sites_;
   AllocationNotes allocations_{options_.find_heap_block};
   std::set<uint64_t> stack_tops_;

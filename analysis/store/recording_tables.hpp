@@ -31,6 +31,9 @@ constexpr auto kRunColumns = [](auto& column, auto& run) {
   column("running_ns", run.scheduling.running_ns);
   column("parallel_ns", run.scheduling.parallel_ns);
   column("preempted_ns", run.scheduling.preempted_ns);
+  column("machine", run.calibration.machine);
+  column("step_ns", run.calibration.step_ns);
+  column("update_ns", run.calibration.update_ns);
 };
 
 constexpr auto kThreadColumns = [](auto& column, auto& thread) {
@@ -99,6 +102,15 @@ constexpr auto kTouchColumns = [](auto& column, auto& touch) {
   column("contended", touch.contended);
   column("scattered", touch.scattered);
   column("watch_hits", touch.watch_hits);
+  column("loop_instructions", touch.rhythm.instructions);
+  column("loop_calls", touch.rhythm.calls);
+  column("straight", touch.rhythm.straight);
+  column("polls", touch.rhythm.polls);
+  column("awaited", touch.rhythm.awaited);
+  column("round_ns", touch.rhythm.round_ns);
+  column("solo_round_ns", touch.rhythm.solo_round_ns);
+  column("loop_samples", touch.rhythm.loop_samples);
+  column("company", touch.rhythm.company);
   column("loads", touch.loads.loads);
   column("load_cycles", touch.loads.cycles);
   column("local_hitm", touch.loads.local_hitm);

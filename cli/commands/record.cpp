@@ -4,9 +4,9 @@
 #include <csignal>
 #include <filesystem>
 
-#include "analysis/detect/findings.hpp"
 #include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
+#include "cli/gain_prediction.hpp"
 #include "cli/recorder.hpp"
 #include "cli/render/report_json.hpp"
 #include "cli/render/report_text.hpp"
@@ -61,7 +61,7 @@ class RecordCommand : public Command {
                                                .heap = heap ? &*heap : nullptr});
 
     // The summary comes first, so that a full disk does not cost the user that too.
-    const Report report = make_report(recording, report_.options());
+    const Report report = report_with_gains(recording, report_.options());
     fmt::print(stderr, "{}",
                json_ ? json_document(report_json(report))
                      : "\n" + render_report(report, Palette(stderr), kFindingsInSummary) + "\n");

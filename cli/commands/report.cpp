@@ -1,13 +1,17 @@
 // contend report: the findings of a recording.
 #include <fmt/core.h>
 
-#include "analysis/detect/findings.hpp"
-#include "analysis/perf_data/perf_data_recording.hpp"
-#include "analysis/store/recording_file.hpp"
 #include "cli/export_arguments.hpp"
+#include "cli/gain_prediction.hpp"
+#include "cli/gate_arguments.hpp"
+#include "cli/html_output.hpp"
+#include "cli/recording_input.hpp"
+#include "cli/render/diff/diff_output.hpp"
+#include "cli/render/html/result_pages.hpp"
 #include "cli/render/report_json.hpp"
 #include "cli/render/report_text.hpp"
 #include "cli/report_arguments.hpp"
+#include "sim/machine_model.hpp"
 
 namespace contend::cli {
 namespace {
@@ -18,39 +22,53 @@ class ReportCommand : public Command {
     arguments.option("file", path_, "A recording, or a perf.data file")
         .value_name("FILE")
         .show_default();
-    arguments.option("--symfs", symfs_, "For perf.data: a root to look under for its programs")
-        .value_name("DIR");
+    input_.declare(arguments);
     report_.declare(arguments);
     arguments.option("--top", top_, "Findings of each kind to print as text")
         .value_name("N")
         .range(1, 1e6)
         .show_default();
+    arguments.option("--cores", cores_, "Also simulate each gain with this many threads and cores")
+        .value_name("N")
+        .range(2, sim::kMaxCores);
+    gate_.declare(arguments);
     exports_.declare(arguments);
+    html_.declare(arguments);
     arguments.flag("--json", json_, "Print JSON");
   }
 
   int run() override {
-    const Recording recording = load();
-    const Report report = make_report(recording, report_.options());
+    gate_.prepare();
+    html_.open();
+    const Recording recording = input_.load(path_, report_.options().line_size);
+    const Report report = report_with_gains(recording, report_.options(), cores_);
+    const auto gate = gate_.check(recording, report_.options());
     const bool exported = exports_.write(recording, report, path_);
+    const auto document = [&] {
+      Json json = report_json(report);
+      json["gate"] = gate_json(gate);
+      return json;
+    };
+    if (html_.is_wanted()) html_.write(report_page(document()));
     if (json_) {
-      print_json(report_json(report));
-    } else if (!exported) {
-      fmt::print("{}", render_report(report, Palette(stdout), top_));
+      print_json(document());
+    } else if (exported) {
+      fmt::print(stderr, "{}", render_gate(gate, Palette(stderr)));
+    } else {
+      const Palette palette(stdout);
+      fmt::print("{}{}", render_report(report, palette, top_), render_gate(gate, palette));
     }
-    return kDone;
+    return exit_status_of(gate);
   }
 
  private:
-  Recording load() const {
-    if (!perf_data::is_perf_data(path_)) return load_recording(path_);
-    return perf_data::recording_from_perf_data(path_, symfs_, report_.options().line_size);
-  }
-
   std::string path_ = kDefaultRecordingPath;
-  std::string symfs_;
+  RecordingInput input_;
   ReportArguments report_;
+  std::optional<int> cores_;
+  ReportGate gate_;
   ExportArguments exports_;
+  HtmlOutput html_;
   int top_ = 10;
   bool json_ = false;
 };

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "cli/render/frames.hpp"
+#include "cli/render/gain_output.hpp"
 #include "cli/render/hardware_text.hpp"
 #include "cli/render/numbers.hpp"
 
@@ -164,7 +165,7 @@ std::string render_line(const LineFinding& line, const Palette& palette) {
   const std::vector<DrawnField> fields = fields_of(line);
   return heading_of(line, palette) + draw_bytes(line, fields, palette) +
          list_fields(line, fields, palette) + render_line_hardware(line.hardware) +
-         wrap(printable(line.advice), "  Fix: ");
+         wrap(printable(line.advice), "  Fix: ") + render_gain(line);
 }
 
 }  // namespace contend::cli

@@ -1,6 +1,7 @@
 #include "cli/render/report_json.hpp"
 
 #include "cli/render/frames.hpp"
+#include "cli/render/gain_output.hpp"
 #include "cli/render/hardware_json.hpp"
 #include "cli/render/locks/lock_json.hpp"
 
@@ -79,6 +80,8 @@ Json thread_json(const ThreadSummary& thread) {
           {"samples", thread.samples}};
 }
 
+}  // namespace
+
 Json quality_json(const Quality& quality, const std::optional<HardwareSummary>& hardware) {
   Json json = {
       {"method", quality.method.name},           {"note", or_null(quality.method.note)},
@@ -89,8 +92,6 @@ Json quality_json(const Quality& quality, const std::optional<HardwareSummary>& 
   json.update(hardware_totals_json(hardware));
   return json;
 }
-
-}  // namespace
 
 Json stack_json(const Stack& stack) {
   Json list = Json::array();
@@ -113,6 +114,7 @@ Json line_json(const LineFinding& line) {
                {"accesses", json_list(line.accesses, line_access_json)},
                {"pairs", json_list(line.pairs, thread_pair_json)},
                {"activity", line.activity}};
+  add_line_gain(line, json);
   add_line_hardware(line, json);
   return json;
 }

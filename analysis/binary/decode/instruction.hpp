@@ -39,6 +39,7 @@ struct Instruction {
   bool fence = false;   // orders memory and touches nothing that matters
 
   uint32_t written = 0;  // a bit to a register
+  uint32_t read = 0;     // also for an address
   // One written register whose value can be followed: the formula's, or the memory operand's.
   int8_t result = -1;
   bool result_is_loaded = false;

@@ -170,6 +170,24 @@ void find_result(const ZydisDecodedInstruction& decoded, const Operands& operand
   if (first.size == 32 || out.result_sign_extends) out.result_formula.mask &= kLow32;
 }
 
+void find_registers(const ZydisDecodedInstruction& decoded, const Operands& operands,
+                    Instruction& out) {
+  const auto bit = [](ZydisRegister reg) {
+    return dwarf_number(reg) < 0 ? 0 : 1U << dwarf_number(reg);
+  };
+  if (only_hints(decoded)) return;
+  for (const ZydisDecodedOperand& operand : std::span(operands).first(decoded.operand_count)) {
+    if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY)
+      out.read |= bit(operand.mem.base) | bit(operand.mem.index);
+    if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER) continue;
+    if (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) out.written |= bit(operand.reg.value);
+    if (operand.actions & ZYDIS_OPERAND_ACTION_MASK_READ) out.read |= bit(operand.reg.value);
+  }
+  const bool zeroes = decoded.mnemonic == ZYDIS_MNEMONIC_XOR && out.read == out.written &&
+                      operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+  if (zeroes) out.read = 0;
+}
+
 void find_flow(const ZydisDecodedInstruction& decoded, const Operands& operands, Instruction& out) {
   switch (decoded.meta.category) {
     case ZYDIS_CATEGORY_COND_BR: out.flow = Flow::Branch; break;
@@ -199,12 +217,7 @@ std::optional<Instruction> decode_instruction(std::span<const uint8_t> bytes, ui
   Instruction out{.address = address, .length = decoded.length};
   out.mnemonic = ZydisMnemonicGetString(decoded.mnemonic);
   out.locked = (decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0;
-  for (const ZydisDecodedOperand& operand : std::span(operands).first(decoded.operand_count)) {
-    if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER) continue;
-    const int8_t number = dwarf_number(operand.reg.value);
-    if (number >= 0 && (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0)
-      out.written |= 1U << number;
-  }
+  find_registers(decoded, operands, out);
   find_access(decoded, operands, out);
   find_result(decoded, operands, out);
   find_flow(decoded, operands, out);

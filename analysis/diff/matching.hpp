@@ -1,0 +1,26 @@
+// Decides which findings of two recordings are the same, without using any address.
+#pragma once
+
+#include <vector>
+
+#include "analysis/diff/finding.hpp"
+
+namespace contend {
+
+// Heaviest first. One side may be empty.
+struct Match {
+  std::vector<const Finding*> before;
+  std::vector<const Finding*> after;
+};
+
+// By field first. What is left is matched by call site and type, and then, for programs without
+// symbols, by module and place in the line. Every finding is in exactly one match.
+std::vector<Match> match_findings(const std::vector<Finding>& before,
+                                  const std::vector<Finding>& after);
+
+template <typename Set>
+bool overlap(const Set& one, const Set& other) {
+  return std::ranges::any_of(one, [&](const auto& item) { return other.contains(item); });
+}
+
+}  // namespace contend

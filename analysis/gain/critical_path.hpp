@@ -1,0 +1,26 @@
+// From the time that each thread saves to the speed-up of the whole program.
+#pragma once
+
+#include <map>
+
+#include "analysis/model/recording.hpp"
+
+namespace contend {
+
+struct ThreadSaving {
+  double samples = 0;    // negative for a loss
+  bool counted = false;  // its loop has a counter, so it probably has a job of a fixed size
+};
+
+// `savings` has every thread that uses the line, by its id.
+//
+// Time outside those threads' lives stays as it is. While they live, the program takes as long as
+// the slowest thread will. Threads that ended together were stopped together or waited for each
+// other, as a server's do, so they share out what they save.
+double whole_program_speed_up(const Recording& recording,
+                              const std::map<int, ThreadSaving>& savings);
+
+// Its CPU time, also when the source reported no context switches.
+double cpu_time_ns(const ThreadSummary& thread, const Recording& recording);
+
+}  // namespace contend

@@ -1,0 +1,149 @@
+#include "analysis/gain/fitting.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace contend {
+namespace {
+
+constexpr int kFittingPasses = 8;
+// How far a core can work past a stalled instruction depends on the work. A chain of short
+// operations fills its scheduler long before one of cache misses does.
+constexpr double kLongWindow = 2;
+constexpr double kShortWindow = 0.3;
+// Hidden work still has to retire, which samples do see. This much can hide behind each visible
+// nanosecond: more when the work is a long chain, less when it keeps the core busy.
+constexpr double kMuchHidden = 0.85;
+constexpr double kLittleHidden = 0.25;
+constexpr double kInstructionsPerStep = 4;
+constexpr double kInstructionsPerCall = 16;
+// The calibration's two CPUs may be nearer each other than the program's were, or farther apart.
+constexpr double kFarthest = 8;
+
+class Fit {
+ public:
+  Fit(const Cast& cast, const Stage& stage, Outlook outlook)
+      : cast_(cast), stage_(stage), cautious_(outlook == Outlook::Cautious) {
+    result_.scenario = scenario_of(cast);
+    result_.scenario.window = cautious_ ? kLongWindow : kShortWindow;
+  }
+
+  FittedScenario run() {
+    Scenario& scenario = result_.scenario;
+    for (size_t index = 0; index < cast_.on_stage; ++index)
+      scenario.threads[index].work_ns = first_guess_ns(cast_.actors[index]);
+    for (int pass = 0; pass < kFittingPasses; ++pass) {
+      result_.as_it_is = stage_.play(scenario);
+      // Smaller steps each time, because the simulator's answers are not smooth.
+      const double step = 2.0 / (2 + pass);
+      adjust_distance(step);
+      for (size_t index = 0; index < cast_.on_stage; ++index) adjust_work(index, step);
+    }
+    result_.as_it_is = stage_.play(scenario);
+    result_.as_fixed = stage_.play(fixed(scenario, cast_));
+    for (size_t index = 0; index < cast_.on_stage; ++index)
+      result_.speed_ups.push_back(speed_up(index));
+    return std::move(result_);
+  }
+
+ private:
+  // In a loop that is all accesses, the few samples elsewhere are skid and not sampling error.
+  double share_of(const Actor& actor) const {
+    const Portion& portion = actor.on_line;
+    if (portion.share() > 0.95) return portion.share();
+    return cautious_ ? portion.low(1) : portion.high(1);
+  }
+  static bool is_silent(const Actor& actor) { return actor.on_line.part < 2; }
+
+  // What the decoded loop takes at the very least.
+  double least_work_ns(const Actor& actor) const {
+    const double instructions =
+        actor.rhythm.instructions + actor.rhythm.calls * kInstructionsPerCall;
+    return std::max(instructions / kInstructionsPerStep * stage_.calibration.step_ns,
+                    actor.updates ? stage_.calibration.update_ns : 0);
+  }
+
+  // `visible_ns` is the time of a round that samples find away from the line.
+  double plausible_work_ns(const Actor& actor, double work_ns, double visible_ns) const {
+    const double least_ns = std::max(least_work_ns(actor), visible_ns);
+    const bool overlaps = std::ranges::none_of(actor.steps, &ScenarioStep::awaited);
+    double most_ns = visible_ns * (!overlaps ? 1 : 1 + (cautious_ ? kMuchHidden : kLittleHidden));
+    if (actor.rhythm.straight)
+      most_ns = std::min(most_ns, actor.rhythm.instructions * stage_.calibration.step_ns);
+    if (cautious_) most_ns = std::max(most_ns, 1.5 * least_work_ns(actor));
+    return std::clamp(work_ns, least_ns, std::max(least_ns, most_ns));
+  }
+
+  double first_guess_ns(const Actor& actor) const {
+    if (is_silent(actor)) {
+      // It takes the line just often enough to cost the busiest thread its share.
+      return 2 * stage_.transfer_ns / std::max(cast_.actors[0].on_line.share(), 0.001);
+    }
+    const double share = share_of(actor);
+    const double round_ns =
+        actor.rhythm.round_ns > 0 ? actor.rhythm.round_ns : stage_.transfer_ns / share;
+    return plausible_work_ns(actor, 0, (1 - share) * round_ns);
+  }
+
+  void adjust_distance(double step) {
+    double measured_ns = 0;
+    double simulated_ns = 0;
+    for (size_t index = 0; index < cast_.on_stage; ++index) {
+      const Actor& actor = cast_.actors[index];
+      if (actor.rhythm.round_ns == 0) continue;
+      measured_ns += share_of(actor) * actor.rhythm.round_ns;
+      simulated_ns += result_.as_it_is[index].line_ns;
+    }
+    if (measured_ns == 0) return;
+    double& distance = result_.scenario.distance;
+    distance =
+        std::clamp(distance * std::pow(measured_ns / simulated_ns, step), 1 / kFarthest, kFarthest);
+  }
+
+  void adjust_work(size_t index, double step) {
+    const Actor& actor = cast_.actors[index];
+    if (is_silent(actor)) return;
+    const ScenarioRound& round = result_.as_it_is[index];
+    const double share = share_of(actor);
+    const double visible_ns =
+        (1 - share) * (actor.rhythm.round_ns > 0 ? actor.rhythm.round_ns : round.line_ns / share);
+    double& work_ns = result_.scenario.threads[index].work_ns;
+    const double wanted_ns =
+        plausible_work_ns(actor, work_ns + visible_ns - (round.ns - round.line_ns), visible_ns);
+    work_ns += actor.rhythm.round_ns > 0 ? wanted_ns - work_ns : step * (wanted_ns - work_ns);
+  }
+
+  // Where a time was measured, it is used and not the simulator's.
+  double speed_up(size_t index) const {
+    const Actor& actor = cast_.actors[index];
+    if (is_silent(actor)) return 1;
+    const double share = share_of(actor);
+    const double work_ns = result_.scenario.threads[index].work_ns;
+    const double after_ns = result_.as_fixed[index].ns;
+    if (actor.rhythm.round_ns == 0) {
+      // The fit is never exact, and the measured share bounds what can be saved.
+      const double before_ns = std::min(result_.as_it_is[index].ns, work_ns / (1.000001 - share));
+      return std::max(1.0, before_ns / after_ns);
+    }
+    // A thread alone has no sharing to pay for, which is what a complete fix gives it.
+    const bool complete = cast_.shards || cast_.truly_shared.empty();
+    if (actor.rhythm.solo_round_ns == 0 || !complete)
+      return std::max(1.0, actor.rhythm.round_ns / after_ns);
+    // It is also rid of any other line, so this one gets little more than its own share.
+    const double visible_ns = (1 - 1.1 * actor.on_line.high()) * actor.rhythm.round_ns;
+    return std::max(1.0, actor.rhythm.round_ns / std::max(actor.rhythm.solo_round_ns, visible_ns));
+  }
+
+  const Cast& cast_;
+  const Stage& stage_;
+  bool cautious_;
+  FittedScenario result_;
+};
+
+}  // namespace
+
+FittedScenario fit_scenario(const Cast& cast, const Stage& stage, Outlook outlook) {
+  return Fit(cast, stage, outlook).run();
+}
+
+}  // namespace contend

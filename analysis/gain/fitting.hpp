@@ -1,0 +1,30 @@
+// Finds the work between accesses, and the distance between cores, with which a simulated scenario
+// shows what the recording showed. Then it plays the fix.
+#pragma once
+
+#include "analysis/gain/cast.hpp"
+
+namespace contend {
+
+// Samples cannot say how much work a core did while it waited for the line. So a scenario is fitted
+// once for each end of the range.
+enum class Outlook { Cautious, Hopeful };
+
+struct Stage {
+  ScenarioPlayer play;
+  Calibration calibration;
+  double transfer_ns = 0;
+};
+
+struct FittedScenario {
+  Scenario scenario;
+  // For each thread on stage, how many times faster its rounds are after the fix.
+  std::vector<double> speed_ups;
+  // What the simulator gave for the scenario and for its fix.
+  std::vector<ScenarioRound> as_it_is;
+  std::vector<ScenarioRound> as_fixed;
+};
+
+FittedScenario fit_scenario(const Cast& cast, const Stage& stage, Outlook outlook);
+
+}  // namespace contend

@@ -1,0 +1,157 @@
+#include "analysis/gain/prediction.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "analysis/gain/critical_path.hpp"
+
+namespace contend {
+namespace {
+
+constexpr double kWidestRange = 2;
+constexpr double kWorthwhile = 1.05;
+// The same program pays this much more or less for its transfers from one run to the next.
+constexpr double kRunToRun = 1.35;
+
+bool has_pace(const Actor& actor) { return actor.rhythm.round_ns > 0; }
+
+std::string why_no_scenario(const LineFinding& line, const Cast& cast, const Recording& recording) {
+  if (recording.method.period_ns == 0) return "These samples count accesses, not time.";
+  if (cast.on_stage < 2) return "Only one of its threads was seen well enough.";
+  double polling = 0;
+  double updating = 0;
+  double unpaced = 0;
+  double all = 0;
+  for (const Actor& actor : cast.actors) {
+    const auto adds = [](const ScenarioStep& step) { return step.kind == AccessKind::Atomic; };
+    all += actor.on_line.part;
+    if (actor.rhythm.polls) polling += actor.on_line.part;
+    if (actor.updates || std::ranges::any_of(actor.steps, adds)) updating += actor.on_line.part;
+    if (!has_pace(actor) && actor.on_line.share() > 0.5) unpaced += actor.on_line.part;
+  }
+  if (line.guarded) return "Part of the time is waiting for the lock, which depends on the design.";
+  if (polling > all * 0.8)
+    return "The time is spent polling, which a faster line does not shorten.";
+  if (line.verdict == Sharing::True && updating < all * 0.8)
+    return "The threads need each other's values, so the gain depends on the new design.";
+  if (recording.calibration.machine.empty() && unpaced > all / 2)
+    return "The recording has no calibration, and no loop counter shows the rate of accesses.";
+  return "";
+}
+
+// Each thread on stage has its own factor for the time of a round. The others lose or gain as much
+// for each sample on the line as those do on average.
+double program_speed_up(const Cast& cast, const std::vector<double>& time_factors,
+                        const Recording& recording) {
+  double saved = 0;
+  double on_line = 0;
+  for (size_t index = 0; index < cast.on_stage; ++index) {
+    saved += cast.actors[index].on_line.whole * (1 - time_factors[index]);
+    on_line += cast.actors[index].on_line.part;
+  }
+  std::map<int, ThreadSaving> savings;
+  for (size_t index = 0; index < cast.actors.size(); ++index) {
+    const Actor& actor = cast.actors[index];
+    const double samples = index < cast.on_stage
+                               ? actor.on_line.whole * (1 - time_factors[index])
+                               : actor.on_line.part * std::min(saved / std::max(on_line, 1.0), 1.0);
+    savings[actor.tid] = {actor.rhythm.polls ? 0 : samples, has_pace(actor)};
+  }
+  return whole_program_speed_up(recording, savings);
+}
+
+double recorded_speed_up(const Cast& cast, const FittedScenario& fit, const Recording& recording) {
+  std::vector<double> factors = fit.speed_ups;
+  for (double& factor : factors) factor = 1 / factor;
+  return program_speed_up(cast, factors, recording);
+}
+
+// How much longer each recorded thread's rounds take in the wide scenario.
+std::vector<double> slowdowns(const std::vector<ScenarioRound>& narrow,
+                              const std::vector<ScenarioRound>& wide) {
+  std::vector<double> factors;
+  for (size_t role = 0; role < narrow.size(); ++role) {
+    double rate = 0;
+    double copies = 0;
+    for (size_t index = role % wide.size(); index < wide.size(); index += narrow.size(), ++copies)
+      rate += 1 / wide[index].ns;
+    factors.push_back(copies / rate / narrow[role].ns);
+  }
+  return factors;
+}
+
+double scaled_speed_up(const Cast& cast, const FittedScenario& fit, const Stage& stage, int cores,
+                       const Recording& recording) {
+  const Scenario wide = widened(fit.scenario, cast, cores);
+  const std::vector<double> before = slowdowns(fit.as_it_is, stage.play(wide));
+  std::vector<double> after = slowdowns(fit.as_fixed, stage.play(fixed(wide, cast)));
+  for (size_t index = 0; index < after.size(); ++index) after[index] /= fit.speed_ups[index];
+  return program_speed_up(cast, after, recording) / program_speed_up(cast, before, recording);
+}
+
+Gain gain_between(double cautious, double hopeful, std::string basis) {
+  const double low = std::max(1.0, std::min(cautious, hopeful));
+  const double high = std::max({1.0, cautious, hopeful});
+  Gain gain{.basis = std::move(basis)};
+  if (high > kWidestRange * low) {
+    gain.basis = "The samples fit very different amounts of work between the accesses.";
+    if (low >= kWorthwhile) gain.worth_fixing = true;
+    return gain;
+  }
+  // The allowance for other runs takes what room is left.
+  SpeedUp range{1 + (low - 1) / kRunToRun, 1 + (high - 1) * kRunToRun};
+  const double excess = std::sqrt(range.high / range.low / kWidestRange);
+  if (excess > 1) {
+    range.low = std::clamp(range.low * excess, high / kWidestRange, low);
+    range.high = kWidestRange * range.low;
+  }
+  gain.range = range;
+  if (range.low >= kWorthwhile) gain.worth_fixing = true;
+  if (std::sqrt(low * high) < kWorthwhile) gain.worth_fixing = false;
+  return gain;
+}
+
+std::string basis_of(const Cast& cast) {
+  const Actor chief = std::ranges::max(std::span(cast.actors).first(cast.on_stage), {},
+                                       [](const Actor& actor) { return actor.on_line.part; });
+  if (!has_pace(chief)) return "Simulated, at a rate of accesses inferred from the samples.";
+  if (chief.rhythm.solo_round_ns > 0 && (cast.shards || cast.truly_shared.empty()))
+    return "Inferred from the loop's measured pace, in company and alone.";
+  return "Simulated, at the loop's measured pace.";
+}
+
+void predict_gain(LineFinding& line, const Recording& recording, const Stage& stage,
+                  std::optional<int> cores) {
+  const Cast cast = cast_of(line, recording);
+  line.gain = {.basis = why_no_scenario(line, cast, recording)};
+  if (!line.gain.basis.empty()) return;
+  const std::array fits = {fit_scenario(cast, stage, Outlook::Cautious),
+                           fit_scenario(cast, stage, Outlook::Hopeful)};
+  line.gain = gain_between(recorded_speed_up(cast, fits[0], recording),
+                           recorded_speed_up(cast, fits[1], recording), basis_of(cast));
+  if (!cores) return;
+  line.scaled_gain = {gain_between(scaled_speed_up(cast, fits[0], stage, *cores, recording),
+                                   scaled_speed_up(cast, fits[1], stage, *cores, recording),
+                                   "Simulated, not measured."),
+                      *cores};
+}
+
+}  // namespace
+
+void predict_gains(Report& report, const Recording& recording, const Stage& stage,
+                   std::optional<int> cores) {
+  constexpr size_t kMostPredictions = 20;
+  for (size_t index = 0; index < report.lines.size(); ++index) {
+    LineFinding& line = report.lines[index];
+    if (!report.quality.conclusive) {
+      line.gain = {.basis = "The run is inconclusive."};
+    } else if (index >= kMostPredictions) {
+      line.gain = {.basis = "Only the 20 worst lines are simulated."};
+    } else {
+      predict_gain(line, recording, stage, cores);
+    }
+    if (cores && !line.scaled_gain) line.scaled_gain = {line.gain, *cores};
+  }
+}
+
+}  // namespace contend

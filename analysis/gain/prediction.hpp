@@ -1,0 +1,14 @@
+// Gives each line of a report the speed-up to expect from its fix. docs/gain.md explains how.
+#pragma once
+
+#include <optional>
+
+#include "analysis/gain/fitting.hpp"
+
+namespace contend {
+
+// With `cores`, also for that many threads.
+void predict_gains(Report& report, const Recording& recording, const Stage& stage,
+                   std::optional<int> cores = std::nullopt);
+
+}  // namespace contend

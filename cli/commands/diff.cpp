@@ -1,0 +1,76 @@
+// contend diff: what a change fixed, what it brought, and what it only moved.
+#include <fmt/core.h>
+
+#include "cli/gain_prediction.hpp"
+#include "cli/gate_arguments.hpp"
+#include "cli/html_output.hpp"
+#include "cli/recording_input.hpp"
+#include "cli/render/diff/diff_output.hpp"
+#include "cli/render/html/result_pages.hpp"
+#include "cli/report_arguments.hpp"
+
+namespace contend::cli {
+namespace {
+
+class DiffCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("before", before_, "A recording or perf.data file of the old build")
+        .value_name("BEFORE")
+        .required();
+    arguments.option("after", after_, "One of the new build").value_name("AFTER").required();
+    input_.declare(arguments);
+    report_.declare(arguments);
+    accepted_.declare(
+        arguments,
+        arguments.flag("--fail-on-new", fail_on_new_,
+                       "Exit with 3 on a new finding, and with 4 if the runs cannot tell"));
+    const Option json = arguments.flag("--json", json_, "Print JSON");
+    arguments.flag("--markdown", markdown_, "Print Markdown, for a pull request").excludes(json);
+    html_.declare(arguments);
+    arguments.footer(
+        "Examples:\n  contend diff old.contend new.contend\n  contend diff old.contend new.contend "
+        "--fail-on-new --accepted accepted.txt --markdown");
+  }
+
+  int run() override {
+    const AcceptedFindings accepted = accepted_.load();
+    html_.open();
+    Report before = whole_report(before_);
+    const Diff diff =
+        make_diff(std::move(before), whole_report(after_), report_.options().min_share);
+    const auto gate =
+        fail_on_new_ ? std::optional(check_nothing_new(diff, accepted)) : std::nullopt;
+    if (html_.is_wanted()) html_.write(diff_page(diff_json(diff, gate)));
+    if (json_) {
+      print_json(diff_json(diff, gate));
+    } else {
+      fmt::print("{}",
+                 markdown_ ? diff_markdown(diff, gate) : render_diff(diff, gate, Palette(stdout)));
+    }
+    return exit_status_of(gate);
+  }
+
+ private:
+  Report whole_report(const std::string& path) const {
+    ReportOptions options = report_.options();
+    options.min_share = 0;
+    return report_with_gains(input_.load(path, options.line_size), options);
+  }
+
+  std::string before_;
+  std::string after_;
+  RecordingInput input_;
+  ReportArguments report_;
+  AcceptedArgument accepted_;
+  HtmlOutput html_;
+  bool fail_on_new_ = false;
+  bool json_ = false;
+  bool markdown_ = false;
+};
+
+const Registered<DiffCommand> kDiff("diff", Topic::YourProgram,
+                                    "Compare two recordings: what is fixed, new or only moved");
+
+}  // namespace
+}  // namespace contend::cli

@@ -1,0 +1,36 @@
+#include "cli/gain_prediction.hpp"
+
+#include "analysis/detect/findings.hpp"
+#include "analysis/gain/prediction.hpp"
+#include "kernels/calibration/calibration.hpp"
+#include "kernels/calibration/update_probe.hpp"
+#include "sim/machine_file.hpp"
+#include "sim/scenario/player.hpp"
+
+namespace contend::cli {
+
+Calibration calibration_for(const Recording& recording) {
+  Calibration calibration;
+  if (recording.lines.empty()) return calibration;
+  if (const auto model = kernels::brief_calibration())
+    calibration.machine = sim::machine_text(*model);
+  kernels::probe_updates(calibration);
+  return calibration;
+}
+
+Report report_with_gains(const Recording& recording, const ReportOptions& options,
+                         std::optional<int> cores) {
+  const Calibration& calibration = recording.calibration;
+  sim::MachineModel model;
+  if (!calibration.machine.empty())
+    model = sim::parse_machine(calibration.machine, "the recording's calibration");
+  // A scenario's work stands for all the loop's instructions, so an access costs only its port.
+  model.costs.access_ns = calibration.step_ns / 2;
+  const Stage stage{[&](const Scenario& scenario) { return sim::play_scenario(scenario, model); },
+                    calibration, model.link(0, model.cores > 1 ? 1 : 0).transfer_ns};
+  Report report = make_report(recording, options);
+  predict_gains(report, recording, stage, cores);
+  return report;
+}
+
+}  // namespace contend::cli

@@ -1,0 +1,27 @@
+// Reads a recording or a perf.data file, whichever a path holds.
+#pragma once
+
+#include <string>
+
+#include "analysis/perf_data/perf_data_recording.hpp"
+#include "analysis/store/recording_file.hpp"
+#include "cli/command.hpp"
+
+namespace contend::cli {
+
+class RecordingInput {
+ public:
+  void declare(Arguments& arguments) {
+    arguments.option("--symfs", symfs_, "For perf.data: a root to look under for its programs")
+        .value_name("DIR");
+  }
+  Recording load(const std::string& path, uint32_t line_size) const {
+    if (!perf_data::is_perf_data(path)) return load_recording(path);
+    return perf_data::recording_from_perf_data(path, symfs_, line_size);
+  }
+
+ private:
+  std::string symfs_;
+};
+
+}  // namespace contend::cli

@@ -1,0 +1,91 @@
+// A diff as GitHub-flavoured Markdown.
+#include <fmt/format.h>
+
+#include "cli/render/diff/diff_output.hpp"
+#include "cli/render/diff/diff_words.hpp"
+#include "cli/render/numbers.hpp"
+
+namespace contend::cli {
+namespace {
+
+// A name must not become markup, a link, a mention or the end of its cell.
+std::string markdown_text(std::string_view text) {
+  constexpr std::string_view kSpecial = "\\`*_[]<>|&~$!";
+  std::string escaped;
+  for (const char letter : printable(text)) {
+    if (kSpecial.find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+    // A forge finds mentions and references after it has undone escapes, but not across a comment.
+    if (letter == '@' || letter == '#' || letter == '/') escaped += "<!-- -->";
+  }
+  return escaped;
+}
+
+// Only its own delimiter can end a code span, and only '|' a cell.
+std::string markdown_code(std::string_view text) {
+  std::string code;
+  for (const char letter : printable(text)) {
+    if (letter == '|') code += '\\';
+    code += letter == '`' ? '\'' : letter;
+  }
+  return code.empty() ? "" : "`" + code + "`";
+}
+
+std::string markdown_row(const Change& change) {
+  const Finding& finding = change.latest();
+  std::vector<std::string> names;
+  names.reserve(finding.names.size());
+  for (const auto& [name, where] : finding.names) {
+    const std::string place = place_phrase(where);
+    names.push_back(markdown_code(name) + (place.empty() ? "" : " in " + markdown_code(place)));
+  }
+  return fmt::format("| **{}** | {}: {} | {} | {} | {} |\n", to_string(change.kind),
+                     kind_phrase(finding.kind), markdown_code(finding.subject),
+                     fmt::join(names, "<br>"), share_phrase(change.before),
+                     share_phrase(change.after));
+}
+
+std::string markdown_notes(const Diff& diff) {
+  std::string notes;
+  for (const Change& change : diff.changes) {
+    std::string note = change.detail;
+    if (needs_advice(change)) note += (note.empty() ? "" : " ") + change.latest().advice;
+    if (!note.empty())
+      notes +=
+          fmt::format("- {}: {}\n", markdown_code(change.latest().subject), markdown_text(note));
+  }
+  return notes.empty() ? "" : "\n" + notes;
+}
+
+std::string markdown_run(const char* label, const Report& report) {
+  return fmt::format("| {} | {} | {} | {} ({}) |\n", label, markdown_code(command_phrase(report)),
+                     format_duration(double(report.duration_ns)),
+                     format_count(report.quality.counts.samples),
+                     markdown_text(report.quality.method.name));
+}
+
+}  // namespace
+
+std::string diff_markdown(const Diff& diff, const std::optional<GateResult>& gate) {
+  std::string text = "### Contention: " + diff_summary(diff) + "\n";
+  if (gate) {
+    text +=
+        fmt::format("\n**Gate {}.** {}\n", to_string(gate->outcome), markdown_text(gate->reason));
+    if (!gate->offences.empty())
+      text += "To live with one, add its line to the accepted findings:\n\n";
+    for (const GateResult::Offence& offence : gate->offences)
+      text += "    " + printable(offence.entry) + "\n";
+  }
+  for (const std::string& caution : diff_cautions(diff))
+    text += "\n> " + markdown_text(caution) + "\n";
+  if (!diff.changes.empty()) {
+    text += "\n| Change | Finding | Where | Before | After |\n| --- | --- | --- | --- | --- |\n";
+    for (const Change& change : diff.changes) text += markdown_row(change);
+    text += markdown_notes(diff);
+    text += "\nShares of CPU time (for a lock, of running and waiting), with 95% intervals.\n";
+  }
+  return text + "\n| Run | Command | Time | Samples |\n| --- | --- | --- | --- |\n" +
+         markdown_run("Before", diff.before) + markdown_run("After", diff.after);
+}
+
+}  // namespace contend::cli

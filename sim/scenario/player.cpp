@@ -1,0 +1,107 @@
+#include "sim/scenario/player.hpp"
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+#include "sim/simulation.hpp"
+#include "sim/timed/thread.hpp"
+
+namespace contend::sim {
+namespace {
+
+struct alignas(64) ScenarioLine {
+  std::array<uint8_t, 64> bytes{};
+};
+
+class Performance {
+ public:
+  Performance(const Scenario& scenario, double transfer_ns)
+      : scenario_(scenario),
+        shortest_ns_(kFewestTransfers * transfer_ns),
+        rounds_(scenario.threads.size()),
+        unfinished_(scenario.threads.size()) {
+    uint32_t last_line = 0;
+    for (const ScenarioThread& thread : scenario.threads) {
+      for (const ScenarioStep& step : thread.steps)
+        last_line = std::max(last_line, std::ranges::max(step.places).line);
+    }
+    lines_.resize(last_line + 1);
+  }
+
+  std::span<std::byte> memory() { return std::as_writable_bytes(std::span(lines_)); }
+  const std::vector<ScenarioRound>& rounds() const { return rounds_; }
+
+  void perform(Thread& thread) {
+    const ScenarioThread& part = scenario_.threads[thread.thread()];
+    std::minstd_rand random(thread.thread() + 1);
+    warm_up(thread, part);
+    const double started_ns = thread.now_ns();
+    ScenarioRound& mean = rounds_[thread.thread()];
+    uint64_t rounds = 0;
+    bool finished = false;
+    // Each goes on until all have enough, so that none is measured alone.
+    do {
+      const double round_started_ns = thread.now_ns();
+      for (const ScenarioStep& step : part.steps)
+        take(thread, step, step.places[random() % step.places.size()]);
+      mean.line_ns += thread.now_ns() - round_started_ns;
+      // Real work varies, which keeps threads from falling into step.
+      thread.work(part.work_ns * (0.9 + 0.2 * double(random()) / double(random.max())));
+      if (++rounds >= kFewestRounds && !finished && thread.now_ns() - started_ns >= shortest_ns_) {
+        finished = true;
+        --unfinished_;
+      }
+    } while (unfinished_ > 0 && rounds < kMostRounds && !cut_short_);
+    cut_short_ |= rounds == kMostRounds;
+    mean = {(thread.now_ns() - started_ns) / double(rounds), mean.line_ns / double(rounds)};
+  }
+
+ private:
+  static constexpr uint64_t kFewestRounds = 200;
+  static constexpr uint64_t kMostRounds = 20'000;
+  static constexpr double kFewestTransfers = 150;
+
+  void warm_up(Thread& thread, const ScenarioThread& part) {
+    for (const ScenarioStep& step : part.steps) {
+      for (const ScenarioPlace& place : step.places) take(thread, step, place);
+    }
+    thread.fence(Fence::Mfence);
+  }
+
+  void take(Thread& thread, const ScenarioStep& step, const ScenarioPlace& place) {
+    uint8_t& byte = lines_[place.line].bytes.at(place.offset);
+    switch (step.kind) {
+      case AccessKind::Read: thread.load(byte); break;
+      case AccessKind::Write: thread.store(byte, 1); break;
+      case AccessKind::Update: thread.store(byte, thread.load(byte) + 1); break;
+      case AccessKind::Atomic: thread.fetch_add(byte, 1); break;
+      case AccessKind::Swap: thread.swap(byte, 1); break;
+    }
+    if (step.awaited) thread.serialize();
+  }
+
+  const Scenario& scenario_;
+  double shortest_ns_;
+  std::vector<ScenarioLine> lines_;
+  std::vector<ScenarioRound> rounds_;
+  size_t unfinished_;
+  bool cut_short_ = false;
+};
+
+}  // namespace
+
+std::vector<ScenarioRound> play_scenario(const Scenario& scenario, MachineModel model) {
+  const auto threads = int(scenario.threads.size());
+  Link link = model.cores > 1 ? model.link(0, 1) : Link();
+  link.transfer_ns *= scenario.distance;
+  link.request_ns *= scenario.distance;
+  model.costs.window_ns *= scenario.window;
+  model.set_cores(threads, link);
+  Performance performance(scenario, link.transfer_ns);
+  simulate(model, performance.memory(), threads,
+           [&](Thread& thread) { performance.perform(thread); });
+  return performance.rounds();
+}
+
+}  // namespace contend::sim

@@ -1,0 +1,13 @@
+// Runs a scenario on the timed simulator.
+#pragma once
+
+#include "analysis/model/scenario.hpp"
+#include "sim/machine_model.hpp"
+
+namespace contend::sim {
+
+// Every core is as far from every other as the model's first two are. It stops once the means have
+// settled, within a millisecond or so for two threads.
+std::vector<ScenarioRound> play_scenario(const Scenario& scenario, MachineModel model);
+
+}  // namespace contend::sim
