@@ -35,7 +35,7 @@ std::optional<std::vector<Move>> shortest_reduced_path(const Machine& machine) {
   while (!open.empty()) {
     const auto [length, node] = *open.begin();
     open.erase(open.begin());
-    const std::vector<Move> path = moves_to(nodes, node);
+    std::vector<Move> path = moves_to(nodes, node);
     state = first;
     for (const Move& move : path) advance(machine, state, move);
     if (!closed.insert(state)) continue;

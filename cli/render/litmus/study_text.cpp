@@ -44,7 +44,9 @@ std::string herd_block(const litmus::Study& study) {
 
 std::string litmus_values_text(const std::vector<litmus::NamedValue>& values) {
   std::string text;
-  for (const auto& [name, value] : values) text += (text.empty() ? "" : " ") + name + "=" + value;
+  for (const auto& [name, value] : values) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+  }
   return printable(text);
 }
 

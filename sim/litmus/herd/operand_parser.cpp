@@ -31,7 +31,7 @@ class OperandParser {
   // Without a `%`, names of registers narrower than `smallest_bare` are left to variables.
   std::optional<RegisterName> accept_register(int smallest_bare) {
     const bool marked = scanner_.accept("%");
-    const auto name = symbols_.find_register(scanner_.peek().text);
+    auto name = symbols_.find_register(scanner_.peek().text);
     if (marked && !name) {
       throw scanner_.expected("a register", symbols_.is_64_bit()
                                                 ? "General-purpose registers are supported."

@@ -49,6 +49,7 @@ class RaceSearch {
       }
     }
     std::vector<Race> races;
+    races.reserve(races_.size());
     for (const auto& [first, second] : races_) {
       races.push_back({test_.fields[first.action->field].name, describe(first), describe(second)});
     }

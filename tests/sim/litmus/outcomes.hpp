@@ -17,6 +17,7 @@ using testing::UnorderedElementsAre;
 inline std::vector<std::string> states_of(const std::string& text, const Options& options = {}) {
   const Study result = study(text, "t.litmus", {options});
   std::vector<std::string> states;
+  states.reserve(result.exploration.outcomes.size());
   for (const Outcome& outcome : result.exploration.outcomes) {
     states.push_back(result.program.format_outcome(outcome));
   }

@@ -34,6 +34,7 @@ std::vector<std::string> state_letters(const Trace& trace) {
 
 std::vector<std::string> message_kinds(const Frame& frame) {
   std::vector<std::string> kinds;
+  kinds.reserve(frame.messages.size());
   for (const Message& message : frame.messages) {
     kinds.push_back(std::string(name_of(message.kind)) +
                     (message.from == kMemory ? " from memory" : ""));
