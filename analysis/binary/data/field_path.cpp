@@ -43,6 +43,7 @@ class PathFinder {
                       .offset = path.back().offset + index * size,
                       .size = size,
                       .index = index,
+                      .is_buffer_byte = size == 1 && access_size_ > 1,
                       .owner = array});
     }
     descend(path);
@@ -135,7 +136,7 @@ SpelledPath spell(Types& types, const FieldPath& path, size_t first) {
     } else if (step.kind == PathStep::Kind::Member && types.is_library(step.owner)) {
       // Rust's wrappers hold the user's array; those of C and C++ hold arrays of their own.
       inside_library = !step.owner.is_rust() && !step.owner.name().starts_with("array<");
-    } else if (step.kind == PathStep::Kind::Element &&
+    } else if (step.kind == PathStep::Kind::Element && !step.is_buffer_byte &&
                (!inside_library || types.is_users(step.type))) {
       spelled.text += fmt::format("[{}]", step.index);
       spelled.without_indices += "[]";

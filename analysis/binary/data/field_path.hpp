@@ -17,7 +17,8 @@ struct PathStep {
   uint64_t size = 0;
   std::string name;  // of a member; "a|b" where a union or a byte of bit-fields leaves it open
   uint64_t index = 0;
-  Die owner;  // the record or array that it is a part of
+  bool is_buffer_byte = false;  // an element of a byte array that is accessed many bytes at a time
+  Die owner;                    // the record or array that it is a part of
 };
 
 // Starts with the whole, and ends at a scalar or else where padding or doubt stops it.

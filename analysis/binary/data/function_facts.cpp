@@ -8,6 +8,7 @@
 namespace contend::binary {
 namespace {
 
+constexpr size_t kMostCachedOperations = 100'000;
 constexpr uint64_t kWholeObject = ~uint64_t{0};
 
 class SymbolicView : public MachineView {
@@ -157,6 +158,21 @@ std::vector<Sighting> FunctionFacts::about(uint32_t symbol, size_t position) con
     add_sighting(sightings, std::move(sighting));
   }
   return sightings;
+}
+
+std::shared_ptr<FunctionFacts> FactCache::at(Module& module, uint64_t address) {
+  const auto range = module.function_at(address);
+  if (!range) return nullptr;
+  if (const auto found = functions_.find({&module, range->start}); found != functions_.end()) {
+    return found->second;
+  }
+  if (operations_ > kMostCachedOperations) {
+    functions_.clear();
+    operations_ = 0;
+  }
+  auto facts = std::make_shared<FunctionFacts>(module, function_code(module, address));
+  operations_ += facts->flow().code().size();
+  return functions_[{&module, range->start}] = facts;
 }
 
 }  // namespace contend::binary

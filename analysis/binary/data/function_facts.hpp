@@ -1,6 +1,8 @@
 // What one function's DWARF says about the symbols of its value flow: which are pointers to what.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <unordered_map>
 
 #include "analysis/binary/data/sighting.hpp"
@@ -37,6 +39,17 @@ class FunctionFacts {
   Module& module_;
   ValueFlow flow_;
   std::unordered_map<uint32_t, std::vector<Fact>> facts_;
+};
+
+// Analysed functions, kept from one question to the next.
+class FactCache {
+ public:
+  // Null without code at that ELF address.
+  std::shared_ptr<FunctionFacts> at(Module& module, uint64_t address);
+
+ private:
+  std::map<std::pair<Module*, uint64_t>, std::shared_ptr<FunctionFacts>> functions_;
+  size_t operations_ = 0;
 };
 
 }  // namespace contend::binary

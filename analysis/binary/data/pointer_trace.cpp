@@ -10,38 +10,6 @@ namespace {
 
 constexpr int kDeepestQuestion = 40;
 constexpr int kQuestionsPerTrace = 2000;
-constexpr size_t kMostCachedOperations = 100'000;
-
-// Whether `base` is a base class at the very start of `derived`, as a tree's links are of its node.
-bool extends(const Sighting& derived, const Sighting& base) {
-  return std::ranges::any_of(path_to(*derived.types, derived.type, 0), [&](const PathStep& step) {
-    return step.kind == PathStep::Kind::Base && derived.types->same(step.type, base.type);
-  });
-}
-
-// Keeps what holds whichever of two ways the value came.
-void keep_common(std::optional<std::vector<Sighting>>& common, const std::vector<Sighting>& more) {
-  if (!common) {
-    common = more;
-    return;
-  }
-  std::vector<Sighting> kept;
-  for (const Sighting& one : *common) {
-    for (const Sighting& other : more) {
-      if (one.offset != other.offset) continue;
-      const bool same = one.types->same(one.type, other.type);
-      const bool other_is_fuller = !same && extends(other, one);
-      if (!same && !other_is_fuller && !extends(one, other)) continue;
-      Sighting both = other_is_fuller ? other : one;
-      both.stride = Value::common_stride(one.stride, other.stride);
-      both.is_exact = one.is_exact && other.is_exact;
-      both.is_certain &= same;
-      if (one.label.text != other.label.text) both.label = {};
-      add_sighting(kept, std::move(both));
-    }
-  }
-  common = std::move(kept);
-}
 
 // `from` with its symbol replaced by what that stands for.
 Value substituted(const Value& from, const Value& symbol) {
@@ -63,21 +31,6 @@ std::vector<Sighting> global_sightings(Module& module, const Value& address, uin
 }
 
 }  // namespace
-
-std::shared_ptr<FunctionFacts> FactCache::at(Module& module, uint64_t address) {
-  const auto range = module.function_at(address);
-  if (!range) return nullptr;
-  if (const auto found = functions_.find({&module, range->start}); found != functions_.end()) {
-    return found->second;
-  }
-  if (operations_ > kMostCachedOperations) {
-    functions_.clear();
-    operations_ = 0;
-  }
-  auto facts = std::make_shared<FunctionFacts>(module, function_code(module, address));
-  operations_ += facts->flow().code().size();
-  return functions_[{&module, range->start}] = facts;
-}
 
 PointerTrace::PointerTrace(FactCache& cache, CallRoutes& routes, const ProcessImage& image,
                            const ThreadState& state, const std::vector<MachineFrame>& frames,

@@ -11,17 +11,6 @@
 
 namespace contend::binary {
 
-// Analysed functions, kept from one question to the next.
-class FactCache {
- public:
-  // Null without code at that ELF address.
-  std::shared_ptr<FunctionFacts> at(Module& module, uint64_t address);
-
- private:
-  std::map<std::pair<Module*, uint64_t>, std::shared_ptr<FunctionFacts>> functions_;
-  size_t operations_ = 0;
-};
-
 class PointerTrace {
  public:
   PointerTrace(FactCache& cache, CallRoutes& routes, const ProcessImage& image,

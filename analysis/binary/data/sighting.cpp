@@ -85,6 +85,13 @@ Label by_own_label(const Placement& placement) {
   return appended(label, spelled, placement.indices_known);
 }
 
+// Whether `base` is a base class at the very start of `derived`, as a tree's links are of its node.
+bool extends(const Sighting& derived, const Sighting& base) {
+  return std::ranges::any_of(path_to(*derived.types, derived.type, 0), [&](const PathStep& step) {
+    return step.kind == PathStep::Kind::Base && derived.types->same(step.type, base.type);
+  });
+}
+
 }  // namespace
 
 Label variable_label(const Die& variable, bool in_library) {
@@ -185,6 +192,29 @@ Label label_of(const Placement& placement) {
     }
   }
   return by_own_label(placement);
+}
+
+void keep_common(std::optional<std::vector<Sighting>>& common, const std::vector<Sighting>& more) {
+  if (!common) {
+    common = more;
+    return;
+  }
+  std::vector<Sighting> kept;
+  for (const Sighting& one : *common) {
+    for (const Sighting& other : more) {
+      if (one.offset != other.offset) continue;
+      const bool same = one.types->same(one.type, other.type);
+      const bool other_is_fuller = !same && extends(other, one);
+      if (!same && !other_is_fuller && !extends(one, other)) continue;
+      Sighting both = other_is_fuller ? other : one;
+      both.stride = Value::common_stride(one.stride, other.stride);
+      both.is_exact = one.is_exact && other.is_exact;
+      both.is_certain &= same;
+      if (one.label.text != other.label.text) both.label = {};
+      add_sighting(kept, std::move(both));
+    }
+  }
+  common = std::move(kept);
 }
 
 }  // namespace contend::binary

@@ -34,6 +34,9 @@ struct Sighting {
 // Appends a sighting, unless the list says the same already.
 void add_sighting(std::vector<Sighting>& sightings, Sighting sighting);
 
+// Keeps what holds whichever of two ways the value came.
+void keep_common(std::optional<std::vector<Sighting>>& common, const std::vector<Sighting>& more);
+
 // From a sighting of a pointer's own address to one of its target. Empty if no pointer is there.
 std::optional<Sighting> load_pointer(const Sighting& holder);
 

@@ -38,6 +38,7 @@ struct ring {
 struct job {
   long id;
   struct server* server;
+  char text[16];
 };
 
 struct slot partial_sums[2][3];
@@ -117,6 +118,7 @@ SEPARATE void same_argument(struct job* job, long n) {
   while (n-- > 0) leaf(place);
 }
 SEPARATE void copies(struct job* job, long n) { memcpy(&job->server->port, &n, n); }
+SEPARATE void fills(struct job* job, long n) { memcpy(job->text, &n, n); }
 SEPARATE void no_type(void* bytes, long n) { BUMP(((long*)bytes)[n]); }
 
 /* The block after an object is another object, however well it would fit as an array element. */
@@ -164,6 +166,7 @@ int main(void) {
       RUN(outer_frame, server, 2);
   expect(&AT(queue_t, queue)->tail, "queue_t::tail"), RUN(returned, 0, 2);
   RUN(on_stack, 0, 0);
+  expect(AT(struct job, job)->text, "job::text or job::text[0]"), RUN(fills, job, 8);
   expect(&AT(struct server, server)->slots[1].total, "server::slots[1].total"),
       RUN(same_argument, job, 3);
   expect(server, "server::port"), RUN(copies, job, 8);
