@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "analysis/binary/value.hpp"
+
 namespace contend::binary {
 namespace {
 
