@@ -22,19 +22,22 @@ void HardwareTally::add_to_line(const HardwareAccess& access, const ObservedAcce
   Entry& entry = entries_[{observed.location.space, observed.location.offset - offset}];
   HardwareLine& line = entry.line;
   if (line.counts.samples() == 0) line.address = access.address - offset;
-  if (observed.precise.transferred &&
-      (entry.address == 0 || access.latency_cycles > entry.cycles)) {
+  if (const uint64_t rank = observed.precise.transferred * (uint64_t{access.latency_cycles} + 1);
+      rank > entry.rank) {
     if (entry.address != 0) --uses_of_site_[entry.site];
     uses_of_site_.resize(std::max<size_t>(uses_of_site_.size(), observed.site + 1));
     ++uses_of_site_[observed.site];
     entry.site = observed.site;
-    entry.cycles = access.latency_cycles;
+    entry.rank = rank;
     entry.address = access.address;
   }
   line.counts.add(access);
+  if (observed.cpu < 0) return;
+  const uint64_t low_bit = observed.cpu < 64 ? uint64_t{1} << observed.cpu : 0;
+  if ((entry.low_cpus & low_bit) != 0) return;
+  entry.low_cpus |= low_bit;
   const auto place = std::ranges::lower_bound(line.cpus, observed.cpu);
-  if (observed.cpu >= 0 && (place == line.cpus.end() || *place != observed.cpu))
-    line.cpus.insert(place, observed.cpu);
+  if (place == line.cpus.end() || *place != observed.cpu) line.cpus.insert(place, observed.cpu);
 }
 
 // Lines that never changed hands go first, so HITM counts stay exact until those alone fill half.

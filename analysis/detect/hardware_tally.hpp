@@ -28,9 +28,10 @@ class HardwareTally {
  private:
   struct Entry {
     HardwareLine line;
+    uint64_t low_cpus = 0;  // the first 64 of line.cpus again, to spare most searches
     // The slowest load that took it from another core.
     SiteId site = 0;
-    uint32_t cycles = 0;
+    uint64_t rank = 0;  // its latency and one, or 0 while there is none
     uint64_t address = 0;
   };
   struct Hash {

@@ -1,6 +1,7 @@
 #include "analysis/detect/line_tracker.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "analysis/detect/transfers.hpp"
@@ -54,8 +55,19 @@ void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overl
   evidence.encounters += overlap.encounters;
   evidence.same_bytes += overlap.same_bytes;
   evidence.returns += overlap.returns;
+  // A hot line has few touches and very many accesses, so most need not search for theirs.
+  std::array<Touch*, 128> recent{};
   for (size_t i = 0; i < accesses.size(); ++i) {
-    if (overlap.company[i] != Company::Alone) add_touch(line, accesses[i], overlap.company[i]);
+    if (overlap.company[i] == Company::Alone) continue;
+    const ObservedAccess& access = accesses[i];
+    Touch*& touch =
+        recent[(access.address + (uint64_t(access.tid) << 8) + (uint64_t{access.site} << 32)) *
+                   0x9e3779b97f4a7c15 >>
+               57];
+    if (touch == nullptr || touch->tid != access.tid || touch->address != access.address ||
+        touch->stack != access.site)
+      touch = &touch_for(line, access);
+    count(line, *touch, access, overlap.company[i]);
   }
   for (const auto& pair : overlap.meetings) {
     if (line.pairs.size() < kMostEntriesOfOneLine || line.pairs.contains(pair)) ++line.pairs[pair];
@@ -63,16 +75,22 @@ void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overl
   entries_ += line.entries();
 }
 
-void LineTracker::add_touch(Line& line, const ObservedAccess& access, Company company) {
+Touch& LineTracker::touch_for(Line& line, const ObservedAccess& access) {
   std::tuple key(access.tid, access.address, access.site);
   // Latecomers to a full line are all counted as thread 0.
   if (line.touches.size() >= kMostEntriesOfOneLine && !line.touches.contains(key))
     std::get<0>(key) = 0;
   const Touch blank{std::get<0>(key), access.address, access.size, access.kind, access.site};
-  Touch& touch = line.touches.try_emplace(key, blank).first->second;
+  return line.touches.try_emplace(key, blank).first->second;
+}
+
+void LineTracker::count(Line& line, Touch& touch, const ObservedAccess& access,
+                        Company company) const {
+  // Where the code cannot be read, one instruction is a load in some samples and a store in others.
+  touch.kind = std::max(touch.kind, access.kind);
   ++(access.sighting == Sighting::Watched ? touch.watch_hits : touch.sightings);
-  if (const PreciseSighting& precise = access.precise; precise.load)
-    touch.loads += {1, precise.cycles, precise.local_hitm, precise.remote_hitm};
+  const PreciseSighting& precise = access.precise;
+  touch.loads += {precise.load, precise.cycles, precise.local_hitm, precise.remote_hitm};
   if (access.sighting != Sighting::Blamed) return;
   ++(company == Company::Contended ? touch.contended : touch.scattered);
   ++line.samples;

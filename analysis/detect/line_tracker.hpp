@@ -41,7 +41,8 @@ class LineTracker {
 
   Overlap overlap_of(std::span<const ObservedAccess> accesses, const ThreadTable& threads) const;
   void add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap);
-  void add_touch(Line& line, const ObservedAccess& access, Company company);
+  static Touch& touch_for(Line& line, const ObservedAccess& access);
+  void count(Line& line, Touch& touch, const ObservedAccess& access, Company company) const;
   void widen_activity_to(uint64_t time_ns);
   void drop_coldest_lines();
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/detect/byte_mask.hpp"
-
 namespace contend {
 namespace {
 
@@ -54,9 +52,9 @@ void add_transfers(std::span<const ObservedAccess> accesses, uint32_t line_size,
       const ObservedAccess& owner = *users.likely_owner(access.tid);
       overlap.meetings.emplace_back(std::minmax(access.tid, owner.tid));
       ++overlap.witnesses;
-      overlap.same_bytes += (bytes_of(access.address, access.size, line_size) &
-                             bytes_of(owner.address, owner.size, line_size))
-                                .any();
+      const auto apart =
+          int(access.address & (line_size - 1)) - int(owner.address & (line_size - 1));
+      overlap.same_bytes += apart < owner.size && -apart < access.size;
     }
     users.note(access);
   }

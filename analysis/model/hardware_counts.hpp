@@ -29,24 +29,26 @@ struct HardwareCounts {
   uint64_t samples() const { return loads + stores; }
   uint64_t transfers() const { return hitm + local_peer + remote_peer; }
 
+  // Without branches on the kind of access, which comes in no order.
   void add(const HardwareAccess& access) {
-    ++(access.is_store ? stores : loads);
+    const uint64_t store = access.is_store;
+    const uint64_t load = 1 - store;
+    loads += load;
+    stores += store;
     locked += access.locked;
     // The processor vouches for nothing else in a sample that has no address.
     if (access.address == 0) return;
-    if (access.is_store) {
-      store_misses += access.missed_l1;
-      return;
-    }
-    ++levels[size_t(access.level)];
-    load_cycles += access.latency_cycles;
-    hitm += access.local_hitm || access.remote_hitm;
+    store_misses += store * access.missed_l1;
+    levels[size_t(access.level)] += load;
+    const uint64_t cycles = load * access.latency_cycles;
+    load_cycles += cycles;
+    hitm += access.local_hitm | access.remote_hitm;
     local_hitm += access.local_hitm;
     remote_hitm += access.remote_hitm;
     local_peer += access.local_peer;
     remote_peer += access.remote_peer;
-    if (access.local_hitm) local_hitm_cycles += access.latency_cycles;
-    if (access.remote_hitm) remote_hitm_cycles += access.latency_cycles;
+    local_hitm_cycles += cycles * access.local_hitm;
+    remote_hitm_cycles += cycles * access.remote_hitm;
   }
   HardwareCounts& operator+=(const HardwareCounts& other);
 };

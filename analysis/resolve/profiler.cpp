@@ -66,7 +66,10 @@ void Profiler::handle(const Event& event) {
     return;
   }
   threads_.apply(event, now_ns);
-  processes_.apply(event);
+  if (sample == nullptr) {
+    processes_.apply(event);
+    resolved_.forget();
+  }
   if (sample != nullptr) {
     ++counts.samples;
     if (sample->hardware) {
@@ -209,6 +212,7 @@ void Profiler::close_epoch() {
   hardware_.mark_sites(in_use);
   sites_.sweep(in_use);
   instructions_.clear();
+  resolved_.forget();
   threads_.start_epoch();
   epoch_.clear();
   pointers_.clear();

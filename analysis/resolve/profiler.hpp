@@ -13,6 +13,7 @@
 #include "analysis/gain/pace_tracker.hpp"
 #include "analysis/resolve/allocation_notes.hpp"
 #include "analysis/resolve/code_cache.hpp"
+#include "analysis/resolve/resolved_accesses.hpp"
 
 namespace contend {
 
@@ -54,6 +55,7 @@ class Profiler {
   uint64_t since_start(uint64_t time_ns) const;
   void add_timer_sample(const Event& event, const Sample& sample);
   void add_hardware_sample(const Event& event, const Sample& sample);
+  ResolvedAccess resolve_hardware_sample(int pid, const Sample& sample);
   const Instruction& instruction_of(SiteId site);
   void add_watch_hit(const Event& event, const WatchHit& hit);
   ObservedAccess observe(const Event& event, SampleContext& context, uint64_t ip,
@@ -76,6 +78,7 @@ class Profiler {
   std::set<uint64_t> stack_tops_;
   std::vector<LineTracker> trackers_;
   HardwareTally hardware_;
+  ResolvedAccesses resolved_;
   std::vector<std::optional<Instruction>> instructions_;  // by site, for one epoch
   std::map<FenceKey, FenceEvidence> fences_;
   std::unordered_map<uint64_t, Track> tracks_;

@@ -112,6 +112,16 @@ TEST_F(PerfDataReport, AVerdictFromLoadsAloneSaysSo) {
   EXPECT_THAT(report["quality"]["warnings"].dump(), HasSubstr("No write"));
 }
 
+TEST_F(PerfDataReport, AnInstructionSampledAsBothLoadAndStoreWritesEvenWithoutItsCode) {
+  std::filesystem::remove(program.path());
+  const auto report = report_on({{0, "load8", arena, kLocalHitm, 90},
+                                 {0, "load8", arena, kStoreHit},
+                                 {1, "load8", arena, kLocalHitm, 90},
+                                 {1, "load8", arena, kStoreHit}});
+  EXPECT_EQ(report["lines"].at(0)["verdict"], "true-sharing");
+  EXPECT_THAT(accesses_in(report["lines"][0]), ElementsAre("write ?"));
+}
+
 TEST_F(PerfDataReport, FindsTheProgramUnderSymfsAndIgnoresAnotherBuildAtItsPath) {
   report_on_account();
   const std::filesystem::path moved = folder / "root" + program.path();
