@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <utility>
 
 #include "analysis/resolve/profiler.hpp"
 #include "base/clock.hpp"
@@ -20,6 +21,7 @@ namespace {
 
 // Every wake-up takes a CPU from the target for a moment. This is also a watch window's length.
 constexpr int kDrainEveryMs = 25;
+constexpr uint64_t kStarvedNs = 75'000'000;
 
 ProfilerOptions live_profiler_options(const SampleSource& source, const RecorderOptions& options) {
   ProfilerOptions profiler{.method = source.method(), .read_memory = read_process_memory};
@@ -32,7 +34,8 @@ ProfilerOptions live_profiler_options(const SampleSource& source, const Recorder
 }
 
 // Among a thousand busy threads an equal share of the CPU is too little to empty the rings. Only
-// root may ask for more; anyone else may lose samples, which are counted.
+// root may ask for more; anyone else may lose samples, which are counted. It is not asked for until
+// it is needed, because the scheduler moves the target's threads away from so heavy a task.
 class RaisedPriority {
  public:
   RaisedPriority() { setpriority(PRIO_PROCESS, 0, PRIO_MIN); }
@@ -68,12 +71,13 @@ Recording record_target(Target& target, const SampleSource& source,
   locks.start(target);
   target.start();
 
-  std::optional<RaisedPriority> priority(std::in_place);
+  std::optional<RaisedPriority> priority;
   std::array<pollfd, 3> inputs{
       {{target.fd(), POLLIN}, {sampler.fd(), POLLIN}, {locks.fd(), POLLIN}}};
-  while (!target.ended()) {
+  for (uint64_t drained_ns = monotonic_ns(); !target.ended();) {
     poll(inputs.data(), inputs.size(), kDrainEveryMs);
-    const uint64_t drained_ns = monotonic_ns();
+    const uint64_t previous_ns = std::exchange(drained_ns, monotonic_ns());
+    if (!priority && drained_ns - previous_ns > kStarvedNs) priority.emplace();
     sampler.drain();
     locks.drain(drained_ns);
     watch_next(profiler, sampler);
