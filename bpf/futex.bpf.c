@@ -4,50 +4,10 @@
 #include "bpf/blame.h"
 #include "bpf/budget.h"
 #include "bpf/calls.h"
+#include "bpf/stacks.h"
+#include "bpf/words.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
-
-const volatile struct tracer_config config;
-
-struct {
-  __uint(type, BPF_MAP_TYPE_ARRAY);
-  __uint(max_entries, 1);
-  __type(key, __u32);
-  __type(value, struct tracer_window);
-} window SEC(".maps");
-
-struct {
-  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-  __uint(max_entries, 1);
-  __type(key, __u32);
-  __type(value, struct futex_totals);
-} totals SEC(".maps");
-
-struct {
-  __uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-  __uint(map_flags, BPF_F_NO_PREALLOC);
-  __type(key, int);
-  __type(value, struct thread_state);
-} threads SEC(".maps");
-
-// User space sizes these two.
-struct {
-  __uint(type, BPF_MAP_TYPE_HASH);
-  __uint(map_flags, BPF_F_NO_PREALLOC);
-  __type(key, struct word_key);
-  __type(value, struct word_state);
-} words SEC(".maps");
-
-struct {
-  __uint(type, BPF_MAP_TYPE_RINGBUF);
-} stacks SEC(".maps");
-
-struct word_state blank_word;  // too large for the eBPF stack
-
-// A macro, because the verifier must see that the key is a constant.
-#define ONLY_ENTRY(map) bpf_map_lookup_elem(&(map), &(__u32){0})
-
-INLINE void count(__u64* counter) { __sync_fetch_and_add(counter, 1); }
 
 INLINE struct thread_state* follow(struct task_struct* task, __u64 since_ns, __u64 address_space) {
   struct thread_state fresh = {.since_ns = since_ns, .address_space = address_space};
@@ -66,118 +26,6 @@ INLINE struct thread_state* traced(struct task_struct* task) {
   if (thread) return thread;
   struct thread_state* leader = bpf_task_storage_get(&threads, task->group_leader, 0, 0);
   return leader ? follow(task, NOT_SEEN_YET, leader->address_space) : 0;
-}
-
-static long key_by_file(struct task_struct* task, struct vm_area_struct* area,
-                        struct word_key* key) {
-  if (!(area->vm_flags & VM_MAYSHARE) || !area->vm_file) return 0;
-  key->offset += area->vm_pgoff * STACK_PAGE_BYTES - area->vm_start;
-  key->object = area->vm_file->f_inode->i_ino;
-  key->device = area->vm_file->f_inode->i_sb->s_dev;
-  key->shared = 1;
-  return 0;
-}
-
-INLINE void set_key(struct thread_state* thread, struct task_struct* task,
-                    const struct call_shape* call) {
-  struct word_key key = {.object = thread->address_space, .offset = call->address};
-  // The lookup fails while another thread changes the mappings. The last answer then stands.
-  if (!call->is_private && bpf_find_vma(task, key.offset, key_by_file, &key, 0) != 0 &&
-      thread->key_address == call->address) {
-    return;
-  }
-  thread->key = key;
-  thread->key_address = call->address;
-}
-
-// Null when the table is full. The totals still have those calls.
-INLINE struct word_state* waited_word(struct thread_state* thread, struct task_struct* task,
-                                      const struct call_shape* call) {
-  set_key(thread, task, call);
-  struct word_state* word = bpf_map_lookup_elem(&words, &thread->key);
-  if (word) return word;
-  const bool added = bpf_map_update_elem(&words, &thread->key, &blank_word, BPF_NOEXIST) == 0;
-  word = bpf_map_lookup_elem(&words, &thread->key);
-  if (word && added) {
-    word->first = *call;
-    word->pid = id_in_namespace(task->group_leader, config.pid_namespace);
-  }
-  return word;
-}
-
-INLINE __u32 histogram_bucket(__u64 ns) {
-  const __u64 units = ns >> HISTOGRAM_UNIT_SHIFT;
-  __u64 rest = units >> HISTOGRAM_STEP_BITS;
-  __u64 octave = 0;
-  // A base-2 logarithm without branches, which would multiply the verifier's work.
-#pragma unroll
-  for (int bits = 32; bits > 0; bits /= 2) {
-    __u64 high = -(rest >> bits);
-    asm volatile("" : "+r"(high));
-    const __u64 shift = (high >> 63) * bits;
-    rest >>= shift;
-    octave += shift;
-  }
-  const __u64 bucket = (octave << HISTOGRAM_STEP_BITS) + (units >> octave);
-  return bucket < HISTOGRAM_BUCKETS ? bucket : HISTOGRAM_BUCKETS - 1;
-}
-
-INLINE void add_wait(struct word_state* word, __u64 wait_ns) {
-  __sync_fetch_and_add(&word->tally.wait_ns, wait_ns);
-  __sync_fetch_and_add(&word->histogram[histogram_bucket(wait_ns)], 1);
-  for (int tries = 0; tries < 3; ++tries) {
-    const __u64 longest = word->max_ns;
-    if (wait_ns <= longest) break;
-    __sync_val_compare_and_swap(&word->max_ns, longest, wait_ns);
-  }
-}
-
-struct ended_call {
-  struct call_shape call;
-  __u64 now;
-  __u64 wait_ns;
-  __u64 weight_ns;
-  __u32 outcome;
-};
-
-INLINE bool send_stack(const struct ended_call* ended, struct thread_state* thread,
-                       struct task_struct* task, struct pt_regs* regs, bool remote) {
-  struct futex_totals* total = ONLY_ENTRY(totals);
-  if (!total) return false;
-  pay_for_stack(ended->now);
-  struct stack_record* record = bpf_ringbuf_reserve(&stacks, sizeof(*record), 0);
-  if (!record) {
-    count(&total->dropped_stacks);
-    return false;
-  }
-  count(&total->stacks);
-  record->time_ns = ended->now;
-  record->wait_ns = ended->wait_ns;
-  record->weight_ns = ended->weight_ns;
-  record->key = thread->key;
-  record->call = ended->call;
-  record->outcome = ended->outcome;
-  record->pid = id_in_namespace(task->group_leader, config.pid_namespace);
-  record->tid = id_in_namespace(task, config.pid_namespace);
-  record->own_tid = id_in_namespace(task, 0);
-  bpf_probe_read_kernel(record->thread_name, sizeof(record->thread_name), task->comm);
-  copy_registers(record->registers, regs);
-  read_user(record->nearby, sizeof(record->nearby),
-            ended->call.address - NEARBY_BEFORE * sizeof(__u32), task, remote);
-  // A page at a time, because a read that runs off the top of the stack fails as a whole.
-  const __u64 base = ended->call.sp & -(__u64)STACK_PAGE_BYTES;
-  record->stack_pages = 0;
-#pragma unroll
-  for (int page = 0; page < STACK_PAGES; ++page) {
-    const __u64 from = base + page * STACK_PAGE_BYTES;
-    if (!read_user(record->stack[page], STACK_PAGE_BYTES, from, task, remote)) break;
-    record->stack_pages = page + 1;
-  }
-  // Waking the reader for each stack would take a CPU from the target. It comes on a timer.
-  const bool filling = bpf_ringbuf_query(&stacks, BPF_RB_AVAIL_DATA) >
-                       bpf_ringbuf_query(&stacks, BPF_RB_RING_SIZE) / 4;
-  bpf_ringbuf_submit(record, filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
-  return true;
 }
 
 // Adds an ended wait to its word, and weighs its stack.

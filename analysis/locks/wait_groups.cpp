@@ -165,6 +165,7 @@ class WaitGrouper {
 
   std::vector<WaitEvidence> waits() {
     std::vector<WaitEvidence> all;
+    all.reserve(groups_.size());
     for (auto& [name, group] : groups_) all.push_back(close_group(group));
     return all;
   }
@@ -199,10 +200,10 @@ class WaitGrouper {
     const auto may_be_rwlock = [](WaitKind kind) {
       return kind == WaitKind::RwLock || kind == WaitKind::Lock;
     };
-    if (!(first == WaitKind::RwLock && (may_be_rwlock(second) || second == WaitKind::Unknown)) &&
-        !(second == WaitKind::RwLock && may_be_rwlock(first))) {
-      return key;
-    }
+    const bool halves = first == WaitKind::RwLock
+                            ? may_be_rwlock(second) || second == WaitKind::Unknown
+                            : second == WaitKind::RwLock && may_be_rwlock(first);
+    if (!halves) return key;
     uses.identities[0] = last.second;
     if (last.second.lock_offset > 0) uses.identities[0].lock_offset += sizeof(uint32_t);
     return before;

@@ -171,6 +171,7 @@ std::vector<Count> CounterSet::take() {
   for (const PlannedCounter& counter : plan_) readings.emplace_back(counter.encodings.size());
   for (Group& group : groups_) read_group(group, readings);
   std::vector<Count> counts;
+  counts.reserve(plan_.size() + 1);
   for (size_t counter = 0; counter < plan_.size(); ++counter) {
     counts.push_back(count_of(counter, readings[counter]));
   }

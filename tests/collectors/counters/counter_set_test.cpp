@@ -78,7 +78,7 @@ TEST(CounterSet, ReadsARealGroupAcrossLaterThreads) {
     for (int naps = 0; naps < 50; ++naps) usleep(500);
   };
   set.start();
-  std::jthread{sleep_often};
+  std::thread(sleep_often).join();
   set.stop();
   sleep_often();
   const auto counts = set.take();

@@ -1,0 +1,47 @@
+// The tracer's settings and tables.
+#pragma once
+
+#include "bpf/kernel.h"
+#include "bpf/records.h"
+
+const volatile struct tracer_config config;
+
+struct {
+  __uint(type, BPF_MAP_TYPE_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, struct tracer_window);
+} window SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, struct futex_totals);
+} totals SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+  __uint(map_flags, BPF_F_NO_PREALLOC);
+  __type(key, int);
+  __type(value, struct thread_state);
+} threads SEC(".maps");
+
+// User space sizes these two.
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(map_flags, BPF_F_NO_PREALLOC);
+  __type(key, struct word_key);
+  __type(value, struct word_state);
+} words SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_RINGBUF);
+} stacks SEC(".maps");
+
+struct word_state blank_word;  // too large for the eBPF stack
+
+// A macro, because the verifier must see that the key is a constant.
+#define ONLY_ENTRY(map) bpf_map_lookup_elem(&(map), &(__u32){0})
+
+INLINE void count(__u64* counter) { __sync_fetch_and_add(counter, 1); }
