@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
+#include <utility>
 
 #include "analysis/compare/scores.hpp"
 #include "cli/render/numbers.hpp"
@@ -65,26 +67,34 @@ std::string measured_table(const KernelRows& rows, const KernelReport& report,
   return table.render();
 }
 
-std::string predicted_table(const KernelRows& rows, const KernelReport& report) {
-  std::vector<std::string> names;
+std::string predicted_table(const KernelRows& rows, std::span<const MetricLabel> columns) {
   std::vector<std::string> heading = {"variant"};
+  for (const MetricLabel& column : columns) heading.emplace_back(column.label);
+  Table table("l" + std::string(columns.size(), 'r'), 2);
+  table.add(heading);
+  for (const KernelResult* result : rows) {
+    std::vector<std::string> cells = {result->point.variant};
+    for (const MetricLabel& column : columns) {
+      cells.push_back(format_metric(column.name, result->metrics.at(column.name).predicted));
+    }
+    table.add(cells);
+  }
+  return table.render();
+}
+
+std::string predicted_tables(const KernelRows& rows, const KernelReport& report) {
+  constexpr size_t kColumnsThatFit = 6;
+  std::vector<MetricLabel> columns;
   for (const MetricLabel& label : kMetricLabels) {
     const auto shown = [&](const KernelResult* row) {
       return is_worth_a_row(*row, label.name, report);
     };
-    if (std::ranges::none_of(rows, shown)) continue;
-    names.emplace_back(label.name);
-    heading.emplace_back(label.label);
+    if (std::ranges::any_of(rows, shown)) columns.push_back(label);
   }
-  Table table("l" + std::string(names.size(), 'r'), 2);
-  table.add(heading);
-  for (const KernelResult* result : rows) {
-    std::vector<std::string> cells = {result->point.variant};
-    for (const std::string& name : names)
-      cells.push_back(format_metric(name, result->metrics.at(name).predicted));
-    table.add(cells);
-  }
-  return table.render();
+  const std::span all(columns);
+  if (all.size() <= kColumnsThatFit) return predicted_table(rows, all);
+  return predicted_table(rows, all.first(kColumnsThatFit - 1)) + "\n" +
+         predicted_table(rows, all.subspan(kColumnsThatFit - 1));
 }
 
 std::string kernel_heading(const KernelRows& rows, const Palette& palette) {
@@ -183,7 +193,7 @@ std::string render_kernel_report(const KernelReport& report, const std::string& 
       text += render_sweep_chart(rows, report.sweep->parameter, charted, palette);
     } else {
       text += report.is_measured() ? measured_table(rows, report, palette)
-                                   : predicted_table(rows, report);
+                                   : predicted_tables(rows, report);
     }
   }
   if (report.is_measured()) text += run_legend(report);

@@ -1,0 +1,2 @@
+add_executable(simulator_bench simulator_bench.cpp)
+target_link_libraries(simulator_bench PRIVATE contend_kernels benchmark::benchmark_main)
