@@ -62,7 +62,8 @@ Kernel mutexes_kernel() {
       .variants = {glibc_variant<MutexKind::Normal>("normal", "glibc's default: sleeps at once"),
                    glibc_variant<MutexKind::Adaptive>("adaptive", "spins up to 100 pauses first")},
       .events = {Event::Handoffs, Event::Parks},
-      .validation = {hold_and_work(200, 300), hold_and_work(500, 2000)},
+      .validation = {hold_and_work(200, 300), hold_and_work(500, 2000), hold_and_work(2000, 500),
+                     hold_and_work(10'000, 2000)},
   };
 }
 
