@@ -37,7 +37,9 @@ inline Parameter hold_parameter(int ns = 0) {
 }
 
 // From no work, through less than a transfer, to more than one.
-inline std::vector<Settings> work_sweep() { return {{{"work", 0}}, {{"work", 25}}, {{"work", 200}}}; }
+inline std::vector<Settings> work_sweep() {
+  return {{{"work", 0}}, {{"work", 25}}, {{"work", 200}}};
+}
 
 struct Variant {
   std::string name;

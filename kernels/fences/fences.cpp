@@ -27,8 +27,9 @@ Kernel fences_kernel() {
   return {
       .name = "fences",
       .family = "fences",
-      .teaches = "Fences differ in cost, and only those that empty the store buffer order a store "
-                 "before a load.",
+      .teaches =
+          "Fences differ in cost, and only those that empty the store buffer order a store "
+          "before a load.",
       .parameters = {threads_parameter(1), work_parameter(), stride_parameter(128)},
       .variants = {{"none", "the store alone", make_workload<OwnCounters<StoreThen<>>>},
                    fenced<StoreThen<Fence::Sfence>>("sfence", "orders stores only"),

@@ -45,8 +45,9 @@ Kernel ping_pong_kernel() {
   return {
       .name = "ping-pong",
       .family = "publication",
-      .teaches = "A message costs two line transfers when its reader spins, and a wake-up when it "
-                 "sleeps.",
+      .teaches =
+          "A message costs two line transfers when its reader spins, and a wake-up when it "
+          "sleeps.",
       .parameters = {threads_parameter(2, 2), work_parameter()},
       .variants = {{"sleeping", "wait on a futex", make_workload<PingPong<true>>},
                    {"spinning", "poll a flag", make_workload<PingPong<false>>}},

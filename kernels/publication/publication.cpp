@@ -43,13 +43,17 @@ Kernel publication_kernel() {
   return {
       .name = "publication",
       .family = "publication",
-      .teaches = "A release store is enough to publish; Java's volatile also waits for the store "
-                 "to land.",
+      .teaches =
+          "A release store is enough to publish; Java's volatile also waits for the store "
+          "to land.",
       .parameters = {threads_parameter(2, 2), work_parameter()},
       .variants = {{"release", "a release store and an acquire load",
                     make_workload<FlagPublication<false>>},
-                   {"volatile", "the same and then StoreLoad, as in Java",
-                    make_workload<FlagPublication<true>>, {}, "release"}},
+                   {"volatile",
+                    "the same and then StoreLoad, as in Java",
+                    make_workload<FlagPublication<true>>,
+                    {},
+                    "release"}},
       .events = {Event::Handoffs},
       .validation = work_sweep(),
   };

@@ -66,7 +66,8 @@ Kernel seqlock_kernel() {
   return {
       .name = "seqlock",
       .family = "publication",
-      .teaches = "Readers that check a sequence number write nothing, and never hold up the writer.",
+      .teaches =
+          "Readers that check a sequence number write nothing, and never hold up the writer.",
       .parameters = {threads_parameter(2, 2), work_parameter(50)},
       .variants = {{"locked", "readers take the writer's lock", make_workload<GuardedPair<false>>},
                    {"sequenced", "readers retry if the writer was at work",

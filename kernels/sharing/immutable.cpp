@@ -45,8 +45,9 @@ Kernel immutable_kernel() {
   return {
       .name = "immutable",
       .family = "sharing",
-      .teaches = "Data that nobody writes sits in every cache at once, until a reference count "
-                 "writes to it.",
+      .teaches =
+          "Data that nobody writes sits in every cache at once, until a reference count "
+          "writes to it.",
       .parameters = {threads_parameter(), work_parameter()},
       .variants = {{"refcounted", "readers take and drop a reference",
                     make_workload<ImmutableObject<true>>},

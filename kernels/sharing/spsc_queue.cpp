@@ -53,8 +53,9 @@ Kernel spsc_queue_kernel() {
   return {
       .name = "spsc-queue",
       .family = "sharing",
-      .teaches = "A queue's indices are truly shared, so padding helps little until each side "
-                 "remembers the other's.",
+      .teaches =
+          "A queue's indices are truly shared, so padding helps little until each side "
+          "remembers the other's.",
       .parameters = {threads_parameter(2, 2, 2), work_parameter()},
       .variants = {{"packed", "both indices on one line", make_workload<SpscQueue<8, false>>},
                    {"padded", "a line for each index", make_workload<SpscQueue<kApart, false>>},
