@@ -14,14 +14,14 @@ constexpr uint64_t kAtOnceNs = 50'000;
 
 }  // namespace
 
-void RecentUsers::note(const ObservedAccess& access) {
+void LatestUsers::note(const ObservedAccess& access) {
   if (access.tid != tids[0]) tids = {access.tid, tids[0]};
   words |= 1U << (access.address % kLineBytes / kWatchedBytes);
   takes_lock |= access.kind == AccessKind::Swap;
 }
 
 // A lock is shared by its nature. With more words than slots, a thread could slip past.
-bool RecentUsers::can_be_probed() const {
+bool LatestUsers::can_be_probed() const {
   return tids[1] != 0 && !takes_lock && size_t(std::popcount(words)) <= kWatchSlots;
 }
 
@@ -35,7 +35,7 @@ bool HandoverProbe::is_unsettled(MemoryLocation line) const {
   return so_far.together < 2 || so_far.together < so_far.apart;
 }
 
-WatchRequest HandoverProbe::start(MemoryLocation line, const RecentUsers& users,
+WatchRequest HandoverProbe::start(MemoryLocation line, const LatestUsers& users,
                                   std::span<const ThreadTable::Active> active,
                                   ProcessTable& processes) {
   WatchRequest request;

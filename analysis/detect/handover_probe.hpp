@@ -16,7 +16,7 @@
 namespace contend {
 
 // What samples have shown of one line's latest two users.
-struct RecentUsers {
+struct LatestUsers {
   std::array<int, 2> tids{};
   uint8_t words = 0;  // a bit to each 8 bytes
   bool takes_lock = false;
@@ -33,7 +33,7 @@ class HandoverProbe {
   bool is_unsettled(MemoryLocation line) const;
   ProbeCounts counts(MemoryLocation line) const;
 
-  WatchRequest start(MemoryLocation line, const RecentUsers& users,
+  WatchRequest start(MemoryLocation line, const LatestUsers& users,
                      std::span<const ThreadTable::Active> active, ProcessTable& processes);
   bool running() const { return line_.has_value(); }
   void abandon() { line_.reset(); }

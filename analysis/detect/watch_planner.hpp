@@ -45,7 +45,7 @@ class WatchPlanner {
   struct HotLine {
     double samples = 0;  // fading, so that it follows the program's phases
     double writes = 0;
-    RecentUsers users;
+    LatestUsers users;
     double thread_changes = 0;  // between one sample and the next
     std::optional<uint64_t> unproven_offset;
     uint64_t due_ns = 0;
