@@ -44,6 +44,13 @@ std::map<int, std::map<StackId, Routine>> routines_on(const LineFinding& finding
   return routines;
 }
 
+// In the user's own code, and then in the library that it calls.
+std::pair<uint64_t, uint64_t> code_position(const Touch& touch, const Recording& recording) {
+  const Stack& stack = recording.stacks[touch.stack];
+  if (stack.empty()) return {};
+  return {user_frame(stack)->offset, stack.front().offset};
+}
+
 // The heaviest ones in the order of the code, with at least one write if the thread has any.
 std::vector<const Routine*> habitual(const std::map<StackId, Routine>& routines,
                                      const Recording& recording) {
@@ -60,11 +67,8 @@ std::vector<const Routine*> habitual(const std::map<StackId, Routine>& routines,
       kept.push_back(routine);
     has_write |= first_write;
   }
-  std::ranges::stable_sort(kept, {}, [&](const Routine* routine) {
-    const Stack& stack = recording.stacks[routine->touch->stack];
-    return stack.empty() ? std::pair<uint64_t, uint64_t>()
-                         : std::pair(user_frame(stack)->offset, stack.front().offset);
-  });
+  std::ranges::stable_sort(
+      kept, {}, [&](const Routine* routine) { return code_position(*routine->touch, recording); });
   return kept;
 }
 
@@ -88,7 +92,7 @@ Actor actor_of(const ThreadSummary& thread, const std::map<StackId, Routine>& ro
     const Touch& touch = *routine->touch;
     actor.steps.push_back(
         {touch.kind, touch.rhythm.awaited, {routine->places.begin(), routine->places.end()}});
-    actor.code.push_back(touch.stack);
+    actor.code.push_back(code_position(touch, recording).first);
     if (routine->places.size() > 1) continue;
     const ScenarioPlace place = *routine->places.begin();
     if (touch.kind == AccessKind::Read) loaded.insert(place);
@@ -107,7 +111,7 @@ Actor actor_of(const ThreadSummary& thread, const std::map<StackId, Routine>& ro
 // Threads with the same code are mostly in the same loop, and the last to end has run it alone.
 void share_solo_times(std::vector<Actor>& actors) {
   constexpr double kAlike = 2;
-  std::map<std::vector<StackId>, Rhythm> soloists;
+  std::map<std::vector<uint64_t>, Rhythm> soloists;
   for (const Actor& actor : actors) {
     if (actor.rhythm.solo_round_ns > 0) soloists.try_emplace(actor.code, actor.rhythm);
   }

@@ -15,8 +15,8 @@ struct Actor {
   Portion on_line;  // of its samples in the loop, while other threads ran
   Rhythm rhythm;    // of its main loop; without times when its samples come from several
   std::vector<ScenarioStep> steps;
-  std::vector<StackId> code;  // of each step
-  bool updates = false;       // it adds to a word without a lock, so each round needs the last
+  std::vector<uint64_t> code;  // where each step is in the user's own code
+  bool updates = false;        // it adds to a word without a lock, so each round needs the last
 };
 
 struct Cast {

@@ -57,8 +57,9 @@ class Fit {
 
   // What the decoded loop takes at the very least.
   double least_work_ns(const Actor& actor) const {
-    const double instructions =
-        actor.rhythm.instructions + actor.rhythm.calls * kInstructionsPerCall;
+    // An access in no loop of its own is reached by a call.
+    const uint32_t calls = actor.rhythm.instructions == 0 ? 1 : actor.rhythm.calls;
+    const double instructions = actor.rhythm.instructions + calls * kInstructionsPerCall;
     return std::max(instructions / kInstructionsPerStep * stage_.calibration.step_ns,
                     actor.updates ? stage_.calibration.update_ns : 0);
   }
@@ -118,12 +119,10 @@ class Fit {
     const Actor& actor = cast_.actors[index];
     if (is_silent(actor)) return 1;
     const double share = share_of(actor);
-    const double work_ns = result_.scenario.threads[index].work_ns;
     const double after_ns = result_.as_fixed[index].ns;
     if (actor.rhythm.round_ns == 0) {
       // The fit is never exact, and the measured share bounds what can be saved.
-      const double before_ns = std::min(result_.as_it_is[index].ns, work_ns / (1.000001 - share));
-      return std::max(1.0, before_ns / after_ns);
+      return 1 / std::clamp(after_ns / result_.as_it_is[index].ns, 1 - share, 1.0);
     }
     // A thread alone has no sharing to pay for, which is what a complete fix gives it.
     const bool complete = cast_.shards || cast_.truly_shared.empty();

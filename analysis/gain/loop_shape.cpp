@@ -58,7 +58,7 @@ std::optional<LoopCounter> counter_of(const Listing& code, const std::vector<siz
     const uint32_t bit = 1U << change.result;
     const auto writes_it = [&](size_t other) {
       return (code[other].written & bit) != 0 ||
-             (code[other].flow == Flow::Call && (bit & binary::kPreservedRegisters) == 0);
+             (code[other].flow == Flow::Call && change.result == binary::kResultRegister);
     };
     if (std::ranges::count_if(round, writes_it) != 1) continue;
     // Neither instruction may come round without the other.

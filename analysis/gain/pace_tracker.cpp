@@ -15,8 +15,10 @@ constexpr uint64_t kChargesBeforeReading = 2;
 
 std::optional<uint64_t> counter_in(const LoopShape& loop, std::span<const Registers> frames) {
   for (const Registers& frame : frames) {
-    if (frame.ip() >= loop.lowest && frame.ip() <= loop.highest && frame.has(loop.counter->number))
-      return frame.values[loop.counter->number];
+    if (frame.ip() < loop.lowest || frame.ip() > loop.highest) continue;
+    // A compiler counts in a scratch register only across calls that it knows to leave it alone.
+    const int number = loop.counter->number;
+    return (frame.has(number) ? frame : frames.front()).values[number];
   }
   return std::nullopt;
 }

@@ -129,7 +129,10 @@ void predict_gain(LineFinding& line, const Recording& recording, const Stage& st
                            fit_scenario(cast, stage, Outlook::Hopeful)};
   line.gain = gain_between(recorded_speed_up(cast, fits[0], recording),
                            recorded_speed_up(cast, fits[1], recording), basis_of(cast));
-  if (!cores) return;
+  const bool all_simulated = std::ranges::none_of(cast.actors, has_pace);
+  if (all_simulated && line.share > 0.5 && line.gain.worth_fixing != true)
+    line.gain = {.basis = "The simulation does not explain the time spent on the line."};
+  if (!cores || !line.gain.range) return;
   line.scaled_gain = {gain_between(scaled_speed_up(cast, fits[0], stage, *cores, recording),
                                    scaled_speed_up(cast, fits[1], stage, *cores, recording),
                                    "Simulated, not measured."),

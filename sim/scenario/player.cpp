@@ -20,7 +20,8 @@ class Performance {
       : scenario_(scenario),
         shortest_ns_(kFewestTransfers * transfer_ns),
         rounds_(scenario.threads.size()),
-        unfinished_(scenario.threads.size()) {
+        unfinished_(scenario.threads.size()),
+        rounds_left_(kSpareRounds + int64_t(2 * kFewestRounds * scenario.threads.size())) {
     uint32_t last_line = 0;
     for (const ScenarioThread& thread : scenario.threads) {
       for (const ScenarioStep& step : thread.steps)
@@ -52,14 +53,13 @@ class Performance {
         finished = true;
         --unfinished_;
       }
-    } while (unfinished_ > 0 && rounds < kMostRounds && !cut_short_);
-    cut_short_ |= rounds == kMostRounds;
+    } while (unfinished_ > 0 && --rounds_left_ > 0);
     mean = {(thread.now_ns() - started_ns) / double(rounds), mean.line_ns / double(rounds)};
   }
 
  private:
   static constexpr uint64_t kFewestRounds = 200;
-  static constexpr uint64_t kMostRounds = 20'000;
+  static constexpr int64_t kSpareRounds = 30'000;  // for threads much faster than the slowest
   static constexpr double kFewestTransfers = 150;
 
   void warm_up(Thread& thread, const ScenarioThread& part) {
@@ -86,7 +86,7 @@ class Performance {
   std::vector<ScenarioLine> lines_;
   std::vector<ScenarioRound> rounds_;
   size_t unfinished_;
-  bool cut_short_ = false;
+  int64_t rounds_left_;
 };
 
 }  // namespace

@@ -48,11 +48,13 @@ std::string markdown_row(const Change& change) {
 std::string markdown_notes(const Diff& diff) {
   std::string notes;
   for (const Change& change : diff.changes) {
-    std::string note = change.detail;
-    if (needs_advice(change)) note += (note.empty() ? "" : " ") + change.latest().advice;
-    if (!note.empty())
-      notes +=
-          fmt::format("- {}: {}\n", markdown_code(change.latest().subject), markdown_text(note));
+    std::vector<std::string> parts{change.detail,
+                                   needs_advice(change) ? change.latest().advice : "",
+                                   gain_phrase(diff, change)};
+    std::erase(parts, "");
+    if (parts.empty()) continue;
+    notes += fmt::format("- {}: {}\n", markdown_code(change.latest().subject),
+                         markdown_text(fmt::format("{}", fmt::join(parts, " "))));
   }
   return notes.empty() ? "" : "\n" + notes;
 }

@@ -22,7 +22,7 @@ std::vector<std::string> run_row(const char* label, const Report& report) {
                        printable(report.quality.method.name) + " sample")};
 }
 
-std::string render_change(const Change& change, const Palette& palette) {
+std::string render_change(const Diff& diff, const Change& change, const Palette& palette) {
   constexpr size_t kMostNames = 8;
   constexpr std::array<Colour, kChangeKinds> kColours = {
       Colour::Red,   Colour::Red,    Colour::Yellow, Colour::Green,
@@ -43,6 +43,7 @@ std::string render_change(const Change& change, const Palette& palette) {
   if (shown > kMostNames) text += fmt::format("  and {} more\n", shown - kMostNames);
   if (!change.detail.empty()) text += wrap(printable(change.detail), "  ");
   if (needs_advice(change)) text += wrap(printable(finding.advice), "  Fix: ");
+  if (const std::string gain = gain_phrase(diff, change); !gain.empty()) text += wrap(gain, "  ");
   return text;
 }
 
@@ -56,7 +57,7 @@ std::string render_diff(const Diff& diff, const std::optional<GateResult>& gate,
   std::string text = runs.render();
   for (const std::string& caution : diff_cautions(diff))
     text += wrap(printable(caution), "Warning  ");
-  for (const Change& change : diff.changes) text += "\n" + render_change(change, palette);
+  for (const Change& change : diff.changes) text += "\n" + render_change(diff, change, palette);
   return text + "\n" + wrap(diff_summary(diff)) + render_gate(gate, palette);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/render/gain_output.hpp"
 #include "cli/render/numbers.hpp"
 
 namespace contend::cli {
@@ -52,6 +53,16 @@ std::string kind_phrase(FindingKind kind) {
 std::string place_phrase(const Whereabouts& where) {
   return where.chief_source.empty() ? where.chief_function
                                     : where.chief_function + " at " + where.chief_source;
+}
+
+std::string gain_phrase(const Diff& diff, const Change& change) {
+  const bool fixed = change.kind == ChangeKind::Fixed;
+  const Finding& finding = fixed ? change.before.finding.value() : change.latest();
+  if (!is_sharing(finding.kind) || !(fixed || needs_advice(change))) return "";
+  const Gain& gain = (fixed ? diff.before : diff.after).lines[finding.index].gain;
+  if (!gain.range) return "";
+  return fmt::format("{} predicted to gain {}.", fixed ? "The fix was" : "A fix is",
+                     format_speed_up(*gain.range));
 }
 
 std::string command_phrase(const Report& report) {

@@ -18,6 +18,8 @@ std::string share_phrase(const ChangeSide& side);
 std::string kind_phrase(FindingKind kind);
 // "serve() at stats.cpp:16".
 std::string place_phrase(const Whereabouts& where);
+// "The fix was predicted to gain 2.4x to 3.5x." Empty where there is nothing to say.
+std::string gain_phrase(const Diff& diff, const Change& change);
 std::string command_phrase(const Report& report);
 // Whether the advice still applies and is worth repeating.
 bool needs_advice(const Change& change);
