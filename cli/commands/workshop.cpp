@@ -6,11 +6,11 @@
 #include <fstream>
 #include <functional>
 
-#include "analysis/detect/findings.hpp"
 #include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
 #include "base/invoking_user.hpp"
 #include "cli/command.hpp"
+#include "cli/gain_prediction.hpp"
 #include "cli/render/html/guide_page.hpp"
 #include "cli/render/html/player/player.hpp"
 #include "cli/render/html/result_pages.hpp"
@@ -62,7 +62,7 @@ class WorkshopCommand : public Command {
       add(page, [&] { return guide_page(file.bytes, home); });
     } else if (file.path.ends_with(".contend")) {
       add(page, [&] {
-        return report_page(report_json(make_report(load_recording(folder_ / source), {})));
+        return report_page(report_json(report_with_gains(load_recording(folder_ / source), {})));
       });
     } else if (file.path.ends_with(".run.json")) {
       add(page, [&] { return run_page(document()); });

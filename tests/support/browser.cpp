@@ -70,7 +70,7 @@ Browser::~Browser() {
 void Browser::open(const std::string& path) {
   // By way of a blank page, because a change of fragment alone loads nothing.
   for (const std::string& url : {std::string("about:blank"), "file://" + path}) {
-    page_url_ = url.substr(0, url.find('#'));
+    page_url_ = url;
     loaded_ = false;
     const auto result = call("Page.navigate", {{"url", url}});
     if (result.contains("errorText")) throw std::runtime_error(url + ": " + result.dump());
@@ -198,8 +198,8 @@ void Browser::handle_event(const nlohmann::json& event) {
     ADD_FAILURE() << "the console of " << page_url_ << " says " << event["params"].dump(1);
   } else if (method == "Network.requestWillBeSent") {
     const std::string url = event["params"]["request"]["url"];
-    if (url != page_url_ && !url.starts_with("data:"))
-      ADD_FAILURE() << page_url_ << " requests " << url;
+    const bool is_page = !loaded_ && event["params"]["documentURL"] == url;
+    if (!is_page && !url.starts_with("data:")) ADD_FAILURE() << page_url_ << " requests " << url;
   }
 }
 

@@ -18,10 +18,9 @@ static long clerk(int index) {
   for (; running(); attempts++) {
     if (!sell(PARTY)) continue;
     // There are seats for one party only, so a second sale shows when this one is put back.
-    const long left = atomic_fetch_add(&office.seats_left, PARTY);
+    const long left = atomic_exchange(&office.seats_left, STOCK);
     negative += left < 0;
     miscounted += left > STOCK - PARTY;
-    if (left > STOCK - PARTY) office.seats_left -= PARTY;
   }
   times_negative += negative;
   times_miscounted += miscounted;

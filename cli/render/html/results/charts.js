@@ -38,7 +38,7 @@ function stepScale(values) {
  * @param {(place: (x: number, y: number) => number[]) => Child} draw
  */
 function chart({width, height, x, y, xLabel, yLabel}, draw) {
-  const [left, right, top, bottom] = [62, width - 20, 10, height - 40];
+  const [left, right, top, bottom] = [62, width - 30, 10, height - 40];
   /** @param {number} value */
   const across = value => left + x.at(value) * (right - left);
   /** @param {number} value */

@@ -65,16 +65,12 @@ function showDiff() {
   const method = (name, {command, quality}) =>
       [`${name}: `, html('code', {}, command.join(' ')),
        `, ${quality.method}, ${formatCount(quality.samples, 'sample')}. `];
-  const {gate} = diff;
   showPage(
       'Contend diff', diff.summary,
       html(
           'p', {id: 'quality', class: 'muted'}, method('Before', diff.before),
           method('After', diff.after)),
-      diff.warnings.map(warning => callout('warn', 'Warning', warning)),
-      gate &&
-          callout(
-              gate.offences.length > 0 ? 'bad' : 'accent', `Gate: ${gate.outcome}`, gate.reason),
+      diff.warnings.map(warning => callout('warn', 'Warning', warning)), gateCallout(diff.gate),
       diff.changes.length > 0 ? picker(diff.changes, changeSummary, changeDetail) :
                                 html('p', {class: 'card'}, diff.summary),
       keyLegend(pickerKeys()));

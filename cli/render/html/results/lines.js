@@ -84,7 +84,7 @@ function byteMap(line, threads) {
             const text = access.name.replace(/^.*::/, '');
             const size = Math.min(
                 line.line_size,
-                Math.max(access.size, Math.ceil((text.length + 2) * line.line_size / 72)));
+                Math.max(access.size, Math.ceil((text.length + 1) * line.line_size / 72)));
             const atEnd = offset + size > line.line_size;
             const end = offset + access.size;
             const bytes = atEnd ? {offset: Math.max(0, end - size), size: Math.min(size, end)} :
@@ -128,6 +128,24 @@ function accessTable(accesses, threads) {
                access.samples === 0 && access.watch_hits > 0 ? 'watchpoint' :
                                                                formatNumber(access.samples),
   ]));
+}
+
+/**
+ * Where each object was allocated, when the recording was made with --heap. @param {any[]}
+ * accesses
+ */
+function allocationTable(accesses) {
+  const objects =
+      groupBy(accesses.filter(access => access.allocation), access => access.allocation.address);
+  const rows = [...objects.values()].map(
+      ([{allocation, type}]) =>
+          [html('code', {}, type ?? 'unnamed'), html('code', {}, allocation.address),
+           sourceWithStack(allocation), formatNumber(allocation.size)]);
+  return rows.length > 0 && [
+    html('h3', {}, 'Allocations'),
+    firstFew(
+        rows, 6, 'object', some => table(['Object', 'Address', 'Allocated at', '#Bytes'], some))
+  ];
 }
 
 /** @param {number[]} counts @param {any} report */
@@ -206,7 +224,18 @@ function threadMatrix(pairs, threads, most) {
 
 /** @param {?{low: number, high: number}} gain */
 function formatGain(gain) {
-  return gain?.low ? `${gain.low.toFixed(2)}–${gain.high.toFixed(2)}×` : 'none given';
+  return gain ? `${formatNumber(gain.low)}–${formatNumber(gain.high)}×` : 'no range';
+}
+
+/** @param {string} heading @param {any} estimate A line, or its estimate for more cores. */
+function gainNote(heading, {gain, gain_basis, worth_fixing}) {
+  const verdict = worth_fixing === null ? gain && 'may not be worth fixing' :
+      worth_fixing                      ? 'worth fixing' :
+                                          'not worth fixing';
+  return html(
+      'p', {class: 'gain'}, html('strong', {}, heading), ' ',
+      [formatGain(gain), verdict].filter(Boolean).join(', '), '. ',
+      html('span', {class: 'muted'}, gain_basis));
 }
 
 /** @param {any} line @param {any} report */
@@ -225,7 +254,10 @@ function lineDetail(line, report) {
     ]),
     firstFew(threads, 8, 'thread', some => byteMap(line, some)),
     callout('accent', 'Fix', line.advice),
+    gainNote('Gain', line),
+    line.scaled && gainNote(`Simulated on ${line.scaled.cores} cores`, line.scaled),
     firstFew(line.accesses, 12, 'row', some => accessTable(some, threads)),
+    allocationTable(line.accesses),
     html(
         'div', {class: 'side-by-side'},
         html('div', {}, html('h3', {}, 'Activity over time'), activityChart(line.activity, report)),

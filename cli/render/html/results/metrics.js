@@ -9,8 +9,9 @@ const METRIC_NAMES = {
 
 /** @param {string} metric */
 function metricName(metric) {
+  const words = metric.replace(/_per_op$/, '').replaceAll('_', ' ');
   return METRIC_NAMES[metric] ??
-      metric[0].toUpperCase() + metric.slice(1).replace(/_per_op$/, '').replaceAll('_', ' ');
+      words.replace(/\b(cpu|hitm|rfo)\b|^./g, part => part.toUpperCase());
 }
 
 /** @param {string} metric */

@@ -14,12 +14,13 @@ function qualityStrip() {
   ];
   return [
     html(
-        'p', {id: 'quality', class: 'muted'}, `Method: ${quality.method}. ${counts.join(', ')}. `,
-        quality.note),
+        'p', {id: 'quality', class: 'muted'}, 'Method: ', quality.method,
+        quality.note && ` (${quality.note})`, `. ${counts.join(', ')}.`),
     !quality.conclusive &&
         callout('warn', 'Inconclusive', 'Sharing could have been missed. ', quality.reason),
     report.open_waits.some(wait => wait.deadlocked) &&
         callout('bad', 'Deadlock', 'Some threads wait for each other. See Still waiting.'),
+    gateCallout(report.gate),
     quality.warnings.map(warning => callout('warn', 'Warning', warning)),
   ];
 }
@@ -122,20 +123,22 @@ function threadsView() {
 }
 
 function showReport() {
-  const isBlind = !report.quality.locks_observed;
+  // A tab that could not see says so, where it would have said 0.
+  const unsampled = !report.quality.conclusive && 'unknown';
+  const unobserved = !report.quality.locks_observed && 'not observed';
   const views = [
-    {name: 'Shared lines', items: report.lines, draw: linesView},
+    {name: 'Shared lines', items: report.lines, blind: unsampled, draw: linesView},
     {
       name: 'Locks',
       items: report.locks,
-      isBlind,
+      blind: unobserved,
       draw: () => waitsView(report.locks, 'No lock was contended.')
     },
-    {name: 'Fences', items: report.fences, draw: fencesView},
+    {name: 'Fences', items: report.fences, blind: unsampled, draw: fencesView},
     {
       name: 'Idle waits',
       items: report.idle,
-      isBlind,
+      blind: unobserved,
       draw: () => waitsView(report.idle, 'No thread was idle in a futex.')
     },
     report.open_waits.length > 0 &&
@@ -144,12 +147,10 @@ function showReport() {
     {name: 'Threads', items: report.threads, draw: threadsView},
   ].filter(Boolean);
   const first = Math.max(0, views.slice(0, 3).findIndex(view => view.items.length > 0));
-  const labelled = views.map(
-      ({name, items, isBlind, draw}) => ({
-        label:
-            [name, ' ', html('small', {}, isBlind ? 'not observed' : formatNumber(items.length))],
-        draw
-      }));
+  const labelled = views.map(({name, items, blind, draw}) => {
+    const count = items.length === 0 && blind ? blind : formatNumber(items.length);
+    return {label: [name, ' ', html('small', {}, count)], draw};
+  });
   showPage(
       'Contend report', html('code', {}, report.command.join(' ')), qualityStrip(),
       tabs(labelled, first),

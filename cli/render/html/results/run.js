@@ -34,20 +34,36 @@ function pairedBars({measured, low, high, predicted}, full) {
       bar('predicted', 0, predicted));
 }
 
+/** @param {any} result */
+function variantLabel(result) {
+  const siblings = run.results.filter(
+      other => other.kernel === result.kernel && other.variant === result.variant);
+  return html(
+      'span', {class: 'unbroken'}, result.variant, ' ',
+      html('small', {class: 'muted'}, distinctSettings(result, siblings)));
+}
+
 /** @param {any[]} results Of one kernel. @param {string} name */
 function comparisonTable(results, name) {
   const full = largest(results.map(result => highestOf(result.metrics[name]))) || 1;
   return table(
       ['Variant', metricUnit(name), '#Measured', '#Predicted', 'Verdict'], results.map(result => {
         const metric = result.metrics[name];
-        const settings =
-            distinctSettings(result, results.filter(other => other.variant === result.variant));
         return [
-          [result.variant, ' ', html('small', {class: 'muted'}, settings)],
-          pairedBars(metric, full), measuredText(metric), formatNumber(metric.predicted),
-          agreement(metric)
+          variantLabel(result), pairedBars(metric, full), measuredText(metric),
+          formatNumber(metric.predicted), agreement(metric)
         ];
       }));
+}
+
+/** Logarithmic where a linear axis would flatten the small values. @param {any[]} metrics */
+function sweepScale(metrics) {
+  const values =
+      metrics.flatMap(({low, high, measured, predicted}) => [low, high, measured, predicted])
+          .filter(Number.isFinite);
+  const lowest = Math.min(...values);
+  return lowest > 0 && largest(values) > 30 * lowest ? logScale(values) :
+                                                       linearScale(largest(values));
 }
 
 /** @param {any[]} results Of one kernel. @param {string} name */
@@ -56,10 +72,10 @@ function sweepCurves(results, name) {
   const variants = groupBy(results, result => result.variant);
   const frame = {
     width: 620,
-    height: 300,
+    height: 380,
     x: stepScale([...new Set(values)].sort((a, b) => a - b)),
     xLabel: parameter,
-    y: linearScale(largest(results.map(result => highestOf(result.metrics[name])))),
+    y: sweepScale(results.map(result => result.metrics[name])),
     yLabel: metricUnit(name)
   };
   const curves = chart(frame, place => [...variants].map(([variant, some], series) => {
@@ -118,18 +134,45 @@ function metricView(name) {
               provenance(results.map(result => result.metrics[name])))));
 }
 
+/** Counters that the simulator does not predict. @param {string[]} names */
+function countersView(names) {
+  /** @param {string} name */
+  const metricsOf = name => run.results.map(result => result.metrics[name]).filter(Boolean);
+  const counted = names.filter(name => metricsOf(name).some(metric => metric.measured !== null));
+  const missing =
+      groupBy(names.filter(name => !counted.includes(name)), name => metricsOf(name)[0].reason);
+  const rows = run.results.map(
+      result => [
+          [result.kernel, '/', variantLabel(result)],
+          ...counted.map(name => formatNumber(result.metrics[name]?.measured ?? null)),
+  ]);
+  return html(
+      'section', {class: 'card'}, html('h2', {}, 'Measured for each operation, and not predicted'),
+      counted.length > 0 &&
+          table(['Variant', ...counted.map(name => '#' + metricName(name))], rows),
+      [...missing].map(
+          ([reason, some]) => html(
+              'p', {class: 'muted'},
+              `Not measured: ${some.map(metricName).join(', ')} (${reason}).`)));
+}
+
 function showRun() {
   const names = [...new Set(run.results.flatMap(result => Object.keys(result.metrics)))];
+  const predicted = names.filter(
+      name => run.results.some(result => Number.isFinite(result.metrics[name]?.predicted)));
+  const others = names.filter(name => !predicted.includes(name));
+  const views = predicted.map(name => ({label: metricName(name), draw: () => metricView(name)}));
+  if (others.length > 0) views.push({label: 'Other counters', draw: () => countersView(others)});
   /** @param {string} kind @param {string} text */
   const key = (kind, text) => html('span', {}, html('i', {class: kind}), text);
   const legend = html(
       'p', {class: 'legend'}, key('measured', 'measured: the median, with its interval'),
       key('predicted', 'predicted by the simulator'),
       html(
-          'span', {class: 'muted'}, `They agree within ${formatPercent(run.tolerance.relative)}.`));
+          'span', {class: 'muted'},
+          `“Agrees” means within ${formatPercent(run.tolerance.relative)}.`));
   showPage(
-      'Measured and predicted', runSubtitle(run), legend, runWarnings(run),
-      tabs(names.map(name => ({label: metricName(name), draw: () => metricView(name)}))),
+      'Measured and predicted', runSubtitle(run), legend, runWarnings(run), tabs(views),
       keyLegend({'← →': 'metric'}));
 }
 

@@ -92,7 +92,8 @@ function scatterView(points) {
                 [formatNumber(chosen.predicted), 'predicted'],
                 [formatPercent(chosen.error), 'error']
               ]),
-              html('h3', {}, 'Error: median / 90th percentile'), scoreTable(chosen.metric),
+              html('h3', {}, 'Error: median / 90th percentile'),
+              html('div', {class: 'scores'}, scoreTable(chosen.metric)),
               html(
                   'p', {class: 'muted'},
                   html(

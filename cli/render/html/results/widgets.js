@@ -75,6 +75,12 @@ function callout(tone, heading, ...text) {
       'p', {class: 'callout ' + tone}, html('strong', {}, heading), ' ', html('span', {}, text));
 }
 
+/** @param {any} gate The verdict of --fail-on or --fail-on-new, if one was given. */
+function gateCallout(gate) {
+  return gate &&
+      callout(gate.offences.length > 0 ? 'bad' : 'accent', `Gate: ${gate.outcome}`, gate.reason);
+}
+
 /** @param {[Child, Child][]} figures Each a value and its label. */
 function figureRow(figures) {
   const items = figures.filter(Boolean).map(
@@ -87,7 +93,7 @@ function figureRow(figures) {
  * @param {Child[][]} rows
  */
 function table(headings, rows) {
-  /** @param {string} tag @param {Child[]} cells */
+  /** @param {'th'|'td'} tag @param {Child[]} cells */
   const row = (tag, cells) => html(
       'tr', {},
       cells.map((cell, i) => html(tag, {class: headings[i][0] === '#' && 'number'}, cell)));
@@ -175,9 +181,9 @@ function picker(items, summary, detail) {
   const options = summaries.map(
       ({title, note, figure}, i) => html(
           'li', {role: 'option', click: () => select(i)},
-          html('span', {class: 'title', title}, title), html('span', {class: 'number'}, figure),
-          html('small', {}, note)));
-  const filter = /** @type {HTMLInputElement} */ (html('input', {
+          html('span', {class: 'title', title}, title), html('small', {}, note),
+          html('span', {class: 'number'}, figure)));
+  const filter = html('input', {
     type: 'search',
     placeholder: 'Filter',
     'aria-label': 'Filter',
@@ -190,7 +196,7 @@ function picker(items, summary, detail) {
       });
       select(options.findIndex(option => !option.hidden));
     },
-  }));
+  });
   select(0);
   const list = html('ul', {role: 'listbox', 'aria-label': 'Worst first'}, options);
   return html('div', {class: 'picker'}, html('aside', {}, filter, list), pane);

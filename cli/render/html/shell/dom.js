@@ -1,6 +1,6 @@
 // What every page shares: its data, elements that only ever hold text, the theme and the keys.
 
-/** @typedef {Node|string|number|null|undefined|false|Child[]} Child */
+/** @typedef {Node|string|number|null|undefined|false|unknown[]} Child */
 /**
  * @typedef {Record<string, string|number|boolean|null|undefined|((event: any) => void)>}
  * Attributes
@@ -57,7 +57,8 @@ function withAttributes(element, attributes) {
 
 /**
  * An HTML element, as in html('td', {class: 'number'}, 42).
- * @param {string} tag
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
  * @param {Attributes} attributes
  * @param {...Child} children
  */

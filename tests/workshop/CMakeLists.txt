@@ -1,0 +1,2 @@
+contend_tests(workshop)
+add_dependencies(workshop_tests contend)
