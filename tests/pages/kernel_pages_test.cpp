@@ -42,6 +42,7 @@ TEST(KernelPages, SetMeasuredBesidePredicted) {
   EXPECT_THAT(browser.text(), HasSubstr("this machine has no PMU"));
   browser.press("ArrowRight");
   EXPECT_THAT(browser.text(), HasSubstr("Not measured: Fence stall (no counter)."));
+  browser.check_layout("run-counters");
 
   trials.insert(trials.end(),
                 {timed_trial("packed", 100, 130, 65), timed_trial("padded", 100, 105, 104)});

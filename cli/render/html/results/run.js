@@ -161,6 +161,7 @@ function showRun() {
   const predicted = names.filter(
       name => run.results.some(result => Number.isFinite(result.metrics[name]?.predicted)));
   const others = names.filter(name => !predicted.includes(name));
+  /** @type {{label: Child, draw: () => Child}[]} */
   const views = predicted.map(name => ({label: metricName(name), draw: () => metricView(name)}));
   if (others.length > 0) views.push({label: 'Other counters', draw: () => countersView(others)});
   /** @param {string} kind @param {string} text */
