@@ -119,7 +119,7 @@ class Player {
     this.forward.disabled = this.position === last;
     this.play.disabled = last === 0;
     this.list.querySelector('[aria-current]')?.removeAttribute('aria-current');
-    const current = this.list.children[this.position];
+    const current = /** @type {HTMLElement} */ (this.list.children[this.position]);
     current.setAttribute('aria-current', 'step');
     this.list.scrollTop = current.offsetTop - this.list.clientHeight / 2;
     // Browsers limit how often the address may change, and a held key would pass that limit.
