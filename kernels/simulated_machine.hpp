@@ -46,6 +46,7 @@ class SimulatedMachine {
   auto cas(auto& word, auto expected, auto desired) {
     return observed(Kind::Locked, word, [&] { return thread_.cas(word, expected, desired); });
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): XCHG, not std::swap
   auto swap(auto& word, auto value) {
     return observed(Kind::Locked, word, [&] { return thread_.swap(word, value); });
   }

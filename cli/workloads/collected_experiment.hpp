@@ -10,7 +10,7 @@ struct CollectedExperiment : kernels::Experiment {
   std::vector<std::string> notes;  // what was not measured or not used, and why
 };
 
-// Counters surround every timed pass. A variant whose futex calls are libc's is run again under
+// Counters get a pass in every round. A variant whose futex calls are libc's is run again under
 // eBPF, with its own calibration, because tracing slows each call.
 CollectedExperiment run_collected(const std::vector<kernels::Point>& points,
                                   kernels::ExperimentPlan plan,

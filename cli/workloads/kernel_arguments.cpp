@@ -24,6 +24,7 @@ void KernelArguments::declare(Arguments& arguments) {
   arguments.option("--operations", operations_, "For each thread (default: a few ms' worth)")
       .range(1, 1e9);
   std::vector<std::string> metrics;
+  metrics.reserve(kMetricLabels.size());
   for (const MetricLabel& label : kMetricLabels) metrics.emplace_back(label.name);
   arguments.option("--chart", chart_, "The metric that a sweep's chart shows")
       .choices(metrics)

@@ -20,11 +20,15 @@ struct PointRecord {
   Pass pass;
   std::vector<Repeat> timed;
   std::vector<Repeat> counted;
+  std::vector<Repeat> wrapped;
   size_t machine = 0;
 
   size_t sound_repeats(const std::optional<sim::Link>& link) const {
-    const size_t count = count_sound(timed, link);
-    return counts_handoffs(point) ? std::min(count, count_sound(counted, link)) : count;
+    size_t count = count_sound(timed, link);
+    for (const auto* repeats : {&counted, &wrapped}) {
+      if (!repeats->empty()) count = std::min(count, count_sound(*repeats, link));
+    }
+    return count;
   }
 };
 
@@ -68,14 +72,19 @@ class ExperimentRun {
   }
 
   Repeat measure(const Point& point, const Pass& pass) const {
-    const NativeOutcome outcome =
-        run_native(point, pass, cpus_, pass.counting ? nullptr : plan_.wrapper);
+    const NativeOutcome outcome = run_native(point, pass, cpus_);
     Repeat repeat{readings_of(point, pass, outcome), outcome.lost_share, outcome.links};
     // Its own code sees nothing of what libc does.
     if (point.variant->calls_libc) {
       repeat.readings.erase(kFutexCallsPerOp);
       repeat.readings.erase(kParksPerOp);
     }
+    return repeat;
+  }
+
+  Repeat collect(const Point& point, const Pass& pass) const {
+    const NativeOutcome outcome = run_native(point, pass, cpus_, plan_.wrapper);
+    Repeat repeat{{}, outcome.lost_share, outcome.links};
     for (const auto& [name, total] : outcome.collected) {
       repeat.readings[name] = total / double(pass.operations * point.threads());
     }
@@ -98,6 +107,7 @@ class ExperimentRun {
         record.counted.push_back(
             measure(record.point, {record.pass.operations, true, record.pass.step_ns}));
       }
+      if (plan_.wrapper) record.wrapped.push_back(collect(record.point, record.pass));
       // Often enough that a long round sees every placement that its points do.
       if (!std::exchange(measured, true) || (&record - records_.data()) % 16 == 0) {
         readings_.push_back(run_probes(cpus_));
@@ -145,7 +155,7 @@ class ExperimentRun {
     } else {
       record.machine = add_machine(link);
     }
-    for (const auto* repeats : {&record.timed, &record.counted}) {
+    for (const auto* repeats : {&record.timed, &record.counted, &record.wrapped}) {
       for (const Repeat& repeat : *repeats) {
         ++experiment_.passes;
         if (trial.doubt.empty() && !repeat.is_sound_under(link)) {

@@ -14,7 +14,9 @@ struct ExperimentPlan {
   std::optional<uint64_t> operations;  // otherwise as many as fill a pass
   // Spoilt repeats are made up for until the experiment has taken this long.
   double patience_s = 8;
-  ThreadWrapper wrapper;  // round each timed pass
+  // Counts what happens during a pass. Counting slows sleeps and system calls, so it gets a pass of
+  // its own in each round.
+  ThreadWrapper wrapper;
   std::function<void(const std::string&)> progress = [](const std::string&) {};
 };
 

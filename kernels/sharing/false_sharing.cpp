@@ -19,12 +19,12 @@ struct StoreOnly {
 };
 
 template <typename Update>
-Kernel packed_and_padded(std::string name, std::string teaches, const std::string& updates) {
+Kernel packed_and_padded(const char* name, const char* teaches, const std::string& updates) {
   const auto make = make_workload<OwnCounters<Update>>;
   return {
-      .name = std::move(name),
+      .name = name,
       .family = "sharing",
-      .teaches = std::move(teaches),
+      .teaches = teaches,
       .parameters = {threads_parameter(), work_parameter(), stride_parameter(8)},
       .variants = {{"packed", updates + " neighbouring words", make},
                    {"padded", updates + " words on lines of their own", make, {{"stride", 128}}}},

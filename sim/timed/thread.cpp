@@ -12,6 +12,9 @@ namespace {
 // which saves nearly every fiber switch. It can blur the time of a line's first transfer only.
 constexpr Picos kUncontendedLead = to_picos(250);
 
+// The operating system misses in the caches too, and so never takes the same time twice.
+constexpr double kKernelSpread = 0.1;
+
 [[noreturn]] void refuse_word() {
   throw Error("cannot simulate an access", "the word is misaligned or outside the shared memory",
               "Keep shared words in the simulation's memory, not on a stack.");
@@ -205,15 +208,19 @@ void Thread::pause() {
   spinning_ = true;
 }
 
+Picos Thread::in_kernel(double ns) {
+  return to_picos(ns * (1 + kKernelSpread * next_random() / 0x1p31));
+}
+
 // A system call does its work halfway through.
 void Thread::enter_kernel() {
-  pipeline_.serialize(to_picos(scheduler_->model_.costs.syscall_ns / 2));
+  pipeline_.serialize(in_kernel(scheduler_->model_.costs.syscall_ns / 2));
   take_turn();
   drain_stores();
 }
 
 void Thread::leave_kernel() {
-  pipeline_.serialize(to_picos(scheduler_->model_.costs.syscall_ns / 2));
+  pipeline_.serialize(in_kernel(scheduler_->model_.costs.syscall_ns / 2));
 }
 
 bool Thread::futex_wait(uint32_t& word, uint32_t expected, uint64_t timeout_ns) {
@@ -237,8 +244,8 @@ int Thread::futex_wake(uint32_t& word, int waiters) {
   enter_kernel();
   int woken = 0;
   while (woken < waiters &&
-         scheduler_->wake_one(futex, pipeline_.clock() + to_picos(costs.wakeup_ns))) {
-    pipeline_.serialize(to_picos(costs.wake_ns));
+         scheduler_->wake_one(futex, pipeline_.clock() + in_kernel(costs.wakeup_ns))) {
+    pipeline_.serialize(in_kernel(costs.wake_ns));
     ++woken;
   }
   leave_kernel();

@@ -40,7 +40,7 @@ class Thread {
     return T(update_at(&word, sizeof(T), Update::CompareAndSwap, desired, expected));
   }
   template <std::unsigned_integral T>
-  T swap(T& word, Value<T> value) {
+  T swap(T& word, Value<T> value) {  // NOLINT(bugprone-exception-escape): XCHG, not std::swap
     return T(update_at(&word, sizeof(T), Update::Swap, value));
   }
   template <std::unsigned_integral T>
@@ -99,6 +99,7 @@ class Thread {
   Picos random_delay();
   void drain_stores();
   void ask_for(const Location& location, Access access);
+  Picos in_kernel(double ns);
   void enter_kernel();
   void leave_kernel();
 

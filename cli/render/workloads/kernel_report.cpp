@@ -35,6 +35,7 @@ bool is_worth_a_row(const KernelResult& result, const std::string& name,
 
 std::vector<std::string> shown_metrics(const KernelResult& result, const KernelReport& report) {
   std::vector<std::string> names;
+  names.reserve(kMetricLabels.size() + report.events.size());
   for (const MetricLabel& label : kMetricLabels) names.emplace_back(label.name);
   names.insert(names.end(), report.events.begin(), report.events.end());
   std::erase_if(names,

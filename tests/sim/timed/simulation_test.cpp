@@ -166,7 +166,7 @@ TEST_F(TimedSimulation, ASleeperRunsAWakeUpAfterTheWake) {
   EXPECT_EQ(totals.futex_calls, 3U);
   EXPECT_EQ(totals.sleeps, 1U);
   EXPECT_NEAR(totals.thread_ns[0] - totals.thread_ns[1],
-              model.costs.wakeup_ns - model.costs.wake_ns, 1);
+              model.costs.wakeup_ns - model.costs.wake_ns, 700);
 }
 
 TEST_F(TimedSimulation, AWaitTimesOut) {
