@@ -93,7 +93,9 @@ class ChangeJudge {
     if (change.latest().kind == FindingKind::Fence && after.share() > before.share())
       before.whole = std::max(before.part, before.whole * unshared_before_);
     const bool rose = after.clearly_above(before);
-    const bool fell = change.before.portion.clearly_above(after);
+    // With no trace of it left, and no gate at stake, the usual intervals are enough.
+    const bool fell = change.after.finding ? change.before.portion.clearly_above(after)
+                                           : change.before.portion.low() > after.high();
     if (change.before.finding && change.after.finding)
       change.detail = how_it_moved(*change.before.finding, *change.after.finding);
 

@@ -71,6 +71,7 @@ class Fit {
     double most_ns = visible_ns * (!overlaps ? 1 : 1 + (cautious_ ? kMuchHidden : kLittleHidden));
     if (actor.rhythm.straight)
       most_ns = std::min(most_ns, actor.rhythm.instructions * stage_.calibration.step_ns);
+    // Few loops keep every port busy.
     if (cautious_) most_ns = std::max(most_ns, 1.5 * least_work_ns(actor));
     return std::clamp(work_ns, least_ns, std::max(least_ns, most_ns));
   }

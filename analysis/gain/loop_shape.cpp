@@ -95,6 +95,29 @@ std::vector<size_t> round_without_retries(const Listing& code, size_t index) {
   return {};
 }
 
+// What the further trips of inner loops add, where a constant is counted down to zero.
+uint32_t inner_instructions(const Listing& code, const std::vector<size_t>& round) {
+  constexpr uint64_t kMostTrips = 100'000;
+  constexpr size_t kShortestTrip = 4;  // a taken branch takes a cycle, as four instructions do
+  uint64_t instructions = 0;
+  for (auto branch = round.begin() + 1; branch < round.end(); ++branch) {
+    const Instruction& count = code[*(branch - 1)];
+    const auto head = std::find_if(round.begin() + 1, branch, [&](size_t index) {
+      return code[index].address == code[*branch].target;
+    });
+    if (head == branch || !adds_a_constant(count) || int32_t(count.result_formula.constant) != -1)
+      continue;
+    const auto start = std::find_if(std::reverse_iterator(head), round.rend(), [&](size_t index) {
+      return (code[index].written >> count.result & 1) != 0;
+    });
+    if (start == round.rend() || code[*start].result != count.result) continue;
+    const Formula& trips = code[*start].result_formula;
+    if (trips.base < 0 && trips.index < 0 && trips.constant > 0 && trips.constant <= kMostTrips)
+      instructions += (trips.constant - 1) * std::max<size_t>(branch - head + 1, kShortestTrip);
+  }
+  return uint32_t(instructions);
+}
+
 bool only_polls(const Listing& code, const std::vector<size_t>& round) {
   constexpr size_t kLongestPoll = 8;
   const auto pauses = [&](size_t index) {
@@ -131,7 +154,7 @@ std::optional<LoopShape> loop_around(const Listing& code, size_t index) {
   };
   return LoopShape{.lowest = code[std::ranges::min(round)].address,
                    .highest = code[std::ranges::max(round)].address,
-                   .instructions = uint32_t(round.size()),
+                   .instructions = uint32_t(round.size()) + inner_instructions(code, round),
                    .calls = count(Flow::Call),
                    .straight = count(Flow::Call) == 0 && count(Flow::Branch) <= 1,
                    .polls = only_polls(code, round),

@@ -11,7 +11,7 @@ namespace {
 constexpr double kWidestRange = 2;
 constexpr double kWorthwhile = 1.05;
 // The same program pays this much more or less for its transfers from one run to the next.
-constexpr double kRunToRun = 1.35;
+constexpr double kRunToRun = 1.6;
 
 bool has_pace(const Actor& actor) { return actor.rhythm.round_ns > 0; }
 

@@ -14,7 +14,7 @@ struct WorkerStats {
   std::atomic<uint64_t> bytes{0};
 };
 
-struct Router {
+struct alignas(64) Router {
   WorkerStats workers[8];
 };
 

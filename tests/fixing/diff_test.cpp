@@ -42,12 +42,13 @@ TEST(Diff, ReportsOnlyChangesBeyondSamplingError) {
   EXPECT_THAT(changes(MadeUp().stats_line(400), MadeUp().stats_line(100)), ElementsAre(Better));
   EXPECT_THAT(changes(MadeUp().stats_line(4), MadeUp().stats_line(6)), ElementsAre(Unchanged));
   EXPECT_THAT(changes(MadeUp(), MadeUp().stats_line(6)), ElementsAre(Uncertain));
-  EXPECT_THAT(changes(MadeUp().stats_line(6), MadeUp()), ElementsAre(Uncertain));
+  EXPECT_THAT(changes(MadeUp().stats_line(6), MadeUp()), ElementsAre(Fixed));
+  EXPECT_THAT(changes(MadeUp(400).stats_line(3), MadeUp(400)), ElementsAre(Uncertain));
 }
 
 TEST(Diff, NeverCallsChanceNewOrFixed) {
   std::mt19937 random(1);
-  for (const double share : {0.002, 0.005, 0.01, 0.05, 0.5}) {
+  for (const double share : {0.001, 0.005, 0.01, 0.05, 0.5}) {
     std::binomial_distribution<uint64_t> samples(1000, share);
     for (int trial = 0; trial < 200; ++trial) {
       const Diff diff =

@@ -49,6 +49,7 @@ TEST(LoopShape, PassesOverTheCounterOfAnInnerLoop) {
           .value();
   EXPECT_FALSE(shape.straight);
   EXPECT_EQ(shape.counter.value().step, -2);
+  EXPECT_EQ(shape.instructions, 6 + 8 * 4);
 }
 
 TEST(LoopShape, TakesNoCounterThatRunsWithoutTheAccess) {
