@@ -2,7 +2,7 @@
 """Runs every command that the workshop prints, and stores the results for those who cannot.
 
 A lab's commands run on its broken files as far as the heading "Fix", and on the solutions after it.
-Run this as root on an idle machine, whenever a lab or the format of recordings changes, and build again.
+Run this as root on an idle machine when a lab or the recording format changes, and build again.
 """
 import argparse
 import json
@@ -25,9 +25,15 @@ def commands_of(text: str) -> Iterator[str]:
 
 
 def run(command: str, folder: Path) -> str:
-    result = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder, check=False,
-                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                            stderr=subprocess.STDOUT, text=True)
+    result = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", command],
+        cwd=folder,
+        check=False,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
     expected = re.search(r"# exits with (\d+)$", command)
     if result.returncode != (int(expected[1]) if expected else 0):
         sys.exit(f"{folder.name}: `{command}` exited with {result.returncode}:\n{result.stdout}")
@@ -35,7 +41,7 @@ def run(command: str, folder: Path) -> str:
 
 
 def install_tools(folder: Path, contend: Path, workshop: Path) -> None:
-    """Puts first on PATH our contend, a cc that records no real path, and a sudo that asks nothing."""
+    """Puts on PATH our contend, a cc that records no real path, and a sudo that asks nothing."""
     folder.mkdir()
     (folder / "contend").symlink_to(contend)
     compiler = f'"{shutil.which("cc")}" "-ffile-prefix-map={workshop}=/workshop"'
@@ -53,7 +59,9 @@ def store_page_source(command: str, folder: Path, stored: Path) -> None:
         shutil.copyfile(folder / words[2], stored / f"{name}.contend")
         return
     document = json.loads(run(re.sub(r"--html \S+", "--json 2>/dev/null", command), folder))
-    (stored / f"{name}.{words[1]}.json").write_text(json.dumps(document, separators=(",", ":")) + "\n")
+    (stored / f"{name}.{words[1]}.json").write_text(
+        json.dumps(document, separators=(",", ":")) + "\n"
+    )
 
 
 def transcript_of(text: str, folder: Path, stored: Path | None) -> str:
@@ -80,8 +88,10 @@ def follow(folder: Path, workshop: Path, stored: Path | None) -> None:
     text = (folder / "README.md").read_text()
     before, _, after = text.partition(f"\n{FIX}\n")
     title = text.splitlines()[0]
-    transcript = (f"{title}: stored output\n\nWhat the commands of [this page](../README.md) printed "
-                  f"on {machine_description()}. Your times will differ.\n")
+    transcript = (
+        f"{title}: stored output\n\nWhat the commands of [this page](../README.md) printed "
+        f"on {machine_description()}. Your times will differ.\n"
+    )
     transcript += transcript_of(before, folder, stored)
     if after:
         shutil.copytree(workshop / "teacher/solutions" / folder.name, folder, dirs_exist_ok=True)
@@ -94,17 +104,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("contend", type=Path, help="the program, such as build/contend")
     parser.add_argument("folders", nargs="*", help="such as 2-false-sharing (default: all)")
-    parser.add_argument("--dry-run", action="store_true", help="run the commands, and store nothing")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="run the commands, and store nothing"
+    )
     arguments = parser.parse_intermixed_args()
     if not arguments.dry_run and os.geteuid() != 0:
         parser.error("the recordings of locks need root")
-    everything = sorted(str(page.parent.relative_to(SOURCE)) for page in SOURCE.glob("**/README.md"))
+    everything = sorted(
+        str(page.parent.relative_to(SOURCE)) for page in SOURCE.glob("**/README.md")
+    )
     with tempfile.TemporaryDirectory(prefix="contend-") as scratch:
         workshop = Path(scratch) / "workshop"
         shutil.copytree(SOURCE, workshop)
         install_tools(Path(scratch) / "bin", arguments.contend.resolve(), workshop)
         for name in arguments.folders or everything:
-            is_stored = not arguments.dry_run and "(stored/" in (SOURCE / name / "README.md").read_text()
+            is_stored = (
+                not arguments.dry_run and "(stored/" in (SOURCE / name / "README.md").read_text()
+            )
             draft = Path(tempfile.mkdtemp(dir=scratch))
             follow(workshop / name, workshop, draft if is_stored else None)
             if is_stored:

@@ -37,8 +37,12 @@ def chosen_labs(parser: argparse.ArgumentParser, names: list[str]) -> dict[str, 
         return {here: everything[here]} if here in everything else everything
     chosen: dict[str, list[str]] = {}
     for name in (Path(name).name for name in names):
-        matches = [(lab, file) for lab, files in everything.items() for file in files
-                   if name in (lab, lab.split("-")[0], file)]
+        matches = [
+            (lab, file)
+            for lab, files in everything.items()
+            for file in files
+            if name in (lab, lab.split("-")[0], file)
+        ]
         if not matches:
             parser.error(f"there is no lab or exercise '{name}'. The labs are {', '.join(LABS)}.")
         for lab, file in matches:
@@ -48,10 +52,17 @@ def chosen_labs(parser: argparse.ArgumentParser, names: list[str]) -> dict[str, 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="LAB_OR_FILE",
-                        help="such as 2 or stats.h (default: the lab that you are in, or all)")
-    parser.add_argument("--solutions", action="store_true",
-                        help="check the teacher's solutions, to try out a machine")
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="LAB_OR_FILE",
+        help="such as 2 or stats.h (default: the lab that you are in, or all)",
+    )
+    parser.add_argument(
+        "--solutions",
+        action="store_true",
+        help="check the teacher's solutions, to try out a machine",
+    )
     arguments = parser.parse_args()
     root = WORKSHOP / "teacher/solutions" if arguments.solutions else WORKSHOP
     verdicts = set()

@@ -6,22 +6,38 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from .tools import (Inconclusive, Json, Program, contend, explore, require, require_conclusive,
-                    require_no_sharing, require_none, require_overlap, text_of)
+from .tools import (
+    Inconclusive,
+    Json,
+    Program,
+    contend,
+    explore,
+    require,
+    require_conclusive,
+    require_no_sharing,
+    require_none,
+    require_overlap,
+    text_of,
+)
 
 Exercise = Callable[[Path], str]
 
 
 def link_script(file: Path) -> str:
-    steps = ("0 read limit, 0 write dropped, 1 read limit, 1 add received, 0 read limit, "
-             "0 add sent, 1 add received, 0 add sent, 1 read sent")
+    steps = (
+        "0 read limit, 0 write dropped, 1 read limit, 1 add received, 0 read limit, "
+        "0 add sent, 1 add received, 0 add sent, 1 read sent"
+    )
     trace = contend("sim", "mesi", file)
-    played = [f"{step['core']} {step['step'].split()[0]} {step['variable']}"
-              for step in trace["steps"]]
+    played = [
+        f"{step['core']} {step['step'].split()[0]} {step['variable']}" for step in trace["steps"]
+    ]
     require(", ".join(played).lower() == steps, "Keep the nine steps as they were.")
     invalidations = trace["totals"]["invalidations"]
     require(invalidations == 0, f"Copies are still invalidated: {invalidations} times.")
-    require(len(trace["lines"]) <= 3, f"It takes {len(trace['lines'])} lines, and three are enough.")
+    require(
+        len(trace["lines"]) <= 3, f"It takes {len(trace['lines'])} lines, and three are enough."
+    )
     return f"No invalidation, and {trace['totals']['requests']} bus requests."
 
 
@@ -43,8 +59,9 @@ def doorway(file: Path) -> str:
     require_none(counts, "wrong answers without a race", "times both entered")
     control = counts["times both entered the broken control"]
     if control < 100:
-        raise Inconclusive(f"Even the broken control failed only {control} times. It takes two "
-                           "idle CPUs.")
+        raise Inconclusive(
+            f"Even the broken control failed only {control} times. It takes two " "idle CPUs."
+        )
     return f"Both never entered. In the same run the broken control failed {control:,} times."
 
 
@@ -54,8 +71,9 @@ def code_of(file: Path) -> str:
 
 
 def wakeup_test(file: Path) -> str:
-    explore(file, "tso", ["0:rax", "1:rax", "1:rbx"],
-            {(0, 1, 42), (1, 1, 42), (1, 0, 0), (1, 0, 42)})
+    explore(
+        file, "tso", ["0:rax", "1:rax", "1:rbx"], {(0, 1, 42), (1, 1, 42), (1, 0, 0), (1, 0, 42)}
+    )
     fences = len(re.findall(r"\b(?:[msl]fence|lock\s+\w+|xchg[bwlq]?)\b", code_of(file).lower()))
     require(fences <= 2, f"It is correct, with {fences} fences. Two are enough.")
     return f"No wake-up is lost, with {fences} fences."
@@ -73,31 +91,42 @@ def journal(file: Path) -> str:
 
 
 def java_code(test: Json, file: Path) -> list[list[str]]:
-    """Each thread's statements, once it is known to be race-free with at most one volatile field."""
+    """Each thread's statements, if the test has no race and at most one volatile field."""
     require("java" in test, "It must stay in the Java notation.")
     races = sorted({race["field"] for race in test["java"]["races"]})
     require(not races, f"Happens-before leaves a data race on {', '.join(races)}.")
-    fields = sum(1 + names.count(",") for names in re.findall(r"\bvolatile\b([^;]*)", code_of(file)))
+    fields = sum(
+        1 + names.count(",") for names in re.findall(r"\bvolatile\b([^;]*)", code_of(file))
+    )
     require(fields <= 1, f"It is correct, with {fields} volatile fields. One is enough.")
-    return [[line["java"] for line in thread["code"] if not line["inserted"]]
-            for thread in test["java"]["threads"]]
+    return [
+        [line["java"] for line in thread["code"] if not line["inserted"]]
+        for thread in test["java"]["threads"]
+    ]
 
 
 def config_test(file: Path) -> str:
     test = explore(file, "weak", ["server:my_port", "server:my_timeout"], {(-1, -1), (8080, 30)})
     statements = [statement for thread in java_code(test, file) for statement in thread]
-    require({"my_port = port", "my_timeout = timeout"} <= set(statements),
-            "The server must still read both fields.")
-    require(not any(statement.startswith("enter") for statement in statements),
-            "A lock works too, but this needs none.")
+    require(
+        {"my_port = port", "my_timeout = timeout"} <= set(statements),
+        "The server must still read both fields.",
+    )
+    require(
+        not any(statement.startswith("enter") for statement in statements),
+        "A lock works too, but this needs none.",
+    )
     return "The server sees all of the configuration or none, with no data race."
 
 
 def singleton_test(file: Path) -> str:
     for code in java_code(explore(file, "weak", ["one:size", "two:size"], {(8, 8)}), file):
         require(code[:1] == ["mine = instance"], "Keep the first check outside the lock.")
-        require({"enter Pool", "instance = mine", "size = mine.size"} <= set(code)
-                and code.count("mine = instance") == 2, "Keep the lock, both checks and the read.")
+        require(
+            {"enter Pool", "instance = mine", "size = mine.size"} <= set(code)
+            and code.count("mine = instance") == 2,
+            "Keep the lock, both checks and the read.",
+        )
     return "No thread can see a half-built pool, and there is no data race."
 
 
@@ -106,16 +135,24 @@ def lazy_settings(file: Path) -> str:
     counts = program.run()
     require_none(counts, "wrong settings")
     require(counts["loads"] == 1, f"The settings were loaded {counts['loads']} times.")
-    require(counts["locks taken"] <= 3,
-            f"It locked {counts['locks taken']:,} times. Once loaded, it should not lock.")
+    require(
+        counts["locks taken"] <= 3,
+        f"It locked {counts['locks taken']:,} times. Once loaded, it should not lock.",
+    )
     program.require_no_race()
-    return f"One load, {counts['locks taken']} locks in {counts['calls']:,} calls, and no data race."
+    return (
+        f"One load, {counts['locks taken']} locks in {counts['calls']:,} calls, and no data race."
+    )
 
 
 def seats(file: Path) -> str:
     counts = Program(file).run()
-    require_none(counts, "wrong answers without a race", "times seats were sold twice",
-                 "times the stock was below zero")
+    require_none(
+        counts,
+        "wrong answers without a race",
+        "times seats were sold twice",
+        "times the stock was below zero",
+    )
     require_overlap(counts)
     return f"No seat was sold twice in {counts['operations']:,} attempts."
 
@@ -132,8 +169,10 @@ def tally(file: Path) -> str:
 def session_steps(file: Path) -> str:
     steps = text_of(file).split()
     original = "VM:new A:enter A:hash A:exit B:enter B:exit A:enter A:exit".split()
-    require(sorted(step.lower() for step in steps) == sorted(step.lower() for step in original),
-            "Keep the eight steps, and change only their order.")
+    require(
+        sorted(step.lower() for step in steps) == sorted(step.lower() for step in original),
+        "Keep the eight steps, and change only their order.",
+    )
     for step in contend("sim", "lock", "--jdk", "17", "--biased", *steps)["steps"]:
         require("inflated" not in step["state"], f"The lock inflates at {step['step']}.")
     return "The lock never inflates."
@@ -163,9 +202,11 @@ def slots(file: Path) -> str:
     counts, report = Program(file).record()
     require_none(counts, "wrong totals")
     require_no_sharing(counts, report)
-    require(counts["bytes in a slot"] == 64 and counts["alignment of a slot"] == 64,
-            "Nothing is shared in this run, but a slot must be one line wherever it is put: 64 "
-            "bytes long and aligned to 64.")
+    require(
+        counts["bytes in a slot"] == 64 and counts["alignment of a slot"] == 64,
+        "Nothing is shared in this run, but a slot must be one line wherever it is put: 64 "
+        "bytes long and aligned to 64.",
+    )
     return "Each slot is exactly one line, and none is shared."
 
 
@@ -183,8 +224,11 @@ LABS: dict[str, dict[str, Exercise]] = {
     "2-false-sharing": {"stats.h": cache_stats},
     "3-store-buffers": {"doorway.litmus": doorway_test, "doorway.h": doorway},
     "4-fences": {"wakeup.litmus": wakeup_test, "journal.h": journal},
-    "5-publication": {"config.litmus": config_test, "singleton.litmus": singleton_test,
-                      "lazy.h": lazy_settings},
+    "5-publication": {
+        "config.litmus": config_test,
+        "singleton.litmus": singleton_test,
+        "lazy.h": lazy_settings,
+    },
     "6-atomics": {"seats.h": seats, "tally.h": tally},
     "7-locks": {"session.steps": session_steps, "shop.h": shop},
     "8-traps": {"sequence.h": sequence, "slots.h": slots, "pool.h": pool},

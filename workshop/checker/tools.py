@@ -32,23 +32,32 @@ def require(condition: object, fault: str) -> None:
 
 def require_none(counts: Counts, *names: str) -> None:
     for name in names:
-        require(counts[name] == 0, f"It should be 0, but the program counts {name}: {counts[name]:,}")
+        require(
+            counts[name] == 0, f"It should be 0, but the program counts {name}: {counts[name]:,}"
+        )
 
 
 def require_overlap(counts: Counts) -> None:
     percent = counts["percent of the time with both threads running"]
     if percent < LEAST_OVERLAP_PERCENT:
-        raise Inconclusive(f"The threads ran together only {percent}% of the time. It takes two "
-                           "idle CPUs, and code that does not sleep.")
+        raise Inconclusive(
+            f"The threads ran together only {percent}% of the time. It takes two "
+            "idle CPUs, and code that does not sleep."
+        )
 
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
     for word in command:
         if word in ("contend", "cc", "setarch") and not shutil.which(str(word)):
             raise Inconclusive(f"`{word}` is not on PATH. README.md says what the labs need.")
-    result = subprocess.run(["timeout", "-k", "1", str(PATIENCE_SECONDS), *command], check=False,
-                            capture_output=True, text=True, errors="replace",
-                            stdin=subprocess.DEVNULL)
+    result = subprocess.run(
+        ["timeout", "-k", "1", str(PATIENCE_SECONDS), *command],
+        check=False,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        stdin=subprocess.DEVNULL,
+    )
     require(result.returncode != TIMED_OUT, "It never finished. Is a thread stuck?")
     return result
 
@@ -74,14 +83,26 @@ class Program:
         require(built.returncode == 0, "It does not compile:\n" + built.stderr.strip())
 
     def build(self, binary: Path, *flags: str) -> subprocess.CompletedProcess[str]:
-        return run("cc", "-O2", "-g", "-pthread", *flags, "-iquote", self.file.parent,
-                   HARNESSES / f"{self.file.stem}.c", "-o", binary)
+        return run(
+            "cc",
+            "-O2",
+            "-g",
+            "-pthread",
+            *flags,
+            "-iquote",
+            self.file.parent,
+            HARNESSES / f"{self.file.stem}.c",
+            "-o",
+            binary,
+        )
 
     @staticmethod
     def counts_of(result: subprocess.CompletedProcess[str]) -> Counts:
         require(result.returncode == 0, f"The program ended with status {result.returncode}.")
-        counts = {name: int(count)
-                  for name, count in re.findall(r"^(.+): (-?\d+)$", result.stdout, re.MULTILINE)}
+        counts = {
+            name: int(count)
+            for name, count in re.findall(r"^(.+): (-?\d+)$", result.stdout, re.MULTILINE)
+        }
         require(counts, "The program ended before the harness had counted anything.")
         return counts
 
@@ -131,7 +152,10 @@ def explore(file: Path, model: str, names: list[str], wanted: set[tuple[int, ...
     states = [state["values"] for state in test["states"]]
     require(all(set(state) == set(names) for state in states), "Leave the last line as it was.")
     outcomes = {tuple(state[name] for name in names) for state in states}
-    for outcomes_apart, fault in ((outcomes - wanted, "is possible"), (wanted - outcomes, "is lost")):
+    for outcomes_apart, fault in (
+        (outcomes - wanted, "is possible"),
+        (wanted - outcomes, "is lost"),
+    ):
         for outcome in sorted(outcomes_apart):
             values = " ".join(f"{name}={value}" for name, value in zip(names, outcome))
             raise NotYet(f"On {model}, the outcome {values} {fault}.")
