@@ -44,6 +44,8 @@ Report server_report(const std::string& text = "") {
   lock.tally = {.woken = 2987, .wait_ns = 640'000'000};
   lock.waiters = {{serve, 480'000'000}, {evict, 160'000'000}};
   lock.holders = {{stack_of({"audit_all(Ledger&)", "start_thread"}), 640'000'000}};
+  report.hardware.emplace().sees_hitm = true;
+  report.hitm_lines.emplace_back().name.path = "Queue::tail";
   report.locks.locks = {lock};
   report.locks.idle = {{{.name = "Pool::has_work", .kind = WaitKind::Condition}}};
   report.locks.open = {{{.tid = 101, .thread = threads[0].name, .name = lock.name}, serve}};
@@ -110,6 +112,7 @@ TEST_F(ReportPage, DrawsEachViewAndFollowsTheKeys) {
   for (const auto& [view, text] : {std::pair{"fence", "xchg in serve"},
                                    {"idle", "Not contention"},
                                    {"open", "deadlocked"},
+                                   {"hitm", "Queue::tail"},
                                    {"threads", "700"}}) {
     browser->press("ArrowRight");
     EXPECT_THAT(browser->text("[role=tabpanel]"), HasSubstr(text));
@@ -119,7 +122,7 @@ TEST_F(ReportPage, DrawsEachViewAndFollowsTheKeys) {
 
 TEST_F(ReportPage, KeepsNamesAsTextAndNeverCallsABlindRunClean) {
   open(server_report("</script><img src=x onerror=alert(1)>\x1b[2J" + std::string(300, 'w')));
-  for (const char* view : {"line", "lock", "fence", "idle", "open", "threads"}) {
+  for (const char* view : {"line", "lock", "fence", "idle", "open", "hitm", "threads"}) {
     EXPECT_EQ(browser->count("main img"), 0);
     EXPECT_THAT(browser->text(), HasSubstr("</script><img src=x onerror=alert(1)>\\x1b[2J"));
     EXPECT_THAT(browser->text(), Not(testing::ContainsRegex("undefined|NaN|\x1b")));

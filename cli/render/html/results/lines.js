@@ -67,7 +67,7 @@ function byteMap(line, threads) {
                   title: `${access.name ?? 'bytes ' + byteRange(access)}: ${
                       accessVerb(access)} at ${access.source ?? access.code}`,
                 },
-                access.size * 16 >= line.line_size ? access.kind : access.kind[0])));
+                access.size * 8 >= line.line_size ? access.kind : access.kind[0])));
   };
   const step = line.line_size / 8;
   const ruler = Array.from(
@@ -75,24 +75,21 @@ function byteMap(line, threads) {
       (_, i) => html('span', {style: columns({offset: i * step, size: step})}, i * step));
   // A name starts at its first byte and takes the room that it needs; the grid stacks those that
   // collide.
-  const names =
-      [...groupBy(
-           threads.flatMap(thread => thread.accesses).filter(access => access.name),
-           access => access.offset)]
-          .sort(([a], [b]) => a - b)
-          .map(([offset, [access]]) => {
-            const text = access.name.replace(/^.*::/, '');
-            const size = Math.min(
-                line.line_size,
-                Math.max(access.size, Math.ceil((text.length + 1) * line.line_size / 72)));
-            const atEnd = offset + size > line.line_size;
-            const end = offset + access.size;
-            const bytes = atEnd ? {offset: Math.max(0, end - size), size: Math.min(size, end)} :
-                                  {offset, size};
-            return html(
-                'span', {class: atEnd && 'at-end', style: columns(bytes), title: access.name},
-                text);
-          });
+  const named = threads.flatMap(thread => thread.accesses)
+                    .filter(access => access.name)
+                    .sort((a, b) => a.offset - b.offset);
+  const names = [...groupBy(named, access => access.name).values()].map(([access]) => {
+    const {offset} = access;
+    const text = access.name.replace(/^.*::/, '');
+    const size = Math.min(
+        line.line_size, Math.max(access.size, Math.ceil((text.length + 1) * line.line_size / 72)));
+    const atEnd = offset + size > line.line_size;
+    const end = offset + access.size;
+    const bytes =
+        atEnd ? {offset: Math.max(0, end - size), size: Math.min(size, end)} : {offset, size};
+    return html(
+        'span', {class: atEnd && 'at-end', style: columns(bytes), title: access.name}, text);
+  });
   return html(
       'div', {class: 'bytes', style: `--bytes: ${line.line_size}`}, row('byte', 'ruler', ruler),
       threads.map(threadRow), names.length > 0 && row('field', 'fields', names));
@@ -121,8 +118,8 @@ function accessTable(accesses, threads) {
                html('span', {class: 'unbroken'}, byteRange(access)),
                html('code', {}, access.name ?? 'unnamed'),
                [
-                 html('span', {class: 'unbroken'}, accessVerb(access)),
-                 access.truly_shared && html('small', {class: 'warn'}, ' same bytes')
+                 html('span', {class: 'unbroken'}, accessVerb(access)), ' ',
+                 access.truly_shared && html('small', {class: 'warn unbroken'}, 'same bytes')
                ],
                sourceWithStack(access),
                access.samples === 0 && access.watch_hits > 0 ? 'watchpoint' :
