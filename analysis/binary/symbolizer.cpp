@@ -61,7 +61,7 @@ struct Symbolizer::State {
   std::map<std::tuple<Module*, uint64_t, bool>, Stack> named;
 };
 
-Symbolizer::Symbolizer(SymbolOptions options) : state_(std::make_unique<State>(options)) {}
+Symbolizer::Symbolizer(const SymbolOptions& options) : state_(std::make_unique<State>(options)) {}
 Symbolizer::~Symbolizer() = default;
 
 void Symbolizer::retain(int pid, const Mapping& mapping) {

@@ -29,7 +29,7 @@ struct FunctionCode {
 // For one thread at a time. No call throws for a missing or damaged file: it names less.
 class Symbolizer {
  public:
-  explicit Symbolizer(SymbolOptions options = {});
+  explicit Symbolizer(const SymbolOptions& options = {});
   Symbolizer(const Symbolizer&) = delete;
   Symbolizer& operator=(const Symbolizer&) = delete;
   ~Symbolizer();

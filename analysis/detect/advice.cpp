@@ -93,8 +93,22 @@ std::vector<std::pair<const Occupant*, const Occupant*>> borders(
   return found;
 }
 
+// Code that is handed one element sees only an object. malloc would have left a gap between two.
+bool lie_end_to_end(const DataName& left, const DataName& right) {
+  return left.storage != Storage::Global && left.type == right.type && left.object_size != 0 &&
+         right.object_address - left.object_address == left.object_size;
+}
+
+DataName as_element(DataName name) {
+  name.element_address = name.object_address;
+  name.element_size = name.object_size;
+  name.element_type = name.type;
+  return name;
+}
+
 bool are_separate_objects(const DataName& left, const DataName& right) {
-  return !left.path.empty() && !right.path.empty() && left.object_address != right.object_address;
+  return !left.path.empty() && !right.path.empty() && left.object_address != right.object_address &&
+         !lie_end_to_end(left, right);
 }
 
 std::string advice_for_elements(const LineFinding& finding, const DataName& name) {
@@ -122,8 +136,7 @@ std::string advice_for_objects(const LineFinding& finding, const DataName& left,
   }
   return fmt::format(
       "These are separate objects that happen to be neighbours, so moving fields will not help. "
-      "Put "
-      "{} on {}{}, or let each thread allocate its own.",
+      "Put {} on {}{}, or let each thread allocate its own.",
       alignment_syntax(finding), listed({left.type, right.type}),
       language_of(finding) == Language::C ? " and allocate with aligned_alloc" : "");
 }
@@ -148,6 +161,7 @@ std::string advice_for_false_sharing(const LineFinding& finding,
       left.element_address != right.element_address) {
     return advice_for_elements(finding, right);
   }
+  if (lie_end_to_end(left, right)) return advice_for_elements(finding, as_element(right));
   if (are_separate_objects(left, right)) return advice_for_objects(finding, left, right);
 
   std::vector<std::string> movers;

@@ -37,7 +37,7 @@ std::vector<Glyph> glyphs_of(std::string_view text) {
 
 // How many bytes of the glyphs, taken in order, fit in the width.
 template <typename Iterator>
-size_t bytes_that_fit(Iterator glyph, Iterator end, size_t width) {
+size_t bytes_that_fit(Iterator glyph, const Iterator& end, size_t width) {
   size_t bytes = 0;
   for (size_t used = 0; glyph != end; ++glyph) {
     used += std::max(glyph->columns, 0);

@@ -26,7 +26,7 @@ TEST_P(LayoutOfBuild, AgreesWithTheCompiler) {
   std::string type;
   std::string name;
   for (uint64_t first = 0, second = 0; facts >> type >> name >> first >> second; checked++) {
-    SCOPED_TRACE(type + " " + name);
+    SCOPED_TRACE(::testing::Message() << type << " " << name);
     if (name == "type") {
       layouts[type] = nlohmann::json::parse(run_contend({"layout", "--json", program, type}).out);
       EXPECT_EQ(layouts[type]["size"], first);

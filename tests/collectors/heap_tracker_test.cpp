@@ -25,7 +25,7 @@ class HeapTracking : public testing::Test {
     for (std::string label; lines >> label >> shown.pid >> shown.address;) blocks[label] = shown;
     return blocks;
   }
-  std::string build(Words compiler = {"g++", "-O2", "-w"}) const {
+  std::string build(const Words& compiler = {"g++", "-O2", "-w"}) const {
     return compile(folder_, source_path("tests/collectors/programs/allocates.cpp"), compiler);
   }
   Finished run_to_end(const std::string& program, const Words& environment) const {

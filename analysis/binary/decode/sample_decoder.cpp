@@ -49,7 +49,7 @@ bool is_barrier(const Instruction& instruction) {
 // A function's own frame is nearly always in its L1 cache.
 bool touches_frame(const Instruction& instruction, const Registers& registers) {
   constexpr uint64_t kLargestFrame = 16 << 10;
-  const int base = instruction.access_address.base;
+  const int8_t base = instruction.access_address.base;
   return base == Registers::kStackPointer ||
          (base == Registers::kFramePointer &&
           registers.values[base] - registers.sp() < kLargestFrame);

@@ -256,8 +256,9 @@ std::vector<Value> ValueFlow::alternatives(uint32_t choice) const {
     if (offsets.size() > kMostSymbols) return {Value()};
     if (!value.has_base()) {
       leaves.push_back(value);
-    } else if (const auto [seen, is_new] = offsets.try_emplace(value.symbol, value.offset);
-               !is_new) {
+      continue;
+    }
+    if (const auto [seen, is_new] = offsets.try_emplace(value.symbol, value.offset); !is_new) {
       stride = Value::common_stride(stride, value.offset - seen->second);
     } else if (origins_[value.symbol].kind == Origin::Kind::Choice) {
       for (const Value& input : origins_[value.symbol].inputs) {

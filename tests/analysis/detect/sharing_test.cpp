@@ -180,6 +180,10 @@ TEST(Advice, FitsWhatTheNeighboursAre) {
               }),
               HasSubstr("separate objects"));
   EXPECT_THAT(advice_when([](uint64_t at) {
+                return DataName{"Job::id", "Job::id", "Job", Storage::Heap, at, 8};
+              }),
+              HasSubstr("element type (Job)"));
+  EXPECT_THAT(advice_when([](uint64_t at) {
                 const std::string path = at == kLine + 8 ? "Stats::hits" : "Stats::misses";
                 return DataName{path, path, "Stats", Storage::Heap, kLine};
               }),

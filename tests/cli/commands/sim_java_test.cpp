@@ -1,4 +1,5 @@
 // `sim lock` and `sim object` as a user runs them.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/text.hpp"
@@ -37,7 +38,7 @@ TEST(SimJava, OutputFitsTheTerminal) {
            {"sim", "lock", "--biased",
             "VM:new@0-45 A:sync@0-45 A:enter@30-45 B:sync@0-45 C:hash@45"},
            {"sim", "lock", "--jdk", "25", "--compact-headers", "VM:new@0-9 A:enter@0-9 B:enter@5"},
-           {"sim", "object", "volatile long a" + name + ", b" + name + ", c, d, e, f, g, h, i, j"},
+           {"sim", "object", fmt::format("volatile long a{0}, b{0}, c, d, e, f, g, h, i, j", name)},
            {"sim", "object", "long[2147483647]"}}) {
     const auto run = test::run_contend(command);
     ASSERT_EQ(run.status, 0) << run.err;
