@@ -121,8 +121,7 @@ std::string advice_for_elements(const LineFinding& finding, const DataName& name
   }
   return fmt::format(
       "Neighbouring {}-byte elements belong to different threads. Give each its own line with {} "
-      "on "
-      "the element type ({}), and align the array's base too: padding alone leaves them "
+      "on the element type ({}), and align the array's base too: padding alone leaves them "
       "straddling.",
       name.element_size, alignment_syntax(finding), name.element_type);
 }

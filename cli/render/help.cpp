@@ -13,9 +13,17 @@ namespace {
 constexpr const char* kPurpose =
     "shows what threads cost each other: false sharing, fences and locks";
 
+constexpr size_t kMostChoicesInSynopsis = 4;
+
+std::string meaning_of(const OptionHelp& option) {
+  if (option.choices.size() <= kMostChoicesInSynopsis) return option.text;
+  return fmt::format("{}. One of: {}", option.text, fmt::join(option.choices, ", "));
+}
+
 std::string synopsis_of(const OptionHelp& option) {
+  const bool lists = !option.choices.empty() && option.choices.size() <= kMostChoicesInSynopsis;
   const std::string value =
-      option.choices.empty() ? option.value : fmt::format("{}", fmt::join(option.choices, "|"));
+      !lists ? option.value : fmt::format("{}", fmt::join(option.choices, "|"));
   return std::string(trim(fmt::format("{} {}", fmt::join(option.names, ", "), value)));
 }
 
@@ -51,7 +59,7 @@ std::string render_help(const CommandHelp& command) {
   std::string text = fmt::format("{}\nUsage: contend {} {}\n\n", wrap(command.summary),
                                  command.name, command.usage);
   for (const OptionHelp& option : command.options)
-    text += help_entry(synopsis_of(option), option.text, 26);
+    text += help_entry(synopsis_of(option), meaning_of(option), 26);
   return command.footer.empty() ? text : text + "\n" + command.footer + "\n";
 }
 
@@ -74,7 +82,7 @@ and compares them with its simulator. Results go to standard output, and diagnos
     page += fmt::format(".SS contend {} {}\n{}.\n", command.name, roff(command.usage),
                         roff(command.summary));
     for (const OptionHelp& option : command.options) {
-      page += fmt::format(".TP\n.B {}\n{}\n", roff(synopsis_of(option)), roff(option.text));
+      page += fmt::format(".TP\n.B {}\n{}\n", roff(synopsis_of(option)), roff(meaning_of(option)));
     }
     if (!command.footer.empty()) page += ".PP\n.nf\n" + roff(command.footer) + "\n.fi\n";
   }

@@ -44,7 +44,8 @@ inline Location Thread::locate(const void* word, size_t bytes) const {
 }
 
 inline bool Thread::may_run_ahead(const CachedLine& copy) const {
-  const Picos lead = copy.contended ? std::min<Picos>(lead_, 0) : lead_;
+  // At the start no line has had the time to become contended, so the lead has to be earned.
+  const Picos lead = std::min(lead_, copy.contended ? 0 : events_->horizon() / 4);
   return pipeline_.clock() < events_->horizon() + lead && memory_->stores.empty();
 }
 

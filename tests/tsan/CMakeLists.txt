@@ -5,7 +5,9 @@ if(CONTEND_SANITIZE)
 endif()
 
 contend_tests(tsan LINK contend_kernels)
-file(GLOB lock_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/locks/*.cpp)
+# It must see the start barrier in native/ too, or what that orders looks like a race.
+file(GLOB lock_sources CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/kernels/locks/*.cpp ${PROJECT_SOURCE_DIR}/kernels/native/*.cpp)
 list(APPEND lock_sources ../kernels/locks/lock_points.cpp ../kernels/locks/native_stress_test.cpp)
 target_sources(tsan_tests PRIVATE ${lock_sources})
 set_source_files_properties(${lock_sources} PROPERTIES UNITY_GROUP tests_tsan)
