@@ -33,6 +33,12 @@ std::optional<std::string> read_up_to(const std::string& path, size_t limit_byte
 
 }  // namespace
 
+std::string without_byte_order_mark(std::string text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  return text;
+}
+
 std::string read_text_file(const std::string& path, size_t limit_bytes) {
   auto text = read_up_to(path, limit_bytes);
   if (!text) throw Error::system("cannot read " + path);
@@ -41,9 +47,7 @@ std::string read_text_file(const std::string& path, size_t limit_bytes) {
                 fmt::format("it is over the limit of {} KiB", limit_bytes >> 10),
                 "Check that this is the right file.");
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
-  return std::move(*text);
+  return without_byte_order_mark(std::move(*text));
 }
 
 std::optional<std::string> read_system_file(const std::string& path) {

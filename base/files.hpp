@@ -11,6 +11,8 @@
 
 namespace contend {
 
+std::string without_byte_order_mark(std::string text);
+
 // A user's text file, without its UTF-8 byte-order mark. Refuses one larger than the limit.
 std::string read_text_file(const std::string& path, size_t limit_bytes = size_t{16} << 20);
 

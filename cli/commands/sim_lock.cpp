@@ -1,6 +1,7 @@
 // `contend sim lock`: steps a Java object's mark word through a scenario.
 #include <fmt/core.h>
 
+#include "base/files.hpp"
 #include "cli/command.hpp"
 #include "cli/html_output.hpp"
 #include "cli/render/html/player/player.hpp"
@@ -37,6 +38,8 @@ class SimLockCommand : public Command {
   int run() override {
     html_.open();
     options_.jdk = std::stoi(jdk_);
+    // Steps often come from a file, as $(cat FILE).
+    for (std::string& word : words_) word = without_byte_order_mark(word);
     const auto trace = sim::hotspot::play_scenario(options_, sim::hotspot::parse_scenario(words_));
     if (html_.is_wanted()) html_.write(simulator_page({{"sim lock", lock_trace_json(trace)}}));
     if (json_) {
