@@ -28,4 +28,21 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+std::vector<std::string> split_outside(std::string_view text, char separator,
+                                       std::string_view brackets) {
+  std::vector<std::string> pieces(1);
+  int depth = 0;
+  for (const char letter : text) {
+    depth += int(letter == brackets[0]) - int(letter == brackets[1]);
+    if (letter == separator && depth <= 0) {
+      pieces.emplace_back();
+    } else {
+      pieces.back() += letter;
+    }
+  }
+  for (std::string& piece : pieces) piece = std::string(trim(piece));
+  std::erase(pieces, "");
+  return pieces;
+}
+
 }  // namespace contend

@@ -121,9 +121,11 @@ std::string advice_for_elements(const LineFinding& finding, const DataName& name
   }
   return fmt::format(
       "Neighbouring {}-byte elements belong to different threads. Give each its own line with {} "
-      "on the element type ({}), and align the array's base too: padding alone leaves them "
-      "straddling.",
-      name.element_size, alignment_syntax(finding), name.element_type);
+      "on {} ({}), and align the array's base too: padding alone leaves them straddling.",
+      name.element_size, alignment_syntax(finding),
+      // A number or a library's type cannot be given an alignment of its own.
+      name.field.ends_with("[]") ? "a struct around the element" : "the element type",
+      name.element_type);
 }
 
 std::string advice_for_objects(const LineFinding& finding, const DataName& left,

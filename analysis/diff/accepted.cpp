@@ -14,23 +14,6 @@ std::string_view without_comment(std::string_view line) {
   return trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
 }
 
-// A name may hold ';' inside brackets, as in Rust's "[u8; 4]".
-std::vector<std::string> listed_names(std::string_view text) {
-  std::vector<std::string> names(1);
-  int depth = 0;
-  for (const char letter : text) {
-    depth += int(letter == '[') - int(letter == ']');
-    if (letter == ';' && depth <= 0) {
-      names.emplace_back();
-    } else {
-      names.back() += letter;
-    }
-  }
-  for (std::string& name : names) name = std::string(trim(name));
-  std::erase(names, "");
-  return names;
-}
-
 bool name_matches(std::string_view pattern, std::string_view name) {
   return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
                                 : name == pattern;
@@ -63,7 +46,8 @@ AcceptedFindings::AcceptedFindings(std::string_view text, const std::string& sou
     const auto kind = parse_finding_kind(word);
     if (!kind)
       throw refusal(fmt::format("line {} starts with '{:.40}', which is no kind", number, word));
-    entries_.push_back({*kind, listed_names(line.substr(word.size()))});
+    // A name may hold ';' inside brackets, as in Rust's "[u8; 4]".
+    entries_.push_back({*kind, split_outside(line.substr(word.size()), ';', "[]")});
     if (entries_.back().names.empty()) throw refusal(fmt::format("line {} has no name", number));
   }
 }

@@ -140,23 +140,6 @@ class FieldLookup {
   std::string_view name_;
 };
 
-// Commas inside Base<A, B>::field separate nothing.
-std::vector<std::string> listed_names(const std::string& list) {
-  std::vector<std::string> names(1);
-  int depth = 0;
-  for (const char letter : list) {
-    depth += int(letter == '<') - int(letter == '>');
-    if (letter == ',' && depth == 0) {
-      names.emplace_back();
-    } else {
-      names.back() += letter;
-    }
-  }
-  for (std::string& name : names) name = std::string(trim(name));
-  std::erase(names, "");
-  return names;
-}
-
 }  // namespace
 
 Die unwrap_array(Types& types, const Die& type) {
@@ -169,7 +152,8 @@ Die unwrap_array(Types& types, const Die& type) {
 std::vector<std::vector<PlacedField>> find_fields(Types& types, const Die& type,
                                                   const TypeLayout& layout,
                                                   const std::string& names) {
-  const std::vector<std::string> listed = listed_names(names);
+  // Commas inside Base<A, B>::field separate nothing.
+  const std::vector<std::string> listed = split_outside(names, ',', "<>");
   if (listed.empty()) {
     throw Error::usage("cannot check --apart", "it names no field", "Write it as --apart a,b.");
   }

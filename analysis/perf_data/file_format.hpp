@@ -34,7 +34,6 @@ enum RecordType : uint16_t {
   kAttrRecord = 64,
   kTracingDataRecord = 66,
   kBuildIdRecord = 67,
-  kFinishedRoundRecord = 68,
   kAuxtraceInfoRecord = 70,
   kAuxtraceRecord = 71,
   kFeatureRecord = 80,
@@ -46,7 +45,6 @@ enum RecordType : uint16_t {
 enum Feature : uint8_t {
   kBuildIds = 2,
   kArchitecture = 6,
-  kCpuCount = 7,
   kCpuDescription = 8,
   kCpuId = 9,
   kCommandLine = 11,

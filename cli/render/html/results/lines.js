@@ -78,18 +78,23 @@ function byteMap(line, threads) {
   const named = threads.flatMap(thread => thread.accesses)
                     .filter(access => access.name)
                     .sort((a, b) => a.offset - b.offset);
-  const names = [...groupBy(named, access => access.name).values()].map(([access]) => {
-    const {offset} = access;
-    const text = access.name.replace(/^.*::/, '');
-    const size = Math.min(
-        line.line_size, Math.max(access.size, Math.ceil((text.length + 1) * line.line_size / 72)));
-    const atEnd = offset + size > line.line_size;
-    const end = offset + access.size;
-    const bytes =
-        atEnd ? {offset: Math.max(0, end - size), size: Math.min(size, end)} : {offset, size};
-    return html(
-        'span', {class: atEnd && 'at-end', style: columns(bytes), title: access.name}, text);
-  });
+  // Two threads' fields can have one name, in neighbouring objects.
+  const starts =
+      [...groupBy(named, ({name, tid}) => `${tid} ${name}`).values()].map(([first]) => first);
+  const names =
+      [...groupBy(starts, ({name, offset}) => `${offset} ${name}`).values()].map(([access]) => {
+        const {offset} = access;
+        const text = access.name.replace(/^.*::/, '');
+        const size = Math.min(
+            line.line_size,
+            Math.max(access.size, Math.ceil((text.length + 1) * line.line_size / 72)));
+        const atEnd = offset + size > line.line_size;
+        const end = offset + access.size;
+        const bytes =
+            atEnd ? {offset: Math.max(0, end - size), size: Math.min(size, end)} : {offset, size};
+        return html(
+            'span', {class: atEnd && 'at-end', style: columns(bytes), title: access.name}, text);
+      });
   return html(
       'div', {class: 'bytes', style: `--bytes: ${line.line_size}`}, row('byte', 'ruler', ruler),
       threads.map(threadRow), names.length > 0 && row('field', 'fields', names));
@@ -242,7 +247,7 @@ function lineDetail(line, report) {
     html('h2', {}, verdictBadge(line.verdict), ' ', line.subject),
     figureRow([
       [formatPercent(line.share), 'of CPU time, sampled'],
-      [formatGain(line.gain), 'speed-up from the fix, simulated'],
+      [formatGain(line.gain), 'speed-up from the fix, predicted'],
       [formatNumber(line.samples), 'samples'],
       [
         line.address,
