@@ -125,7 +125,7 @@ std::string render_bash_completion(const std::vector<CommandHelp>& commands) {
 _contend() {{
   local current=${{COMP_WORDS[COMP_CWORD]}} words=
   [[ " ${{COMP_WORDS[*]:0:COMP_CWORD}} " == *' -- '* ]] && return
-  case "${{COMP_WORDS[1]}} ${{COMP_WORDS[2]}} ${{COMP_WORDS[COMP_CWORD - 1]}} ${{current:0:1}}" in
+  case "${{COMP_WORDS[1]}} ${{COMP_WORDS[2]-}} ${{COMP_WORDS[COMP_CWORD - 1]}} ${{current:0:1}}" in
 {}{}  esac
   ((COMP_CWORD == 1)) && words='{} --help --version'
   ((COMP_CWORD == 2)) && [[ ${{COMP_WORDS[1]}} == sim ]] && words='{}'

@@ -28,7 +28,7 @@ TEST(CommandLine, EveryCommandHasHelpThatFitsAndASectionInTheManPage) {
 TEST(CommandLine, CompletesCommandsOptionsAndChoices) {
   const std::string script = run_contend({"--bash-completion"}).out;
   const auto complete = [&](const std::string& typed) {
-    return run({"bash", "-c",
+    return run({"bash", "-uc",
                 script + "COMP_WORDS=(contend " + typed + ")\n" +
                     "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _contend; echo ${COMPREPLY[*]}"})
         .out;
