@@ -12,7 +12,7 @@ namespace contend {
 class LockProfiler {
  public:
   LockProfiler(Symbolizer& symbolizer, MemoryReader read_memory)
-      : symbolizer_(symbolizer), java_(std::move(read_memory)) {}
+      : symbolizer_(symbolizer), java_(symbolizer, std::move(read_memory)) {}
 
   void handle(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image);
   // Java frames can be read only from a live JVM, and the waits that end with it come too late.

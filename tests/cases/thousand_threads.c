@@ -8,7 +8,7 @@ pthread_barrier_t all_started;
 
 static void* work(void* id) {
   pthread_barrier_wait(&all_started);
-  for (long n = scaled(50000); n > 0; n--) __atomic_fetch_add(&next_ticket, 1, __ATOMIC_RELAXED);
+  for (long n = scaled(400000); n > 0; n--) __atomic_fetch_add(&next_ticket, 1, __ATOMIC_RELAXED);
   return id;
 }
 

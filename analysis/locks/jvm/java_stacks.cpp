@@ -22,19 +22,6 @@ uint64_t slot(const ThreadState& state, uint64_t address) {
   return binary::read_stack(state, address).value_or(0);
 }
 
-// libjvm keeps frame pointers, so the slot that returns to Java is the one which the frame
-// returning to `in_libjvm` links to. The same addresses also lie about the stack as mere data.
-JavaRegisters last_java_frame(const ThreadState& state, uint64_t in_libjvm, uint64_t in_java) {
-  const uint64_t bottom = state.registers.sp();
-  for (uint64_t address = bottom + 8; address < bottom + state.stack.size(); address += 8) {
-    if (slot(state, address) != in_libjvm) continue;
-    const uint64_t link = slot(state, address - 8);
-    if (link > address && slot(state, link + 8) == in_java)
-      return {in_java, link + 16, slot(state, link)};
-  }
-  return {};
-}
-
 Stack walk(JavaCode& code, const ThreadState& state, JavaRegisters at) {
   Stack stack;
   for (uint64_t below = 0; at.pc != 0 && at.sp > below;) {
@@ -80,8 +67,10 @@ Stack JavaStacks::take_java_frames(const ProcessImage& image, const FutexSample&
 
   const auto java = std::find_if_not(first, addresses.end(), in_libjvm);
   if (java == addresses.end()) return {};
-  Stack stack =
-      walk(jvm->second.code, sample.state, last_java_frame(sample.state, *(java - 1), *java));
+  const Registers last =
+      symbolizer_.frame_registers(image, sample.state).at(java - addresses.begin());
+  Stack stack = walk(jvm->second.code, sample.state,
+                     {*java, last.sp(), last.values[Registers::kFramePointer]});
   if (!stack.empty()) addresses.erase(java, addresses.end());
   return stack;
 }

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "analysis/binary/symbolizer.hpp"
 #include "analysis/locks/jvm/java_code.hpp"
 #include "analysis/model/futex.hpp"
 
@@ -10,7 +11,8 @@ namespace contend::jvm {
 
 class JavaStacks {
  public:
-  explicit JavaStacks(MemoryReader reader) : reader_(std::move(reader)) {}
+  JavaStacks(Symbolizer& symbolizer, MemoryReader reader)
+      : symbolizer_(symbolizer), reader_(std::move(reader)) {}
 
   // Returns the Java frames and cuts `addresses`, an unwound stack, down to the native ones. Where
   // there are none or they cannot be read, it returns nothing and leaves `addresses` whole.
@@ -24,6 +26,7 @@ class JavaStacks {
     uint64_t remembered_since_ns = 0;
   };
 
+  Symbolizer& symbolizer_;
   MemoryReader reader_;
   std::map<std::pair<int, uint64_t>, Jvm> jvms_;  // by process and the address of its libjvm
 };
