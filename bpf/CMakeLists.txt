@@ -1,17 +1,24 @@
-# The eBPF object, compiled by clang whatever compiles the rest, and embedded in contend_bpf.
+# The eBPF objects, compiled by clang whatever compiles the rest, and embedded in contend_bpf.
 find_program(BPF_CLANG NAMES clang REQUIRED)
-set(object ${CMAKE_CURRENT_BINARY_DIR}/futex.bpf.o)
 set(includes ${PROJECT_SOURCE_DIR} ${libbpf_INCLUDE_DIRS} /usr/include/${CMAKE_LIBRARY_ARCHITECTURE})
 list(TRANSFORM includes PREPEND -I)
-add_custom_command(
-  OUTPUT ${object}
-  COMMAND ${BPF_CLANG} -target bpf -mcpu=v3 -O2 -g -Wall $<$<BOOL:${CONTEND_WERROR}>:-Werror>
-          ${includes} -ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -MD -MF ${object}.d
-          -c ${CMAKE_CURRENT_SOURCE_DIR}/futex.bpf.c -o ${object}
-  DEPENDS futex.bpf.c
-  DEPFILE ${object}.d
-  COMMAND_EXPAND_LISTS)
+add_library(contend_bpf STATIC)
 
-add_library(contend_bpf STATIC ${object})
-set_source_files_properties(${object} PROPERTIES HEADER_FILE_ONLY ON EXTERNAL_OBJECT OFF)
-contend_embed(contend_bpf futex_bpf_object ${object})
+# Further arguments go to the compiler. C++ reads the object through CONTEND_EMBEDDED(NAME_bpf).
+function(bpf_object name source)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.bpf.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${BPF_CLANG} -target bpf -mcpu=v3 -O2 -g -Wall $<$<BOOL:${CONTEND_WERROR}>:-Werror>
+            ${ARGN} ${includes} -ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -MD -MF ${object}.d
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+    DEPENDS ${source}
+    DEPFILE ${object}.d
+    COMMAND_EXPAND_LISTS)
+  target_sources(contend_bpf PRIVATE ${object})
+  set_source_files_properties(${object} PROPERTIES HEADER_FILE_ONLY ON EXTERNAL_OBJECT OFF)
+  contend_embed(contend_bpf ${name}_bpf ${object})
+endfunction()
+
+bpf_object(futex futex.bpf.c)
+bpf_object(futex_for_old_kernels futex.bpf.c -DOLD_KERNELS)

@@ -15,20 +15,21 @@
 enum { WAITER_BITS = 16 };
 
 INLINE void join_queue(struct word_state* word, __u64 now) {
-  __sync_fetch_and_add(&word->queue, 1 - (now << WAITER_BITS));
+  atomic_add(&word->queue, 1 - (now << WAITER_BITS));
 }
 
 INLINE void leave_queue(struct word_state* word, __u64 now) {
-  __sync_fetch_and_add(&word->queue, (now << WAITER_BITS) - 1);
+  atomic_add(&word->queue, (now << WAITER_BITS) - 1);
 }
 
 INLINE __u64 waiters_in(__u64 queue) { return queue & ((1 << WAITER_BITS) - 1); }
 
-// Returns the waiting that nobody has been blamed for yet, and marks it as settled.
+// Returns the waiting that nobody has been blamed for yet, and marks it as settled. When two race
+// here the same waiting is blamed twice, and the next release is then blamed for that much less.
 INLINE __u64 take_blame(struct word_state* word, __u64 now) {
   const __u64 queue = *(volatile __u64*)&word->queue;
   const __u64 waited = (queue >> WAITER_BITS) + waiters_in(queue) * now;
-  const __u64 before = __sync_lock_test_and_set(&word->blamed, waited);
-  const __s64 fresh = (__s64)((waited - before) << WAITER_BITS) >> WAITER_BITS;
+  const __s64 fresh = (__s64)((waited - word->blamed) << WAITER_BITS) >> WAITER_BITS;
+  atomic_add(&word->blamed, fresh);
   return fresh > 0 ? fresh : 0;
 }

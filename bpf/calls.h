@@ -3,7 +3,7 @@
 
 #include <linux/futex.h>
 
-#include "bpf/records.h"
+#include "bpf/threads.h"
 #include "bpf/x86_64.h"
 
 INLINE bool is_futex_number(long number) {

@@ -9,25 +9,6 @@
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-INLINE struct thread_state* follow(struct task_struct* task, __u64 since_ns, __u64 address_space) {
-  struct thread_state fresh = {.since_ns = since_ns, .address_space = address_space};
-  struct thread_state* thread =
-      bpf_task_storage_get(&threads, task, &fresh, BPF_LOCAL_STORAGE_GET_F_CREATE);
-  if (!thread) {
-    struct futex_totals* total = ONLY_ENTRY(totals);
-    if (total) count(&total->missed);
-  }
-  return thread;
-}
-
-// Null for a thread that is not traced.
-INLINE struct thread_state* traced(struct task_struct* task) {
-  struct thread_state* thread = bpf_task_storage_get(&threads, task, 0, 0);
-  if (thread) return thread;
-  struct thread_state* leader = bpf_task_storage_get(&threads, task->group_leader, 0, 0);
-  return leader ? follow(task, NOT_SEEN_YET, leader->address_space) : 0;
-}
-
 // Adds an ended wait to its word, and weighs its stack.
 INLINE struct word_state* end_wait(struct ended_call* ended, struct thread_state* thread,
                                    struct task_struct* task) {
@@ -43,7 +24,7 @@ INLINE struct word_state* end_wait(struct ended_call* ended, struct thread_state
   if (word) {
     if (has_slept(ended->outcome)) add_wait(word, ended->wait_ns);
     ended->weight_ns = stack_weight(ended->wait_ns, word->tally.wait_ns, word->lot,
-                                    word->waiter_stacks == 0, ended->now);
+                                    !word->has_waiter_stack, ended->now);
   }
   // There is at most one of these to a thread, so they are outside the budget.
   if (ended->outcome == OUTCOME_OPEN) ended->weight_ns = ended->wait_ns + 1;
@@ -56,7 +37,7 @@ INLINE struct word_state* end_release(struct ended_call* ended, struct thread_st
   if (word && thread->blame_ns > 0 && (ended->outcome == OUTCOME_WOKE || thread->nobody_waits)) {
     ended->wait_ns = thread->blame_ns;
     ended->weight_ns = stack_weight(thread->blame_ns, word->tally.wait_ns, thread->lot,
-                                    word->release_stacks == 0, ended->now);
+                                    !word->has_release_stack, ended->now);
   }
   return word;
 }
@@ -68,10 +49,12 @@ INLINE void end_call(struct ended_call* ended, struct thread_state* thread,
   struct futex_totals* total = ONLY_ENTRY(totals);
   const __u32 op = ended->call.op;
   const __u32 outcome = ended->outcome;
-  if (!span || !total || op >= OP_COUNT || outcome >= OUTCOME_COUNT) return;
+  __u64 since_ns = thread->since_ns;
+  if (!span || !total || since_ns == OUTSIDE_FUTEX) return;
   // The thread and the end of the trace may both come for one wait. The first takes it.
-  __u64 since_ns = __sync_lock_test_and_set(&thread->since_ns, OUTSIDE_FUTEX);
-  if (since_ns == OUTSIDE_FUTEX) return;
+  if (span->closed && !forget(task)) return;
+  thread->since_ns = OUTSIDE_FUTEX;
+  struct futex_tally* tally = &total->tallies[BOUNDED(op, OP_COUNT)];
   if (since_ns == NOT_SEEN_YET) {
     if (!has_slept(outcome)) return;
     since_ns = span->opened_ns;
@@ -81,16 +64,16 @@ INLINE void end_call(struct ended_call* ended, struct thread_state* thread,
   if (has_slept(outcome)) {
     ended->now = bpf_ktime_get_ns();
     ended->wait_ns = ended->now - since_ns;
-    __sync_fetch_and_add(&total->tallies[op].wait_ns, ended->wait_ns);
+    atomic_add(&tally->wait_ns, ended->wait_ns);
   }
-  count(&total->tallies[op].outcomes[outcome]);
+  count(&tally->outcomes[BOUNDED(outcome, OUTCOME_COUNT)]);
   if (!config.trace_words) return;
 
   struct word_state* word =
       is_wait(op) ? end_wait(ended, thread, task) : end_release(ended, thread);
-  if (word) count(&word->tally.outcomes[outcome]);
+  if (word) count(&word->tally.outcomes[BOUNDED(outcome, OUTCOME_COUNT)]);
   if (ended->weight_ns > 0 && send_stack(ended, thread, task, regs, remote) && word) {
-    __sync_fetch_and_add(is_wait(op) ? &word->waiter_stacks : &word->release_stacks, 1);
+    *(is_wait(op) ? &word->has_waiter_stack : &word->has_release_stack) = true;
   }
 }
 
@@ -119,7 +102,7 @@ SEC("tp_btf/sys_enter")
 int BPF_PROG(contend_enter, struct pt_regs* regs, long number) {
   const bool resumed = number == NR_RESTART_SYSCALL;
   if (!is_futex_number(number) && !resumed && !is_32_bit_futex(number)) return 0;
-  struct task_struct* task = bpf_get_current_task_btf();
+  struct task_struct* task = current_task();
   struct thread_state* thread = traced(task);
   struct tracer_window* span = ONLY_ENTRY(window);
   struct futex_totals* total = ONLY_ENTRY(totals);
@@ -138,8 +121,7 @@ int BPF_PROG(contend_enter, struct pt_regs* regs, long number) {
 
   struct call_shape call = {};
   read_call(&call, number, regs, 0, task, false);
-  const __u32 op = call.op;
-  if (!resumed && op < OP_COUNT) count(&total->calls[op]);
+  if (!resumed) count(&total->calls[BOUNDED(call.op, OP_COUNT)]);
   const __u64 now = bpf_ktime_get_ns();
   if (config.trace_words) begin_on_word(thread, task, &call, now);
   thread->since_ns = now;
@@ -148,9 +130,9 @@ int BPF_PROG(contend_enter, struct pt_regs* regs, long number) {
 
 SEC("tp_btf/sys_exit")
 int BPF_PROG(contend_exit, struct pt_regs* regs, long result) {
-  long number = syscall_number(regs);
+  long number = own_syscall_number(regs);
   if (!is_futex_number(number) && number != NR_RESTART_SYSCALL) return 0;
-  struct task_struct* task = bpf_get_current_task_btf();
+  struct task_struct* task = current_task();
   struct thread_state* thread = traced(task);
   if (!thread || is_32_bit_call(task)) return 0;
   if (number == NR_RESTART_SYSCALL) number = thread->to_resume;
@@ -165,24 +147,27 @@ int BPF_PROG(contend_exit, struct pt_regs* regs, long result) {
   return 0;
 }
 
-// Run once, at the start. It marks threads that may sleep throughout, because the next program can
-// sleep and so may not look at a thread's leader.
+// Run once, at the start: marks every thread of the wanted processes, even those that sleep.
 SEC("iter/task")
 int contend_adopt(struct bpf_iter__task* context) {
   struct task_struct* task = context->task;
-  if (task) traced(task);
+  struct tracer_window* span = ONLY_ENTRY(window);
+  if (!task || !span) return 0;
+  span->finds_files = can_find_files();
+  const __u32 pid = process_id(task);
+  if (!traced(task) && bpf_map_lookup_elem(&wanted, &pid)) follow(task, NOT_SEEN_YET, pid);
   return 0;
 }
 
 // Once the window has closed this ends the open waits, even those that began before the trace did.
 // Until then it sends a preview of each long wait.
-SEC("iter.s/task")
+SEC(SLEEPABLE_TASK_ITERATOR)
 int contend_open(struct bpf_iter__task* context) {
   struct task_struct* task = context->task;
   if (!task) return 0;
-  struct thread_state* thread = bpf_task_storage_get(&threads, task, 0, 0);
+  struct thread_state* thread = state_of(task);
   if (!thread || is_32_bit_call(task)) return 0;
-  struct pt_regs* regs = (struct pt_regs*)bpf_task_pt_regs(task);
+  struct pt_regs* regs = saved_registers(task);
   long number = syscall_number(regs);
   if (number == NR_RESTART_SYSCALL) number = thread->to_resume;
   if (!is_futex_number(number) || !has_not_returned(regs)) return 0;
@@ -206,13 +191,9 @@ int contend_open(struct bpf_iter__task* context) {
   return 0;
 }
 
-// An address space is known by the moment when it was made and by its process.
-INLINE __u64 new_address_space(struct task_struct* task) {
-  return bpf_ktime_get_ns() << 22 | task->tgid;
-}
-
 SEC("tp_btf/sched_process_fork")
 int BPF_PROG(contend_fork, struct task_struct* parent, struct task_struct* child) {
+  if (state_of(child)) forget(child);
   struct thread_state* thread = traced(parent);
   if (!thread) return 0;
   follow(child, OUTSIDE_FUTEX,
@@ -226,5 +207,11 @@ int BPF_PROG(contend_exec, struct task_struct* task) {
   if (!thread) return 0;
   thread->address_space = new_address_space(task);
   thread->key_address = 0;
+  return 0;
+}
+
+SEC("tp_btf/sched_process_exit")
+int BPF_PROG(contend_end, struct task_struct* task) {
+  if (state_of(task)) forget(task);
   return 0;
 }

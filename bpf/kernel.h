@@ -47,8 +47,22 @@ struct thread_info {
   __u32 status;
 };
 
+struct rb_node {
+  struct rb_node *rb_right, *rb_left;
+};
+
+struct rb_root {
+  struct rb_node* rb_node;
+};
+
+struct mm_struct {
+  struct rb_root mm_rb;  // until Linux 6.0
+};
+
 struct task_struct {
   struct thread_info thread_info;
+  void* stack;
+  struct mm_struct* mm;
   int tgid;
   struct task_struct* group_leader;
   struct pid* thread_pid;
@@ -70,7 +84,8 @@ struct file {
 };
 
 struct vm_area_struct {
-  unsigned long vm_start, vm_flags, vm_pgoff;
+  unsigned long vm_start, vm_end, vm_flags, vm_pgoff;
+  struct rb_node vm_rb;  // until Linux 6.0
   struct file* vm_file;
 };
 
@@ -87,27 +102,27 @@ enum {
   VM_MAYSHARE = 0x80,
   MAX_PID_NS_LEVEL = 32,
   SIGKILL_BIT = 1 << 8,
+  PAGE_BYTES = 4096,
+  KERNEL_STACK_BYTES = 4 * PAGE_BYTES,
 };
 
-// `remote` must be a constant: only a sleepable program may read another task's memory.
-INLINE bool read_user(void* to, __u32 size, __u64 from, struct task_struct* task, bool remote) {
-  return (remote ? bpf_copy_from_user_task(to, size, (void*)from, task, 0)
-                 : bpf_probe_read_user(to, size, (void*)from)) == 0;
+// Spelt out, because clang 20 and later turn __sync_fetch_and_add into an instruction that needs
+// Linux 5.12. Older kernels have no other atomic operation.
+INLINE void atomic_add(__u64* sum, __u64 amount) {
+  asm volatile("lock *(u64 *)(%0 + 0) += %1" : : "r"(sum), "r"(amount) : "memory");
 }
 
-INLINE bool is_being_killed(struct task_struct* task) {
-  return task->pending.signal.sig[0] & SIGKILL_BIT;
+INLINE void count(__u64* counter) { atomic_add(counter, 1); }
+
+INLINE void count_in_32_bits(__u32* counter) {
+  asm volatile("lock *(u32 *)(%0 + 0) += %1" : : "r"(counter), "w"(1) : "memory");
 }
 
-// The task's id in the namespace with this inode number, or else in its own namespace.
-static __noinline __u32 id_in_namespace(struct task_struct* task, __u32 inode) {
-  struct pid* pid = task->thread_pid;
-  const __u32 depth = pid->level;
-  __u32 id = 0;
-  for (__u32 level = 0; level <= MAX_PID_NS_LEVEL && level <= depth; ++level) {
-    struct upid* entry = (void*)pid->numbers + level * bpf_core_type_size(struct upid);
-    id = BPF_CORE_READ(entry, nr);
-    if (BPF_CORE_READ(entry, ns, ns.inum) == inode) break;
-  }
-  return id;
-}
+// `value`, or the last index below `limit`. The compiler may test one copy of a value and use
+// another, and the verifier of Linux 6.1 then finds the index unbounded. So it is done by hand.
+#define BOUNDED(value, limit)                                                      \
+  ({                                                                               \
+    __u64 bounded = (value);                                                       \
+    asm volatile("if %0 <= %1 goto +1; %0 = %1" : "+r"(bounded) : "i"((limit)-1)); \
+    bounded;                                                                       \
+  })

@@ -21,11 +21,21 @@ struct {
 } totals SEC(".maps");
 
 struct {
-  __uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+  __uint(type, BPF_MAP_TYPE_HASH);
   __uint(map_flags, BPF_F_NO_PREALLOC);
-  __type(key, int);
+  __uint(max_entries, THREAD_LIMIT);
+  __type(key, __u64);
   __type(value, struct thread_state);
 } threads SEC(".maps");
+
+// The ids of the processes that user space asks for, as a set.
+struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(map_flags, BPF_F_NO_PREALLOC);
+  __uint(max_entries, THREAD_LIMIT);
+  __type(key, __u32);
+  __type(value, __u8);
+} wanted SEC(".maps");
 
 // User space sizes these two.
 struct {
@@ -43,5 +53,3 @@ struct word_state blank_word;  // too large for the eBPF stack
 
 // A macro, because the verifier must see that the key is a constant.
 #define ONLY_ENTRY(map) bpf_map_lookup_elem(&(map), &(__u32){0})
-
-INLINE void count(__u64* counter) { __sync_fetch_and_add(counter, 1); }

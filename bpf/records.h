@@ -33,7 +33,8 @@ struct tracer_config {
 
 struct tracer_window {
   __u64 opened_ns;
-  __u64 closed;
+  __u32 closed;
+  __u32 finds_files;  // set by the kernel side: shared words are known by their file
 };
 
 struct futex_tally {
@@ -59,6 +60,8 @@ struct word_key {
 
 // Values of thread_state.since_ns that are not times.
 enum { NOT_SEEN_YET, OUTSIDE_FUTEX };
+
+enum { THREAD_LIMIT = 1 << 17 };
 
 // A thread is traced if it or the leader of its process has one of these.
 struct thread_state {
@@ -91,9 +94,9 @@ struct word_state {
   __u64 queue;  // see blame.h
   __u64 blamed;
   __u32 lot;
-  __u32 waiter_stacks;
-  __u32 release_stacks;
   __u32 pid;
+  __u32 has_waiter_stack;
+  __u32 has_release_stack;
   struct futex_tally tally;
   __u64 max_ns;
   struct call_shape first;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bpf/budget.h"
-#include "bpf/maps.h"
+#include "bpf/threads.h"
 #include "bpf/x86_64.h"
 
 struct ended_call {
@@ -30,11 +30,12 @@ INLINE bool send_stack(const struct ended_call* ended, struct thread_state* thre
   record->key = thread->key;
   record->call = ended->call;
   record->outcome = ended->outcome;
-  record->pid = id_in_namespace(task->group_leader, config.pid_namespace);
+  record->pid = process_id(task);
   record->tid = id_in_namespace(task, config.pid_namespace);
   record->own_tid = id_in_namespace(task, 0);
   bpf_probe_read_kernel(record->thread_name, sizeof(record->thread_name), task->comm);
   copy_registers(record->registers, regs);
+  __builtin_memset(record->nearby, 0, sizeof(record->nearby));
   read_user(record->nearby, sizeof(record->nearby),
             ended->call.address - NEARBY_BEFORE * sizeof(__u32), task, remote);
   // A page at a time, because a read that runs off the top of the stack fails as a whole.

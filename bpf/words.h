@@ -1,27 +1,17 @@
 // Finds the state of a futex word, and adds waits to it.
 #pragma once
 
-#include "bpf/maps.h"
-
-static long key_by_file(struct task_struct* task, struct vm_area_struct* area,
-                        struct word_key* key) {
-  if (!(area->vm_flags & VM_MAYSHARE) || !area->vm_file) return 0;
-  key->offset += area->vm_pgoff * STACK_PAGE_BYTES - area->vm_start;
-  key->object = area->vm_file->f_inode->i_ino;
-  key->device = area->vm_file->f_inode->i_sb->s_dev;
-  key->shared = 1;
-  return 0;
-}
+#include "bpf/threads.h"
 
 INLINE void set_key(struct thread_state* thread, struct task_struct* task,
                     const struct call_shape* call) {
-  struct word_key key = {.object = thread->address_space, .offset = call->address};
-  // The lookup fails while another thread changes the mappings. The last answer then stands.
-  if (!call->is_private && bpf_find_vma(task, key.offset, key_by_file, &key, 0) != 0 &&
-      thread->key_address == call->address) {
-    return;
-  }
-  thread->key = key;
+  struct file_position file = {.offset = call->address};
+  // When the lookup fails, the last answer stands.
+  if (!call->is_private && !find_file(task, &file) && thread->key_address == call->address) return;
+  thread->key.shared = file.inode != 0;
+  thread->key.object = file.inode != 0 ? file.inode : thread->address_space;
+  thread->key.offset = file.offset;
+  thread->key.device = file.device;
   thread->key_address = call->address;
 }
 
@@ -35,12 +25,12 @@ INLINE struct word_state* waited_word(struct thread_state* thread, struct task_s
   word = bpf_map_lookup_elem(&words, &thread->key);
   if (word && added) {
     word->first = *call;
-    word->pid = id_in_namespace(task->group_leader, config.pid_namespace);
+    word->pid = process_id(task);
   }
   return word;
 }
 
-INLINE __u32 histogram_bucket(__u64 ns) {
+INLINE __u64 histogram_bucket(__u64 ns) {
   const __u64 units = ns >> HISTOGRAM_UNIT_SHIFT;
   __u64 rest = units >> HISTOGRAM_STEP_BITS;
   __u64 octave = 0;
@@ -53,16 +43,12 @@ INLINE __u32 histogram_bucket(__u64 ns) {
     rest >>= shift;
     octave += shift;
   }
-  const __u64 bucket = (octave << HISTOGRAM_STEP_BITS) + (units >> octave);
-  return bucket < HISTOGRAM_BUCKETS ? bucket : HISTOGRAM_BUCKETS - 1;
+  return BOUNDED((octave << HISTOGRAM_STEP_BITS) + (units >> octave), HISTOGRAM_BUCKETS);
 }
 
 INLINE void add_wait(struct word_state* word, __u64 wait_ns) {
-  __sync_fetch_and_add(&word->tally.wait_ns, wait_ns);
-  __sync_fetch_and_add(&word->histogram[histogram_bucket(wait_ns)], 1);
-  for (int tries = 0; tries < 3; ++tries) {
-    const __u64 longest = word->max_ns;
-    if (wait_ns <= longest) break;
-    __sync_val_compare_and_swap(&word->max_ns, longest, wait_ns);
-  }
+  atomic_add(&word->tally.wait_ns, wait_ns);
+  count_in_32_bits(&word->histogram[histogram_bucket(wait_ns)]);
+  // Of two records set at the same instant, the smaller may win. The histogram has them both.
+  if (wait_ns > word->max_ns) word->max_ns = wait_ns;
 }

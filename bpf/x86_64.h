@@ -3,7 +3,7 @@
 
 #include <asm/errno.h>
 
-#include "bpf/kernel.h"
+#include "bpf/features.h"
 
 enum {
   NR_FUTEX = 202,
@@ -18,7 +18,7 @@ enum {
 };
 
 INLINE bool is_32_bit_call(struct task_struct* task) {
-  return task->thread_info.status & TS_COMPAT;
+  return FIELD(task, thread_info.status) & TS_COMPAT;
 }
 
 INLINE bool is_32_bit_futex(long number) {
@@ -26,20 +26,22 @@ INLINE bool is_32_bit_futex(long number) {
 }
 
 // On x86-64 the number and the arguments are still there when the call returns.
-INLINE long syscall_number(struct pt_regs* regs) { return regs->orig_ax; }
-INLINE __u64 first_argument(struct pt_regs* regs) { return regs->di; }
-INLINE __u64 second_argument(struct pt_regs* regs) { return regs->si; }
-INLINE __u64 third_argument(struct pt_regs* regs) { return regs->dx; }
-INLINE __u64 fourth_argument(struct pt_regs* regs) { return regs->r10; }
-INLINE __u64 instruction_pointer(struct pt_regs* regs) { return regs->ip; }
-INLINE __u64 stack_pointer(struct pt_regs* regs) { return regs->sp; }
+INLINE long syscall_number(struct pt_regs* regs) { return FIELD(regs, orig_ax); }
+// For a tracepoint's registers, which every kernel can load directly.
+INLINE long own_syscall_number(struct pt_regs* regs) { return regs->orig_ax; }
+INLINE __u64 first_argument(struct pt_regs* regs) { return FIELD(regs, di); }
+INLINE __u64 second_argument(struct pt_regs* regs) { return FIELD(regs, si); }
+INLINE __u64 third_argument(struct pt_regs* regs) { return FIELD(regs, dx); }
+INLINE __u64 fourth_argument(struct pt_regs* regs) { return FIELD(regs, r10); }
+INLINE __u64 instruction_pointer(struct pt_regs* regs) { return FIELD(regs, ip); }
+INLINE __u64 stack_pointer(struct pt_regs* regs) { return FIELD(regs, sp); }
 
 // The entry code presets the result.
-INLINE bool has_not_returned(struct pt_regs* regs) { return (long)regs->ax == -ENOSYS; }
+INLINE bool has_not_returned(struct pt_regs* regs) { return (long)FIELD(regs, ax) == -ENOSYS; }
 
 INLINE void copy_registers(__u64* by_dwarf_number, struct pt_regs* regs) {
-  const __u64 values[] = {regs->ax,  regs->dx,  regs->cx,  regs->bx,  regs->si,  regs->di,
-                          regs->bp,  regs->sp,  regs->r8,  regs->r9,  regs->r10, regs->r11,
-                          regs->r12, regs->r13, regs->r14, regs->r15, regs->ip};
-  __builtin_memcpy(by_dwarf_number, values, sizeof(values));
+#define NEXT(name) *by_dwarf_number++ = FIELD(regs, name)
+  NEXT(ax), NEXT(dx), NEXT(cx), NEXT(bx), NEXT(si), NEXT(di), NEXT(bp), NEXT(sp), NEXT(r8);
+  NEXT(r9), NEXT(r10), NEXT(r11), NEXT(r12), NEXT(r13), NEXT(r14), NEXT(r15), NEXT(ip);
+#undef NEXT
 }

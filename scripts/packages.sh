@@ -11,6 +11,7 @@ test_packages=(
   libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev libclang-rt-dev
   binutils chromium default-jdk-headless golang-go linux-perf lld python3 rustc strace stress-ng
   sysbench
+  busybox-static cpio debian-archive-keyring qemu-system-x86
 )
 lint_packages=(clang-format clang-tidy-19 git mypy node-typescript shellcheck)
 

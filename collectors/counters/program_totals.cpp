@@ -80,7 +80,7 @@ ProgramTotals count_program(Target& target, CounterPlan plan) {
     totals.futex = futex->totals();
     if (totals.futex->missed > 0) {
       refusal = {.metric = Metric::unavailable("some futex calls could not be traced"),
-                 .remedy = "The calls of 32-bit programs cannot be."};
+                 .remedy = "Those of 32-bit programs cannot be, nor those past 131,072 threads."};
     }
   }
   for (Count& count : futex_counts(totals.futex.value_or(FutexTotals()), refusal)) {

@@ -3,18 +3,15 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-
-#include <cstdio>
-#include <cstdlib>
+#include <unistd.h>
 
 #include "base/clock.hpp"
 #include "base/embedded.hpp"
-#include "base/file_descriptor.hpp"
+#include "base/error.hpp"
 #include "collectors/futex/records.hpp"
-#include "collectors/system/privileges.hpp"
 
-CONTEND_EMBEDDED(futex_bpf_object)
+CONTEND_EMBEDDED(futex_bpf)
+CONTEND_EMBEDDED(futex_for_old_kernels_bpf)
 
 namespace contend {
 namespace {
@@ -23,16 +20,9 @@ constexpr const char* kTracing = "cannot trace futex calls";
 constexpr uint32_t kOnlyEntry = 0;
 constexpr uint32_t kWordLimit = 1 << 17;
 constexpr uint32_t kStackRingBytes = 16 << 20;  // a whole burst of the stack budget
-// Exit comes before enter, so that no call is seen to begin and never to end.
-constexpr std::array kHooks = {"contend_fork", "contend_exec", "contend_exit", "contend_enter"};
-
-int print_loader_log(libbpf_print_level level, const char* format, va_list arguments) {
-  return level == LIBBPF_DEBUG ? 0 : std::vfprintf(stderr, format, arguments);
-}
-
-void check_bpf(int result) {
-  if (result < 0) throw bpf_refusal(kTracing, -result);
-}
+// Each end comes before its beginning, so that nothing is seen to begin and never to end.
+constexpr std::array kHooks = {"contend_end", "contend_fork", "contend_exec", "contend_exit",
+                               "contend_enter"};
 
 uint32_t own_pid_namespace() {
   struct stat link {};
@@ -40,101 +30,76 @@ uint32_t own_pid_namespace() {
   return uint32_t(link.st_ino);
 }
 
+tracer_window read_window(const BpfObject& object) {
+  tracer_window window{};
+  object.check(bpf_map_lookup_elem(object.map_fd("window"), &kOnlyEntry, &window));
+  return window;
+}
+
+void write_window(const BpfObject& object, const tracer_window& window) {
+  object.check(bpf_map_update_elem(object.map_fd("window"), &kOnlyEntry, &window, BPF_ANY));
+}
+
 }  // namespace
 
-void FutexProgram::Closer::operator()(bpf_object* object) const { bpf_object__close(object); }
-void FutexProgram::Closer::operator()(bpf_link* link) const { bpf_link__destroy(link); }
-
+// Distributions backport features, so only the verifier can say what a kernel has.
 FutexProgram::FutexProgram(Detail detail) {
-  if (!Privileges::current().may_trace_with_bpf()) throw bpf_refusal(kTracing, EPERM);
-  libbpf_set_print(std::getenv("CONTEND_BPF_LOG") != nullptr ? print_loader_log : nullptr);
-  bpf_object_open_opts options{.sz = sizeof(options), .object_name = "contend"};
-  const std::string_view bytes = futex_bpf_object();
-  object_.reset(bpf_object__open_mem(bytes.data(), bytes.size(), &options));
-  if (!object_) throw bpf_refusal(kTracing, errno);
+  try {
+    load(futex_bpf(), detail);
+  } catch (const Error&) {
+    for_old_kernels_ = true;
+    load(futex_for_old_kernels_bpf(), detail);
+  }
+}
 
-  const auto map = [&](const char* name) {
-    return bpf_object__find_map_by_name(object_.get(), name);
-  };
+void FutexProgram::load(std::string_view elf_bytes, Detail detail) {
   const bool full = detail == Detail::WordsAndStacks;
   const tracer_config config{.trace_words = full, .pid_namespace = own_pid_namespace()};
-  check_bpf(bpf_map__set_initial_value(map(".rodata"), &config, sizeof(config)));
-  check_bpf(bpf_map__set_max_entries(map("words"), full ? kWordLimit : 1));
-  check_bpf(bpf_map__set_max_entries(map("stacks"), full ? kStackRingBytes : getpagesize()));
-  check_bpf(bpf_object__load(object_.get()));
-}
-
-int FutexProgram::map_fd(const char* name) const {
-  return bpf_object__find_map_fd_by_name(object_.get(), name);
-}
-
-FutexProgram::Link FutexProgram::attach(const char* program) const {
-  Link link(bpf_program__attach(bpf_object__find_program_by_name(object_.get(), program)));
-  if (!link) throw bpf_refusal(kTracing, errno);
-  return link;
-}
-
-void FutexProgram::set_window(bool closed) {
-  const tracer_window window{.opened_ns = opened_ns_, .closed = closed};
-  check_bpf(bpf_map_update_elem(map_fd("window"), &kOnlyEntry, &window, BPF_ANY));
+  object_.emplace(kTracing, elf_bytes);
+  object_->set_constants(&config, sizeof(config));
+  object_->resize_map("words", full ? kWordLimit : 1);
+  object_->resize_map("stacks", full ? kStackRingBytes : getpagesize());
+  object_->load();
 }
 
 void FutexProgram::start(const std::vector<int>& pids) {
-  for (const char* hook : kHooks) links_.push_back(attach(hook));
-  opened_ns_ = monotonic_ns();
-  set_window(false);
+  for (const char* hook : kHooks) links_.push_back(object_->attach(hook));
+  write_window(*object_, {.opened_ns = monotonic_ns()});
+  constexpr uint8_t kMember = 1;
   for (const int pid : pids) {
-    // A pidfd names the task in any namespace. One that has gone, or was followed through a fork
-    // in the meantime, needs nothing.
-    const FileDescriptor process(int(syscall(SYS_pidfd_open, pid, 0)));
-    if (!process && errno != ESRCH) throw Error::system(kTracing);
-    const int key = process.get();
-    const thread_state leader{.since_ns = NOT_SEEN_YET, .address_space = uint64_t(pid)};
-    const int added =
-        process ? bpf_map_update_elem(map_fd("threads"), &key, &leader, BPF_NOEXIST) : 0;
-    if (added != -EEXIST && added != -ENOENT) check_bpf(added);
+    object_->check(bpf_map_update_elem(map_fd("wanted"), &pid, &kMember, BPF_ANY));
   }
-  visit_every_task("contend_adopt");
+  object_->iterate("contend_adopt");
 }
 
 void FutexProgram::stop() {
   if (links_.empty()) return;
-  set_window(true);
-  visit_every_task("contend_open");
+  tracer_window window = read_window(*object_);
+  window.closed = 1;
+  write_window(*object_, window);
+  object_->iterate("contend_open");
   links_.clear();
-}
-
-void FutexProgram::visit_every_task(const char* program) const {
-  const Link iterator = attach(program);
-  const FileDescriptor tasks(bpf_iter_create(bpf_link__fd(iterator.get())));
-  check_bpf(tasks.get());
-  // The programs write nothing, so one read visits every task. It pauses after a million.
-  char nothing = 0;
-  while (read(tasks.get(), &nothing, 1) < 0) {
-    if (errno != EAGAIN && errno != EINTR) throw Error::system(kTracing);
-  }
-}
-
-// The kernel skips a program that is already running on the same CPU.
-uint64_t FutexProgram::skipped_runs() const {
-  uint64_t skipped = 0;
-  for (const char* hook : kHooks) {
-    bpf_prog_info info{};
-    uint32_t size = sizeof(info);
-    const int fd = bpf_program__fd(bpf_object__find_program_by_name(object_.get(), hook));
-    if (bpf_obj_get_info_by_fd(fd, &info, &size) == 0) skipped += info.recursion_misses;
-  }
-  return skipped;
 }
 
 FutexTotals FutexProgram::totals() const {
   const int cpus = libbpf_num_possible_cpus();
-  check_bpf(cpus);
+  object_->check(cpus);
   std::vector<futex_totals> per_cpu(cpus);
-  check_bpf(bpf_map_lookup_elem(map_fd("totals"), &kOnlyEntry, per_cpu.data()));
+  object_->check(bpf_map_lookup_elem(map_fd("totals"), &kOnlyEntry, per_cpu.data()));
   FutexTotals totals = read_totals(per_cpu);
-  totals.missed += skipped_runs();
+  for (const char* hook : kHooks) totals.missed += object_->skipped_runs(hook);
   return totals;
+}
+
+std::string FutexProgram::limits() const {
+  if (!for_old_kernels_) return {};
+  std::string limits =
+      "this kernel's eBPF cannot read a sleeping thread's memory, so the stacks and owners of "
+      "waits that never end need the right to ptrace the target";
+  if (read_window(*object_).finds_files == 0) {
+    limits += "; a lock that processes share is seen as one lock in each, without its holders";
+  }
+  return limits;
 }
 
 }  // namespace contend

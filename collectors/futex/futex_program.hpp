@@ -1,13 +1,12 @@
-// The futex eBPF program, loaded. Nothing is pinned, so it goes when this process does.
+// The futex eBPF program, in the build that this kernel accepts.
 #pragma once
 
-#include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "analysis/model/futex.hpp"
-
-struct bpf_link;
-struct bpf_object;
+#include "collectors/system/bpf_object.hpp"
 
 namespace contend {
 
@@ -20,32 +19,25 @@ class FutexProgram {
   explicit FutexProgram(Detail detail = Detail::Totals);
 
   // Counts these processes, with all their threads and their future children. While it counts,
-  // every system call on the machine is a little slower. It may be started again after stop().
+  // every system call on the machine is a little slower. Call it once.
   void start(const std::vector<int>& pids);
   // Sends one stack for each wait that has lasted and goes on. It visits every task of the machine.
-  void preview() const { visit_every_task("contend_open"); }
+  void preview() const { object_->iterate("contend_open"); }
   // Ends the waits that are still open, and detaches.
   void stop();
-  // Since loading. It may be read at any time.
+  // It may be read at any time.
   FutexTotals totals() const;
+  // After start(): what this kernel does not let the tracer do. Empty when it can do everything.
+  std::string limits() const;
 
-  int map_fd(const char* name) const;
+  int map_fd(const char* name) const { return object_->map_fd(name); }
 
  private:
-  struct Closer {
-    void operator()(bpf_object* object) const;
-    void operator()(bpf_link* link) const;
-  };
-  using Link = std::unique_ptr<bpf_link, Closer>;
+  void load(std::string_view elf_bytes, Detail detail);
 
-  Link attach(const char* program) const;
-  void visit_every_task(const char* program) const;
-  void set_window(bool closed);
-  uint64_t skipped_runs() const;
-
-  std::unique_ptr<bpf_object, Closer> object_;
-  std::vector<Link> links_;
-  uint64_t opened_ns_ = 0;
+  std::optional<BpfObject> object_;
+  bool for_old_kernels_ = false;
+  std::vector<BpfLink> links_;
 };
 
 }  // namespace contend

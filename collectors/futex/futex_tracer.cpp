@@ -2,14 +2,33 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "collectors/futex/records.hpp"
+#include "collectors/sampling/process_memory.hpp"
 
 namespace contend {
 namespace {
 
 constexpr size_t kRecordsPerDrain = 512;
+
+// What older kernels cannot do in eBPF. It holds only if the thread is still in the same call.
+void read_sleeping_thread(stack_record& record) {
+  const auto read = [&](uint64_t address, auto& into) {
+    const std::span bytes(reinterpret_cast<uint8_t*>(&into), sizeof(into));
+    return read_process_memory(int(record.tid), address, bytes);
+  };
+  decltype(record.nearby) nearby{};
+  read(record.call.address - NEARBY_BEFORE * sizeof(*nearby), nearby);
+  const size_t stack_bytes = read(record.call.sp & -uint64_t{STACK_PAGE_BYTES}, record.stack);
+  const auto call = read_system_file(fmt::format("/proc/{}/syscall", record.tid));
+  if (!call || !call->ends_with(fmt::format(" {:#x} {:#x}", record.call.sp, record.call.ip)))
+    return;
+  std::ranges::copy(nearby, record.nearby);
+  record.stack_pages = stack_bytes / STACK_PAGE_BYTES;
+}
 
 }  // namespace
 
@@ -27,6 +46,7 @@ int FutexTracer::fd() const { return ring_buffer__epoll_fd(ring_.get()); }
 int FutexTracer::keep_record(void* self, void* data, size_t /*size*/) {
   auto& pending = static_cast<FutexTracer*>(self)->pending_;
   pending.push_back(std::make_unique<stack_record>(*static_cast<const stack_record*>(data)));
+  if (pending.back()->stack_pages == 0) read_sleeping_thread(*pending.back());
   return pending.size() < kRecordsPerDrain ? 0 : -EAGAIN;
 }
 
@@ -44,11 +64,15 @@ void FutexTracer::preview(const FutexHandler& handler) {
   program_.preview();
 }
 
+void FutexTracer::stop() {
+  program_.stop();
+  while (ring_buffer__consume(ring_.get()) != 0) {
+  }
+}
+
 FutexTrace FutexTracer::finish(const FutexHandler& handler) {
   stop();
-  do {
-    drain(UINT64_MAX, handler);
-  } while (ring_buffer__consume(ring_.get()) != 0);
+  drain(UINT64_MAX, handler);
 
   FutexTrace trace{.totals = program_.totals()};
   const int words = program_.map_fd("words");

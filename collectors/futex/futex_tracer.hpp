@@ -30,7 +30,7 @@ class FutexTracer {
   // drain() delivers them, to this handler.
   void preview(const FutexHandler& handler);
   // Ends the trace. The waits that are still open become the last samples.
-  void stop() { program_.stop(); }
+  void stop();
   // After stop(): delivers every remaining sample, and returns the counts.
   FutexTrace finish(const FutexHandler& handler);
 

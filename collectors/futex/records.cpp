@@ -77,8 +77,9 @@ FutexWord read_word(const word_key& key, const word_state& word) {
                    word.max_ns};
   for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; ++bucket) {
     if (word.histogram[bucket] == 0) continue;
+    result.max_ns = std::max(result.max_ns, bucket_start_ns(bucket));
     const uint64_t end_ns =
-        bucket + 1 < HISTOGRAM_BUCKETS ? bucket_start_ns(bucket + 1) : word.max_ns;
+        bucket + 1 < HISTOGRAM_BUCKETS ? bucket_start_ns(bucket + 1) : result.max_ns;
     result.histogram.push_back({bucket_start_ns(bucket), end_ns, word.histogram[bucket]});
   }
   return result;

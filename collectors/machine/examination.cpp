@@ -9,6 +9,7 @@
 #include "collectors/counters/counter_set.hpp"
 #include "collectors/futex/futex_program.hpp"
 #include "collectors/precise/source_choice.hpp"
+#include "collectors/sampling/sampler.hpp"
 #include "collectors/system/proc.hpp"
 
 namespace contend {
@@ -41,8 +42,12 @@ Ability sampling_ability(const char* source, const char* gives,
                          const std::string& pmu_remedy = {}) {
   SourceOffer offer = try_source(source);
   if (!offer.source && !pmu_remedy.empty()) offer.remedy = pmu_remedy;
-  return {source + std::string("_samples"), gives, offer.source != nullptr,
-          offer.source ? offer.source->method().note : offer.reason, offer.remedy};
+  Ability ability{source + std::string("_samples"), gives, offer.source != nullptr,
+                  offer.source ? offer.source->method().note : offer.reason, offer.remedy};
+  if (ability.available && ability.detail.empty() && !kernel_counts_lost_samples()) {
+    ability.detail = "this kernel does not count the samples lost in a recording's last moments";
+  }
+  return ability;
 }
 
 Ability watchpoint_ability() {
@@ -61,7 +66,9 @@ Ability watchpoint_ability() {
 Ability futex_ability() {
   Ability ability{"futex_tracing", "record names contended locks; stat and run count futex calls"};
   try {
-    FutexProgram().start({getpid()});
+    FutexProgram program(FutexProgram::Detail::WordsAndStacks);
+    program.start({getpid()});
+    ability.detail = program.limits();
   } catch (const Error& error) {
     return refused_ability(ability, error);
   }

@@ -23,7 +23,7 @@ constexpr uint64_t kSettlingNs = 300'000;
 std::string sampling_operation(int pid) { return fmt::format("cannot sample process {}", pid); }
 
 SamplingConfig supported_by_kernel(SamplingConfig config) {
-  config.count_lost = open_perf_event(tracking_attr(config), 0).error != EINVAL;
+  config.count_lost = kernel_counts_lost_samples();
   return config;
 }
 
@@ -44,6 +44,10 @@ uint64_t lost_by(const std::vector<FileDescriptor>& events) {
 }
 
 }  // namespace
+
+bool kernel_counts_lost_samples() {
+  return open_perf_event(tracking_attr({.count_lost = true}), 0).error != EINVAL;
+}
 
 Sampler::Sampler(const SampleSource& source, int pid, const SamplingConfig& config,
                  EventHandler handler)

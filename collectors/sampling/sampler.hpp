@@ -14,6 +14,9 @@
 
 namespace contend {
 
+// Before Linux 6.0 a loss is known only once there is room in the ring to report it.
+bool kernel_counts_lost_samples();
+
 class Sampler {
  public:
   // Sampling starts at once, or at the exec of a held command.

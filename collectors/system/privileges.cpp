@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 #include <linux/capability.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -43,6 +46,46 @@ Error perf_denial(const std::string& operation, int code, const Privileges& priv
           "Run with sudo."};
 }
 
+// The verifier's log is a listing, then its complaint, then "processed N insns".
+std::optional<std::string> verifier_complaint(const std::vector<std::string_view>& log) {
+  const auto begin = std::ranges::find_if(
+      log, [](std::string_view line) { return line.ends_with("-- BEGIN PROG LOAD LOG --"); });
+  const auto end = std::find_if(begin, log.end(), [](std::string_view line) {
+    return line.starts_with("processed ") || line.starts_with("-- END PROG LOAD LOG");
+  });
+  if (end - begin < 2) return std::nullopt;
+  const auto quoted = split(*begin, "'");
+  return fmt::format("the kernel's verifier rejects {}: {}",
+                     quoted.size() > 2 ? quoted[1] : "a program", end[-1]);
+}
+
+Error load_failure(const std::string& operation, int code, std::string_view loader_log) {
+  const auto log = split(loader_log, "\n");
+  if (code == EPERM && loader_log.find("RLIMIT_MEMLOCK") != std::string_view::npos) {
+    return {operation,
+            "this kernel counts eBPF's tables as locked memory, and the limit is too low",
+            "Run with sudo, or after: ulimit -l unlimited"};
+  }
+  const char* remedy =
+      "The tracer needs Linux 5.8. On a later one, report this with the log that "
+      "CONTEND_BPF_LOG=1 prints.";
+  if (const auto complaint = verifier_complaint(log)) return {operation, *complaint, remedy};
+  if (code == EPERM || code == EACCES) {
+    return {operation, "a security module refuses eBPF",
+            "Look for the denial in the kernel's log (dmesg)."};
+  }
+  if (code == ENOSYS) {
+    return {operation, "this kernel has no eBPF", "Use a kernel built with CONFIG_BPF_SYSCALL."};
+  }
+  // Notes on features that libbpf can do without come first, and are no failure.
+  const auto failure = std::ranges::find_if(log, [](std::string_view line) {
+    return lower_case(line).find("failed") != std::string::npos;
+  });
+  if (failure == log.end() || code == ENOMEM || code == EMFILE)
+    return Error::system(operation, code);
+  return {operation, std::string(*failure), remedy};
+}
+
 }  // namespace
 
 Privileges Privileges::current() {
@@ -56,6 +99,7 @@ Privileges Privileges::current() {
       .lockdown = lockdown.find("[confidentiality]") != std::string::npos,
       .paranoid =
           parse_integer<int>(read_system_file("/proc/sys/kernel/perf_event_paranoid").value_or("")),
+      .kernel_types = access("/sys/kernel/btf/vmlinux", F_OK) == 0,
   };
 }
 
@@ -84,7 +128,8 @@ Error perf_refusal(const std::string& operation, int code, const Privileges& pri
   }
 }
 
-Error bpf_refusal(const std::string& operation, int code, const Privileges& privileges) {
+Error bpf_refusal(const std::string& operation, int code, std::string_view loader_log,
+                  const Privileges& privileges) {
   if (!privileges.may_trace_with_bpf()) {
     return {operation, "eBPF needs root, or CAP_BPF and CAP_PERFMON",
             privileges.seccomp || privileges.user_namespace ? kContainerRemedy : "Run with sudo."};
@@ -93,12 +138,15 @@ Error bpf_refusal(const std::string& operation, int code, const Privileges& priv
     return {operation, "kernel lockdown forbids eBPF tracing",
             "Boot with lockdown=integrity in place of confidentiality."};
   }
-  if (privileges.seccomp && is_denial(code)) {
+  if (!privileges.kernel_types) {
+    return {operation, "the kernel's types are not at /sys/kernel/btf/vmlinux",
+            "Mount /sys, or use a kernel built with CONFIG_DEBUG_INFO_BTF."};
+  }
+  // The verifier answers EACCES too.
+  if (privileges.seccomp && is_denial(code) && !verifier_complaint(split(loader_log, "\n"))) {
     return {operation, "a seccomp filter refuses eBPF", kContainerRemedy};
   }
-  return Error::system(operation, code,
-                       "The tracer needs Linux 6.1 or later with CONFIG_DEBUG_INFO_BTF. Set "
-                       "CONTEND_BPF_LOG=1 to see the loader's log.");
+  return load_failure(operation, code, loader_log);
 }
 
 }  // namespace contend

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "base/error.hpp"
 
@@ -14,6 +15,7 @@ struct Privileges {
   bool user_namespace = false;  // so the capabilities mean nothing to perf_event or eBPF
   bool lockdown = false;        // the kernel's confidentiality mode
   std::optional<int> paranoid;  // kernel.perf_event_paranoid; empty without perf_event
+  bool kernel_types = true;     // the kernel describes itself in BTF
 
   static Privileges current();
   bool has(int capability) const;
@@ -24,7 +26,8 @@ struct Privileges {
 // Explain an errno value. `operation` reads like "cannot sample process 41".
 Error perf_refusal(const std::string& operation, int code,
                    const Privileges& privileges = Privileges::current());
-Error bpf_refusal(const std::string& operation, int code,
+// `loader_log` is what libbpf printed, with the verifier's log.
+Error bpf_refusal(const std::string& operation, int code, std::string_view loader_log,
                   const Privileges& privileges = Privileges::current());
 
 }  // namespace contend

@@ -1,0 +1,69 @@
+// Which threads are traced, and what is known of each.
+//
+// They are kept in a hash by the address of their task, which every kernel has; task storage came
+// with Linux 5.12. An entry goes when its thread exits, and again when the address is used anew.
+#pragma once
+
+#include <asm/errno.h>
+
+#include "bpf/features.h"
+#include "bpf/maps.h"
+
+INLINE struct thread_state* state_of(struct task_struct* task) {
+  const __u64 key = (__u64)task;
+  return bpf_map_lookup_elem(&threads, &key);
+}
+
+// True for just one of any who try at once. The entry stays readable until the program returns.
+INLINE bool forget(struct task_struct* task) {
+  const __u64 key = (__u64)task;
+  return bpf_map_delete_elem(&threads, &key) == 0;
+}
+
+static __noinline void follow(struct task_struct* task, __u64 since_ns, __u64 address_space) {
+  struct tracer_window* span = ONLY_ENTRY(window);
+  struct futex_totals* total = ONLY_ENTRY(totals);
+  if (!span || !total || span->closed) return;
+  const __u64 key = (__u64)task;
+  const struct thread_state fresh = {.since_ns = since_ns, .address_space = address_space};
+  const long added = bpf_map_update_elem(&threads, &key, &fresh, BPF_NOEXIST);
+  if (added != 0 && (int)added != -EEXIST) count(&total->missed);
+}
+
+// Null for a thread that is not traced. One that was born while its process was being adopted is
+// found through its leader.
+INLINE struct thread_state* traced(struct task_struct* task) {
+  struct thread_state* thread = state_of(task);
+  if (thread) return thread;
+  struct thread_state* leader = state_of(FIELD(task, group_leader));
+  if (!leader) return 0;
+  follow(task, NOT_SEEN_YET, leader->address_space);
+  return state_of(task);
+}
+
+// An address space is known by the moment when it was made and by its process.
+INLINE __u64 new_address_space(struct task_struct* task) {
+  return bpf_ktime_get_ns() << 22 | FIELD(task, tgid);
+}
+
+INLINE bool is_being_killed(struct task_struct* task) {
+  return FIELD(task, pending.signal.sig[0]) & SIGKILL_BIT;
+}
+
+// The task's id in the namespace with this inode number, or else in its own namespace.
+static __noinline __u32 id_in_namespace(struct task_struct* task, __u32 inode) {
+  struct pid* pid = BPF_CORE_READ(task, thread_pid);
+  const __u32 depth = BPF_CORE_READ(pid, level);
+  __u32 id = 0;
+  for (__u32 level = 0; level <= MAX_PID_NS_LEVEL && level <= depth; ++level) {
+    struct upid* entry = (void*)pid->numbers + level * bpf_core_type_size(struct upid);
+    id = BPF_CORE_READ(entry, nr);
+    if (BPF_CORE_READ(entry, ns, ns.inum) == inode) break;
+  }
+  return id;
+}
+
+// As Contend itself sees it.
+INLINE __u32 process_id(struct task_struct* task) {
+  return id_in_namespace(FIELD(task, group_leader), config.pid_namespace);
+}

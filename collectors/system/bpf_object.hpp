@@ -1,0 +1,47 @@
+// eBPF programs and their maps, loaded. Nothing is pinned, so they go when this process does.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct bpf_link;
+struct bpf_object;
+
+namespace contend {
+
+struct BpfCloser {
+  void operator()(bpf_object* object) const;
+  void operator()(bpf_link* link) const;
+};
+
+// An attached program. Destroying it detaches.
+using BpfLink = std::unique_ptr<bpf_link, BpfCloser>;
+
+// Every failure is an Error that says why the kernel refused and what to do.
+class BpfObject {
+ public:
+  // `operation` reads like "cannot trace futex calls".
+  BpfObject(std::string operation, std::string_view elf_bytes);
+
+  // Before load().
+  void set_constants(const void* values, size_t bytes);
+  void resize_map(const char* name, uint32_t entries);
+  void load();
+
+  int map_fd(const char* name) const;
+  BpfLink attach(const char* program) const;
+  // Runs an iterator that prints nothing, to its end.
+  void iterate(const char* program) const;
+  // The kernel skips a program that is already running on the same CPU.
+  uint64_t skipped_runs(const char* program) const;
+  // Throws for a negative result of libbpf.
+  void check(int result) const;
+
+ private:
+  std::string operation_;
+  std::unique_ptr<bpf_object, BpfCloser> object_;
+};
+
+}  // namespace contend

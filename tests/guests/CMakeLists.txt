@@ -1,0 +1,2 @@
+contend_tests(guests)
+add_dependencies(guests_tests contend)
