@@ -14,7 +14,7 @@
 
 namespace contend {
 
-// Before Linux 6.0 a loss is known only once there is room in the ring to report it.
+// Without that, a loss is known only once there is room in the ring to report it.
 bool kernel_counts_lost_samples();
 
 class Sampler {

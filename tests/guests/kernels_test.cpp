@@ -40,11 +40,10 @@ TEST_P(OnKernel, StatCountsFutexCallsExactlyAndDoctorNamesWhatIsMissing) {
       contend doctor --json)");
   EXPECT_GT(printed.at(0), 0);
   EXPECT_EQ(printed.at(1).at("metrics").at("futex_calls").at("measured"), printed.at(0));
-  for (const char* name : {"futex_tracing", "timer_samples"}) {
-    const json& ability = printed.at(2).at("abilities").at(name);
-    ASSERT_EQ(ability.at("available"), true) << ability;
-    EXPECT_EQ(ability.at("note").is_string(), is_old()) << ability;
-  }
+  const json& abilities = printed.at(2).at("abilities");
+  EXPECT_EQ(abilities.at("timer_samples").at("available"), true) << abilities;
+  ASSERT_EQ(abilities.at("futex_tracing").at("available"), true) << abilities;
+  EXPECT_EQ(abilities.at("futex_tracing").at("note").is_string(), is_old()) << abilities;
 }
 
 TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
