@@ -59,10 +59,11 @@ class LitmusCommand : public Command {
         .show_default()
         .needs(run);
     arguments.flag("--no-compiler", no_compiler_, "Java: leave out the compiler's reordering");
-    arguments.option("--loop-bound,--unroll", options.loop_bound, "Backward jumps for each thread")
+    arguments
+        .option("--loop-bound,--unroll", loop_bound_,
+                "Backward jumps for each thread (10, or more where cheap)")
         .value_name("N")
-        .range(0, 10'000)
-        .show_default();
+        .range(0, sim::litmus::kMaxLoopBound);
     arguments.option("--max-states", options.state_limit, "Stop a search at this many states")
         .value_name("N")
         .range(1, 1e9)
@@ -85,6 +86,8 @@ class LitmusCommand : public Command {
       if (model_ == name_of(model)) request_.options.model = model;
     }
     request_.options.compiler_reorders = !no_compiler_;
+    request_.options.loop_bound = loop_bound_.value_or(request_.options.loop_bound);
+    request_.options.raises_loop_bound = !loop_bound_.has_value();
     request_.explain |= html_.is_wanted();
     html_.open();
     for (const std::string& name : tests_) {
@@ -99,7 +102,8 @@ class LitmusCommand : public Command {
     if (html_.is_wanted() && !results_.empty())
       html_.write(simulator_page(litmus_scenarios(results_)));
     if (json_) print_json({{"tests", std::move(results_)}, {"errors", errors_}});
-    return saw_forbidden_ ? kGateFailed : errors_.empty() ? kDone : kFailed;
+    if (saw_forbidden_) return kGateFailed;
+    return !errors_.empty() ? kFailed : saw_unknown_ ? kGateInconclusive : kDone;
   }
 
  private:
@@ -126,11 +130,11 @@ class LitmusCommand : public Command {
     if (!json_) fmt::print("{}", render_study(study, palette_));
     if (study.exploration.reached_loop_bound) {
       note(name, fmt::format("executions in which a thread jumps back more than {} times are left "
-                             "out. --loop-bound changes that.",
-                             request_.options.loop_bound));
+                             "out, so what was not found is unknown. --loop-bound changes that.",
+                             study.exploration.loop_bound));
     }
     if (study.exploration.can_deadlock) note(name, "some executions deadlock, and are left out.");
-    if (study.exploration.outcomes.empty()) {
+    if (study.exploration.outcomes.empty() && !study.exploration.reached_loop_bound) {
       note(name, "there is no final state: no execution ends, or the filter rejects them all.");
     }
     if (runs_) run_natively(study);
@@ -139,13 +143,14 @@ class LitmusCommand : public Command {
   void run_natively(const sim::litmus::Study& study) {
     std::fflush(stdout);
     const auto verdict = kernels::litmus::judge(
-        kernels::litmus::run_natively(study.program, request_.options, seconds_),
-        study.program.question, study.outcomes_as_written());
+        kernels::litmus::run_natively(study.program, study.native_options(), seconds_),
+        study.program.question, study.outcomes_as_written(), !study.exploration.reached_loop_bound);
     if (json_) {
       results_.back()["run"] = native_run_json(study, verdict);
     } else {
       fmt::print("{}", render_native_run(study, verdict, palette_));
     }
+    saw_unknown_ |= verdict.unknown_count > 0;
     if (verdict.forbidden_count == 0) return;
     saw_forbidden_ = true;
     note(study.program.file, "this CPU showed an outcome that " + model_ + " forbids.");
@@ -159,6 +164,7 @@ class LitmusCommand : public Command {
   std::vector<std::string> tests_;
   std::string model_ = "tso";
   sim::litmus::Request request_;
+  std::optional<int> loop_bound_;
   double seconds_ = 1;
   bool runs_ = false;
   bool no_compiler_ = false;
@@ -171,6 +177,7 @@ class LitmusCommand : public Command {
   Json results_ = Json::array();
   Json errors_ = Json::array();
   bool saw_forbidden_ = false;
+  bool saw_unknown_ = false;
 };
 
 const Registered<LitmusCommand> kLitmus(

@@ -120,6 +120,7 @@ class Narrator {
     std::string reason = effect.loaded ? load_reason(before, thread, effect) : "";
     if (!effect.stored) return reason;
     if (!reason.empty()) reason += ' ';
+    if (effect.repeats) return reason + stored + " is in the store buffer already.";
     if (!effect.buffered) return reason + "Writes " + stored + " to memory.";
     return reason + stored +
            (machine_.options().model == Model::Sc
@@ -173,18 +174,27 @@ Listing listing_of(const Thread& thread) {
   return {thread.name, texts, texts};
 }
 
+Explanation explain_moves(const Machine& machine, const std::vector<Move>& moves) {
+  const Narrator narrator(machine);
+  State state = machine.initial_state();
+  Explanation explanation{.start = narrator.view(state)};
+  for (const Thread& thread : machine.program().threads) {
+    explanation.code.push_back(listing_of(thread));
+  }
+  for (const Move& move : moves) {
+    Step step = narrator.take(state, move);
+    if (!step.action.empty()) explanation.steps.push_back(std::move(step));
+  }
+  return explanation;
+}
+
 std::optional<Explanation> explain(const Program& program, const Options& options) {
   const Machine machine(program, options);
   const auto moves = shortest_execution(machine);
   if (!moves) return std::nullopt;
-  const Narrator narrator(machine);
+  Explanation explanation = explain_moves(machine, *moves);
   State state = machine.initial_state();
-  Explanation explanation{.start = narrator.view(state)};
-  for (const Thread& thread : program.threads) explanation.code.push_back(listing_of(thread));
-  for (const Move& move : *moves) {
-    Step step = narrator.take(state, move);
-    if (!step.action.empty()) explanation.steps.push_back(std::move(step));
-  }
+  for (const Move& move : *moves) machine.apply(state, move);
   Outcome outcome = machine.final_values(state);
   program.question.admit(outcome);
   explanation.outcome = program.format_outcome(outcome);

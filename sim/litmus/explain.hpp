@@ -51,7 +51,9 @@ struct Explanation {
 
 Listing listing_of(const Thread& thread);
 
-// Empty if no execution reaches the outcome.
+// Tells the moves, which start from Machine::initial_state(). Leaves the outcome empty.
+Explanation explain_moves(const Machine& machine, const std::vector<Move>& moves);
+// Empty if no execution within the loop bound reaches the outcome.
 std::optional<Explanation> explain(const Program& program, const Options& options);
 
 }  // namespace contend::sim::litmus

@@ -11,6 +11,7 @@ namespace {
 // A depth-first search, which goes on while `at_final_state` returns true.
 Exploration search(const Machine& machine, auto at_final_state) {
   Exploration found;
+  found.loop_bound = machine.options().loop_bound;
   Visited visited(machine);
   // Popped states stay in the vector, so that their memory is used again.
   std::vector<State> stack = {first_state(machine)};
@@ -36,6 +37,7 @@ Exploration search(const Machine& machine, auto at_final_state) {
       }
       advance(machine, next, move);
       found.reached_loop_bound |= next.past_loop_bound;
+      found.most_jumps = std::max(found.most_jumps, next.cores[move.thread].backward_jumps);
       if (!next.past_loop_bound && visited.insert(next)) ++depth;
     }
   }
@@ -55,7 +57,10 @@ void Exploration::merge(const Exploration& other) {
   sort_and_deduplicate(outcomes);
   states_visited += other.states_visited;
   reached_loop_bound |= other.reached_loop_bound;
+  loop_bound = other.loop_bound;
+  has_asked_outcome |= other.has_asked_outcome;
   can_deadlock |= other.can_deadlock;
+  most_jumps = std::max(most_jumps, other.most_jumps);
 }
 
 Exploration explore(const Program& program, const Options& options) {
@@ -67,6 +72,8 @@ Exploration explore(const Program& program, const Options& options) {
     return true;
   });
   sort_and_deduplicate(outcomes);
+  found.has_asked_outcome = std::ranges::any_of(
+      outcomes, [&](const Outcome& outcome) { return program.question.asks_for(outcome); });
   found.outcomes = std::move(outcomes);
   return found;
 }
@@ -77,14 +84,17 @@ bool is_asked_final_state(const Machine& machine, const State& state) {
   return machine.program().question.admit(values) && machine.program().question.asks_for(values);
 }
 
-bool reaches_asked_outcome(const Program& program, const Options& options) {
+Exploration find_asked_outcome(const Program& program, const Options& options) {
   const Machine machine(program, options);
-  bool reached = false;
-  search(machine, [&](const State& state) {
-    reached = is_asked_final_state(machine, state);
-    return !reached;
+  std::vector<Outcome> asked;
+  Exploration found = search(machine, [&](const State& state) {
+    if (is_asked_final_state(machine, state)) asked.push_back(machine.final_values(state));
+    return asked.empty();
   });
-  return reached;
+  found.has_asked_outcome = !asked.empty();
+  found.reached_loop_bound &= asked.empty();  // what was left out can no longer change the answer
+  found.outcomes = std::move(asked);
+  return found;
 }
 
 }  // namespace contend::sim::litmus

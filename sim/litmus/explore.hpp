@@ -3,23 +3,36 @@
 
 #include <vector>
 
-#include "sim/litmus/machine.hpp"
+#include "sim/litmus/loop_bound.hpp"
 
 namespace contend::sim::litmus {
 
-struct Exploration {
+struct Exploration : Coverage {
   std::vector<Outcome> outcomes;  // sorted
-  uint64_t states_visited = 0;
-  bool reached_loop_bound = false;  // some executions were cut short and left out
+  bool has_asked_outcome = false;
   bool can_deadlock = false;
+  int most_jumps = 0;  // that one thread made, of those that count against the loop bound
 
   void merge(const Exploration& other);
+  size_t findings() const { return outcomes.size() + size_t(can_deadlock); }
+  // Whether the asked outcome is forbidden. Nothing if the search was cut short without finding it.
+  std::optional<bool> proves_absence() const {
+    if (reached_loop_bound && !has_asked_outcome) return std::nullopt;
+    return !has_asked_outcome;
+  }
 };
 
-// These throw at the state limit, and where an execution accesses a bad address.
+// These keep to the loop bound. They throw at the state limit, and where an execution accesses a
+// bad address.
 Exploration explore(const Program& program, const Options& options);
-// Whether an execution ends in the outcome that the test asks about. Stops at the first.
-bool reaches_asked_outcome(const Program& program, const Options& options);
+// Stops at the first execution that ends in the asked outcome, and lists no other.
+Exploration find_asked_outcome(const Program& program, const Options& options);
+
+// Takes a search for outcomes as far past the loop bound as is cheap.
+auto explore_past_loop_bound(const Options& options, auto search) {
+  return search_past_loop_bound(options, search,
+                                [](const Exploration& found) { return found.has_asked_outcome; });
+}
 
 bool is_asked_final_state(const Machine& machine, const State& state);
 

@@ -45,8 +45,7 @@ Program with_fences(const Program& program, const std::vector<FenceSite>& sites)
   return fenced;
 }
 
-std::optional<std::vector<FenceSite>> fewest_fences(const Program& program,
-                                                    const Options& options) {
+Fix fewest_fences(const Program& program, const Options& options) {
   const std::vector<FenceSite> candidates = candidate_sites(program);
   const auto chosen = [&](const Choice& choice) {
     std::vector<FenceSite> sites;
@@ -55,12 +54,17 @@ std::optional<std::vector<FenceSite>> fewest_fences(const Program& program,
     }
     return sites;
   };
+  const auto search = [&](const std::vector<FenceSite>& sites) {
+    const Program fenced = with_fences(program, sites);
+    return explore_past_loop_bound(
+        options, [&](const Options& tried) { return find_asked_outcome(fenced, tried); });
+  };
   const auto forbid = [&](const std::vector<FenceSite>& sites) {
-    return !reaches_asked_outcome(with_fences(program, sites), options);
+    return !search(sites).has_asked_outcome;
   };
   const auto choice = fewest_that_suffice(
       candidates.size(), [&](const Choice& tried) { return forbid(chosen(tried)); });
-  if (!choice) return std::nullopt;
+  if (!choice) return {};
   std::vector<FenceSite> sites = chosen(*choice);
   for (FenceSite& site : sites) {
     for (const Opcode fence : {Opcode::Sfence, Opcode::Lfence, Opcode::Mfence}) {
@@ -68,7 +72,7 @@ std::optional<std::vector<FenceSite>> fewest_fences(const Program& program,
       if (fence == Opcode::Mfence || forbid(sites)) break;
     }
   }
-  return sites;
+  return {.possible = search(sites).proves_absence(), .fences = sites};
 }
 
 }  // namespace contend::sim::litmus

@@ -14,13 +14,21 @@ struct FenceSite {
   Opcode fence = Opcode::Mfence;
 };
 
+struct Fix {
+  // Whether the remedies forbid the asked outcome. Nothing if they do in every execution that was
+  // searched, but the search was cut short.
+  std::optional<bool> possible = false;
+  std::vector<FenceSite> fences;       // for an x86 test
+  std::vector<std::string> volatiles;  // for a Java test
+};
+
 const char* fence_name(Opcode fence);
 
 // `sites` are in program order. A jump to a fenced instruction passes through its fence.
 Program with_fences(const Program& program, const std::vector<FenceSite>& sites);
 
-// Each fence is of the weakest kind that will do. An empty list if the outcome is forbidden
-// already, and nothing if no fences can forbid it.
-std::optional<std::vector<FenceSite>> fewest_fences(const Program& program, const Options& options);
+// Each fence is of the weakest kind that will do. There are none if the outcome is forbidden
+// already, or if no fences can forbid it.
+Fix fewest_fences(const Program& program, const Options& options);
 
 }  // namespace contend::sim::litmus

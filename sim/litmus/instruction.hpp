@@ -113,6 +113,9 @@ struct Instruction {
   bool reads_memory() const {
     return memory_operand() != nullptr && !(destination.is_memory() && only_writes_destination());
   }
+  bool applies_invalidations() const {
+    return locked || opcode == Opcode::Mfence || opcode == Opcode::Lfence;
+  }
   bool writes_memory() const {
     return destination.is_memory() && opcode != Opcode::Cmp && opcode != Opcode::Test &&
            opcode != Opcode::Await;

@@ -12,6 +12,13 @@ uint64_t live_before(const Instruction& instruction, uint64_t live) {
   const Opcode opcode = instruction.opcode;
   const Operand& destination = instruction.destination;
   const Operand& source = instruction.source;
+  // What feeds only dead values is dead too, such as a count of spins that nothing looks at.
+  const bool changes_one_register =
+      destination.is_register() && opcode != Xchg && opcode != Xadd && opcode != Cmpxchg;
+  if (changes_one_register && instruction.memory_operand() == nullptr &&
+      (live & (register_bit(destination.reg) | Lookahead::kFlags)) == 0) {
+    return live;
+  }
   const bool overwrites =
       destination.is_register() && destination.size >= 4 && instruction.only_writes_destination();
   live = overwrites ? live & ~register_bit(destination.reg) : live | register_bit(destination.reg);
@@ -49,9 +56,15 @@ std::vector<Lookahead> look_ahead(const Program& program, int thread) {
       const Lookahead& next = ahead[always_jumps ? instruction.target : index + 1];
       const Lookahead& other = jumps ? ahead[instruction.target] : next;
       const CellSet cells = cells_touched(program, instruction);
-      const Lookahead here{next.reads | other.reads | (instruction.reads_memory() ? cells : 0),
-                           next.writes | other.writes | (instruction.writes_memory() ? cells : 0),
-                           live_before(instruction, next.live | other.live)};
+      const CellSet read = instruction.reads_memory() ? cells : 0;
+      Lookahead here{next.reads | other.reads | read,
+                     next.writes | other.writes | (instruction.writes_memory() ? cells : 0),
+                     live_before(instruction, next.live | other.live)};
+      if (!instruction.applies_invalidations()) {
+        const CellSet later = next.stale_reads | other.stale_reads;
+        here.stale_reads = later | read;
+        here.stale_rereads = next.stale_rereads | other.stale_rereads | (later & read);
+      }
       changed |= here != ahead[index];
       ahead[index] = here;
     }

@@ -13,6 +13,9 @@ struct Lookahead {
   CellSet reads = 0;
   CellSet writes = 0;
   uint64_t live = 0;  // a bit for each register whose value can still matter, and kFlags
+  // The cells that it may read before it next applies its invalidations, and those it may reread.
+  CellSet stale_reads = 0;
+  CellSet stale_rereads = 0;
 
   bool operator==(const Lookahead&) const = default;
 };

@@ -18,11 +18,6 @@ bool stalls_until_drained(const Instruction& instruction) {
   }
 }
 
-bool applies_invalidations(const Instruction& instruction) {
-  return instruction.locked || instruction.opcode == Opcode::Mfence ||
-         instruction.opcode == Opcode::Lfence;
-}
-
 // The range of a queue that is about one cell.
 auto queued_for(const std::vector<Invalidation>& queue, int cell) {
   return std::pair(std::ranges::lower_bound(queue, cell, {}, &Invalidation::cell),
@@ -117,7 +112,7 @@ Prospect Machine::prospect(const State& state, int thread) const {
   // A loop that may never end must come back to the search, which notices repeated states.
   const bool may_spin = instruction.opcode == Opcode::Jump && instruction.target <= core.pc;
   if (may_spin) next.status = Shared;
-  if (options_.model == Model::Weak && applies_invalidations(instruction)) {
+  if (options_.model == Model::Weak && instruction.applies_invalidations()) {
     next = {Shared, ahead(state, thread).reads};
   }
   const Operand* memory = instruction.memory_operand();
@@ -175,7 +170,7 @@ Effect Machine::execute(State& state, int thread, int choice) const {
   const Instruction& instruction = program_.threads[thread].code[core.pc];
   const std::span own(&state.words[first_register_[thread]], registers(state, thread).size());
   Effect effect;
-  if (applies_invalidations(instruction)) core.queue.clear();
+  if (instruction.applies_invalidations()) core.queue.clear();
   if (const Operand* memory = instruction.memory_operand()) {
     effect.place = program_.checked_place(effective_address(*memory, own), instruction);
   }
@@ -185,7 +180,10 @@ Effect Machine::execute(State& state, int thread, int choice) const {
     effect.stored = result;
     effect.buffered = !writes_at_once(instruction);
     if (effect.buffered) {
-      core.buffer.push_back({effect.place, instruction.non_temporal, 0, result});
+      const BufferedStore store{effect.place, instruction.non_temporal, 0, result};
+      effect.repeats =
+          options_.loop_bound == kNoLoopBound && repeats_buffered_store(state, thread, store);
+      if (!effect.repeats) core.buffer.push_back(store);
     } else {
       write_memory(state, thread, effect.place, result);
     }
@@ -204,6 +202,35 @@ Effect Machine::execute(State& state, int thread, int choice) const {
     std::erase_if(core.queue, [&](auto& entry) { return (wanted & cell_bit(entry.cell)) == 0; });
   }
   return effect;
+}
+
+// Draining the second of two equal stores changes nothing, unless another thread writes in between.
+bool Machine::repeats_buffered_store(const State& state, int thread,
+                                     const BufferedStore& store) const {
+  const auto is_to_cell = [&](const BufferedStore& other) {
+    return other.place.cell == store.place.cell;
+  };
+  for (int other = 0; other < thread_count(); ++other) {
+    if (other != thread && ((ahead(state, other).writes & cell_bit(store.place.cell)) != 0 ||
+                            std::ranges::any_of(state.cores[other].buffer, is_to_cell))) {
+      return false;
+    }
+  }
+  const std::vector<BufferedStore>& buffer = state.cores[thread].buffer;
+  const auto index = forwarding_entry(buffer, is_to_cell);
+  return index && buffer[*index].place.mask() == store.place.mask() &&
+         buffer[*index].value == store.value && buffer[*index].non_temporal == store.non_temporal;
+}
+
+// Whether queueing the entry would let the thread read anything that it could not read without.
+bool Machine::may_read_stale(const State& state, int thread, const Invalidation& entry) const {
+  const Lookahead& next = ahead(state, thread);
+  const CellSet cell = cell_bit(entry.cell);
+  if (options_.loop_bound != kNoLoopBound) return (next.reads & cell) != 0;
+  if ((next.stale_rereads & cell) != 0) return true;
+  const auto [oldest, end] = queued_for(state.cores[thread].queue, entry.cell);
+  return (next.stale_reads & cell) != 0 &&
+         std::ranges::find(oldest, end, entry.stale_bits, &Invalidation::stale_bits) == end;
 }
 
 void Machine::jump(State& state, int thread, const Instruction& instruction) const {
@@ -240,8 +267,8 @@ void Machine::write_memory(State& state, int thread, const Place& place, uint64_
   for (int other = 0; other < thread_count(); ++other) {
     auto& queue = state.cores[other].queue;
     const auto [oldest, end] = queued_for(queue, place.cell);
-    const bool can_matter = before != state.words[place.cell] &&
-                            (ahead(state, other).reads & cell_bit(place.cell)) != 0;
+    const bool can_matter =
+        before != state.words[place.cell] && may_read_stale(state, other, {place.cell, before});
     if (other == thread) {
       queue.erase(oldest, end);
     } else if (can_matter || !options_.reduce) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <climits>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -23,11 +24,18 @@ constexpr const char* name_of(Model model) {
   return std::array{"sc", "tso", "weak"}[size_t(model)];
 }
 
+constexpr int kMaxLoopBound = 10'000;
+// With no bound, the machine also drops the repeats that a waiting loop would pile up for ever in
+// store buffers and invalidate queues.
+constexpr int kNoLoopBound = INT_MAX;
+
 struct Options {
   Model model = Model::Tso;
   int loop_bound = 10;  // backward jumps for each thread, not counting loops that only wait
+  bool raises_loop_bound = true;
   uint64_t state_limit = 5'000'000;
-  bool compiler_reorders = true;  // in Java tests
+  uint64_t byte_limit = uint64_t{1} << 30;  // for the packed states of one search
+  bool compiler_reorders = true;            // in Java tests
   bool reduce = true;  // false gives the plain search that the reduced one is tested against
 };
 
@@ -93,6 +101,7 @@ struct Effect {
   Source source = Source::Memory;
   std::optional<uint64_t> stored;
   bool buffered = false;
+  bool repeats = false;  // the same store is in the buffer already, and stands for this one too
 };
 
 class Machine {
@@ -126,6 +135,8 @@ class Machine {
  private:
   Effect execute(State& state, int thread, int choice) const;
   bool writes_at_once(const Instruction& instruction) const;
+  bool repeats_buffered_store(const State& state, int thread, const BufferedStore& store) const;
+  bool may_read_stale(const State& state, int thread, const Invalidation& entry) const;
   void load(State& state, int thread, int choice, Effect& effect) const;
   void write_memory(State& state, int thread, const Place& place, uint64_t value) const;
   void jump(State& state, int thread, const Instruction& instruction) const;

@@ -60,18 +60,17 @@ std::string Question::condition_text() const {
   return word + proposition_text(condition, *this, 0) + ")";
 }
 
-Answer::Answer(const Question& question, std::span<const Outcome> outcomes) {
+Answer::Answer(const Question& question, std::span<const Outcome> outcomes, bool complete)
+    : is_complete(complete) {
   for (const Outcome& outcome : outcomes)
     ++(question.condition.holds(outcome) ? satisfying : others);
-  switch (question.quantifier) {
-    case Quantifier::Exists: ok = satisfying > 0; break;
-    case Quantifier::NotExists: ok = satisfying == 0; break;
-    case Quantifier::Forall: ok = others == 0; break;
-  }
+  const bool has_asked = (question.quantifier == Quantifier::Forall ? others : satisfying) > 0;
+  if (has_asked || complete) ok = has_asked == (question.quantifier == Quantifier::Exists);
 }
 
 const char* Answer::observation() const {
-  return satisfying == 0 ? "Never" : others == 0 ? "Always" : "Sometimes";
+  if (satisfying > 0 && others > 0) return "Sometimes";
+  return !is_complete ? "Unknown" : satisfying == 0 ? "Never" : "Always";
 }
 
 }  // namespace contend::sim::litmus

@@ -67,14 +67,16 @@ struct Question {
   std::string condition_text() const;  // "exists (0:EAX=0 /\ 1:EAX=0)"
 };
 
-// How a set of final states answers the question, in herd7's terms.
+// How a set of final states answers the question, in herd7's terms. A set that is not complete
+// can show that a state exists, but not that none does.
 struct Answer {
   uint64_t satisfying = 0;
   uint64_t others = 0;
-  bool ok = false;
+  bool is_complete;
+  std::optional<bool> ok;  // nothing if it is unknown
 
-  Answer(const Question& question, std::span<const Outcome> outcomes);
-  const char* observation() const;  // Never, Sometimes or Always
+  Answer(const Question& question, std::span<const Outcome> outcomes, bool complete);
+  const char* observation() const;  // Never, Sometimes, Always or Unknown
 };
 
 }  // namespace contend::sim::litmus

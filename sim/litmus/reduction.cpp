@@ -126,6 +126,17 @@ void append_moves(const Machine& machine, const State& state, std::vector<Move>&
                          moves);
 }
 
+std::vector<int> runnable_threads(const Machine& machine, const State& state) {
+  std::vector<int> threads;
+  for (int thread = 0; thread < machine.thread_count(); ++thread) {
+    const Prospect::Status status = machine.prospect(state, thread).status;
+    if (status == Prospect::Status::Shared || status == Prospect::Status::Private) {
+      threads.push_back(thread);
+    }
+  }
+  return threads;
+}
+
 int advance(const Machine& machine, State& state, Move move) {
   machine.apply(state, move);
   const bool goes_on = machine.options().reduce && !state.past_loop_bound;

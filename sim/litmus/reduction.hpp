@@ -12,6 +12,10 @@ namespace contend::sim::litmus {
 // Options::reduce, appends every possible move.
 void append_moves(const Machine& machine, const State& state, std::vector<Move>& moves);
 
+// Every thread that can execute its next instruction, for searches that want more than final
+// states.
+std::vector<int> runnable_threads(const Machine& machine, const State& state);
+
 // Applies a move and, when reducing, the private instructions after it. Counts the steps.
 int advance(const Machine& machine, State& state, Move move);
 // The state in which a search starts.

@@ -10,22 +10,14 @@
 namespace contend::sim::litmus {
 namespace {
 
-struct PathNode {
-  size_t parent = 0;
-  Move move;
-};
-
-std::vector<Move> moves_to(const std::vector<PathNode>& nodes, size_t node) {
-  std::vector<Move> moves;
-  for (; node != 0; node = nodes[node].parent) moves.push_back(nodes[node].move);
-  std::ranges::reverse(moves);
-  return moves;
-}
+constexpr size_t kMaxKeptStates = 1024;
 
 // Dijkstra's search of the reduced graph, which keeps a reordering of every execution.
 std::optional<std::vector<Move>> shortest_reduced_path(const Machine& machine) {
   // An open state is kept as its path and replayed, which takes far less memory than a State.
+  // A few are kept whole, or a long loop would be replayed from its start at every turn.
   std::vector<PathNode> nodes(1);
+  std::map<size_t, State> kept;
   std::multimap<int, size_t> open = {{0, 0}};
   Visited closed(machine);
   const State first = first_state(machine);
@@ -35,11 +27,14 @@ std::optional<std::vector<Move>> shortest_reduced_path(const Machine& machine) {
   while (!open.empty()) {
     const auto [length, node] = *open.begin();
     open.erase(open.begin());
-    std::vector<Move> path = moves_to(nodes, node);
-    state = first;
-    for (const Move& move : path) advance(machine, state, move);
+    if (auto whole = kept.extract(node)) {
+      state = std::move(whole.mapped());
+    } else {
+      state = first;
+      for (const Move& move : moves_to(nodes, node)) advance(machine, state, move);
+    }
     if (!closed.insert(state)) continue;
-    if (is_asked_final_state(machine, state)) return path;
+    if (is_asked_final_state(machine, state)) return moves_to(nodes, node);
     moves.clear();
     append_moves(machine, state, moves);
     for (const Move& move : moves) {
@@ -47,10 +42,20 @@ std::optional<std::vector<Move>> shortest_reduced_path(const Machine& machine) {
       const int steps = advance(machine, next, move);
       if (next.past_loop_bound) continue;
       open.emplace(length + steps, nodes.size());
+      if (kept.size() < kMaxKeptStates) kept.emplace(nodes.size(), next);
       nodes.push_back({node, move});
     }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Move> moves_to(const std::vector<PathNode>& nodes, size_t node) {
+  std::vector<Move> moves;
+  for (; node != 0; node = nodes[node].parent) moves.push_back(nodes[node].move);
+  std::ranges::reverse(moves);
+  return moves;
 }
 
 // The search runs private instructions as early as it can. A reader follows more easily when each
@@ -81,10 +86,9 @@ std::vector<Move> with_private_steps(const Machine& machine, const std::vector<M
   return moves;
 }
 
-}  // namespace
-
 std::optional<std::vector<Move>> shortest_execution(const Machine& machine) {
-  if (!reaches_asked_outcome(machine.program(), machine.options())) return std::nullopt;
+  if (!find_asked_outcome(machine.program(), machine.options()).has_asked_outcome)
+    return std::nullopt;
   const auto path = shortest_reduced_path(machine);
   return machine.options().reduce ? with_private_steps(machine, *path) : path;
 }

@@ -7,32 +7,44 @@
 namespace contend::sim::litmus {
 namespace {
 
+Options with_loop_bound(Options options, int loop_bound) {
+  options.loop_bound = loop_bound;
+  return options;
+}
+
 Study study_java(const JavaTest& test, const Request& request) {
   Study result{request, lower(test, Model::Tso)};
   result.java = view_java(test, request.options);
   result.exploration = result.java->exploration;
   Options options = request.options;
-  options.compiler_reorders &= !result.java->races.empty();
-  if (request.explain) result.explanation = explain(test, options);
-  if (request.fix) {
-    const auto fields = fewest_volatiles(test, options);
-    result.fix = fields ? Fix{.possible = true, .volatiles = *fields} : Fix{};
+  options.compiler_reorders &= !result.java->races.proves_none();
+  if (request.explain && result.exploration.has_asked_outcome) {
+    result.explanation = explain(test, with_loop_bound(options, result.exploration.loop_bound));
   }
+  if (request.fix) result.fix = fewest_volatiles(test, result.java->endless, options);
   return result;
 }
 
 Study study_x86(Program program, const Request& request) {
   Study result{request, std::move(program)};
-  result.exploration = explore(result.program, request.options);
-  if (request.explain) result.explanation = explain(result.program, request.options);
-  if (request.fix) {
-    const auto fences = fewest_fences(result.program, request.options);
-    result.fix = fences ? Fix{.possible = true, .fences = *fences} : Fix{};
+  result.exploration = explore_past_loop_bound(
+      request.options, [&](const Options& tried) { return explore(result.program, tried); });
+  if (request.explain && result.exploration.has_asked_outcome) {
+    result.explanation =
+        explain(result.program, with_loop_bound(request.options, result.exploration.loop_bound));
   }
+  if (request.fix) result.fix = fewest_fences(result.program, request.options);
   return result;
 }
 
 }  // namespace
+
+Options Study::native_options() const {
+  return with_loop_bound(request.options,
+                         exploration.loop_bound == kNoLoopBound
+                             ? std::max(request.options.loop_bound, exploration.most_jumps)
+                             : exploration.loop_bound);
+}
 
 std::vector<Outcome> Study::outcomes_as_written() const {
   if (!java) return exploration.outcomes;

@@ -14,20 +14,19 @@ struct Request {
   bool fix = false;
 };
 
-struct Fix {
-  bool possible = false;
-  std::vector<FenceSite> fences;       // for an x86 test
-  std::vector<std::string> volatiles;  // for a Java test
-};
-
 struct Study {
   Request request;
   Program program;  // of a Java test: as written, with x86's barriers
   Exploration exploration;
   std::optional<JavaView> java;
-  std::optional<Explanation> explanation;  // also empty when the outcome cannot be reached
+  std::optional<Explanation> explanation;  // also empty when the outcome was not found
   std::optional<Fix> fix;
 
+  Answer answer() const {
+    return {program.question, exploration.outcomes, !exploration.reached_loop_bound};
+  }
+  // With a loop bound under which a native run can do all that the search did.
+  Options native_options() const;
   // Those that need no help from a compiler.
   std::vector<Outcome> outcomes_as_written() const;
 };

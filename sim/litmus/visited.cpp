@@ -7,7 +7,6 @@
 namespace contend::sim::litmus {
 namespace {
 
-constexpr size_t kMaxKeyBytes = size_t{1} << 30;
 constexpr size_t kLongestNumber = 10;
 
 uint8_t* put_number(uint8_t* out, uint64_t value) {
@@ -32,7 +31,8 @@ uint8_t* Visited::pack(const State& state, uint8_t* out) const {
     const Core& core = state.cores[thread];
     const uint64_t live = machine_.ahead(state, thread).live | kept_anyway;
     const bool is_done = core.pc == std::ssize(machine_.program().threads[thread].code);
-    const bool has_looped = core.backward_jumps > 0 && !is_done;
+    const bool has_looped =
+        core.backward_jumps > 0 && !is_done && machine_.options().loop_bound != kNoLoopBound;
     out = put_number(out, core.pc * 4 + (has_looped ? 2 : 0) + (core.queue.empty() ? 0 : 1));
     if (has_looped) out = put_number(out, core.backward_jumps);
     if ((live & Lookahead::kFlags) != 0) out = put_number(out, std::bit_cast<uint32_t>(core.flags));
@@ -86,7 +86,7 @@ void Visited::check_limits() const {
   if (size_ >= machine_.options().state_limit) {
     throw state_limit_error(machine_.program(), machine_.options());
   }
-  if (keys_.size() >= kMaxKeyBytes) {
+  if (keys_.size() >= machine_.options().byte_limit) {
     throw Error(machine_.program().file,
                 "the search stopped at the limit of 1 GiB of states, so there is no answer",
                 "Use fewer threads or accesses, or lower --loop-bound.");

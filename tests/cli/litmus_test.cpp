@@ -53,9 +53,51 @@ TEST(LitmusCommand, PrintsJson) {
 TEST(LitmusCommand, SaysWhenTheLoopBoundCutsExecutions) {
   const Finished done =
       run_contend({"litmus", "--loop-bound", "2", "-"},
-                  {.input = "X86 a\n{}\nP0;\nL: INC EAX;\nJMP L;\nexists 0:EAX=1"});
-  EXPECT_THAT(done.out, HasSubstr("\nLoop No\n"));
+                  {.input = "X86 a\n{}\nP0;\nL: INC EAX;\nCMP EAX,$5;\nJL L;\nexists 0:EAX=5"});
+  EXPECT_THAT(done.out, HasSubstr("\nLoop Unknown\n"));
+  EXPECT_THAT(done.out, HasSubstr("Observation a Unknown 0 0"));
   EXPECT_THAT(done.err, HasSubstr("more than 2 times"));
+  EXPECT_THAT(done.err, Not(HasSubstr("no execution ends")));
+}
+
+TEST(LitmusCommand, ASearchThatWasCutShortProvesNothingInAnyOutput) {
+  const std::string far =
+      "Java far int n; thread slow { int k = 0; while (k < 9000000) k++; n++; }"
+      "thread quick { n++; } exists (n=1)";
+  Words command = {"litmus", "--explain",    "--fix", "--run", "--duration",
+                   "0.001",  "--max-states", "2000",  "-"};
+  const Finished text = run_contend(command, {.input = far});
+  EXPECT_EQ(text.status, 0);
+  for (const char* claim :
+       {"Never", "never", "No data race", "No execution", "none is needed", "agrees"}) {
+    EXPECT_THAT(text.out + text.err, Not(HasSubstr(claim)));
+  }
+  EXPECT_THAT(text.out, HasSubstr("Data races: unknown"));
+  EXPECT_THAT(text.out, HasSubstr("Fix: unknown"));
+
+  command.emplace_back("--json");
+  const auto test = nlohmann::json::parse(run_contend(command, {.input = far}).out)["tests"][0];
+  EXPECT_EQ(test["observation"], "Unknown");
+  for (const char* key : {"/ok", "/can_deadlock", "/java/races", "/fix/possible"}) {
+    EXPECT_TRUE(test.at(nlohmann::json::json_pointer(key)).is_null()) << key;
+  }
+  for (const char* model : {"sc", "tso", "weak"})
+    EXPECT_EQ(test["java"]["asked"][model], "unknown");
+}
+
+TEST(LitmusCommand, ShowsTheHoistedReadThatMakesALoopEndless) {
+  const std::string poll =
+      "Java poll boolean quit;\nthread poller { while (!quit); int left = 1; }\n"
+      "thread boss { quit = true; }\nforall (poller:left=1)";
+  const Finished done = run_contend({"litmus", "--explain", "--fix", "-"}, {.input = poll});
+  EXPECT_THAT(done.out, HasSubstr("\nLoop Ok\n"));
+  EXPECT_THAT(done.out, HasSubstr("Endless loop: the compiler may hoist"));
+  EXPECT_THAT(done.out, HasSubstr("in which thread poller never ends"));
+  EXPECT_THAT(done.out, HasSubstr("Fix: make quit volatile."));
+  const auto loop = nlohmann::json::parse(run_contend({"litmus", "--json", "-"}, {.input = poll})
+                                              .out)["tests"][0]["java"]["endless_loops"][0];
+  EXPECT_EQ(loop["hoisted_read"]["line"], 2);
+  EXPECT_EQ(loop["missed_write"]["thread"], "boss");
 }
 
 TEST(LitmusCommand, TheSourceOfABuiltinRunsAsAFile) {

@@ -109,6 +109,12 @@ TEST(Player, OpensOnTheUsersScenarioAndKeepsItsTextAsText) {
   browser.check_layout("player-four-threads");
   open_at_end({"litmus", "SB+mfence"});
   EXPECT_THAT(browser.text("#caption"), HasSubstr("No execution on tso"));
+  open_at_end({"litmus", "--loop-bound", "1", "-"},
+              "Java far int n; thread a { while (n < 5) n++; } exists n=5");
+  EXPECT_THAT(browser.text("#caption"), HasSubstr("it is unknown whether"));
+  open_at_end({"litmus", "-"},
+              "Java poll int go; thread a { while (go == 0); } thread b { go = 1; }");
+  EXPECT_EQ(browser.text(".outcome strong"), "thread a never ends");
 
   open_at_end({"sim", "lock", "--jdk", "25", "--compact-headers", "VM:new@0-8", "A:enter@0-8"});
   EXPECT_EQ(browser.count(".others .chip"), 6U);

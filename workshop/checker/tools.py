@@ -149,6 +149,10 @@ def require_no_sharing(counts: Counts, report: Json) -> None:
 def explore(file: Path, model: str, names: list[str], wanted: set[tuple[int, ...]]) -> Json:
     """Requires of a litmus test exactly the wanted outcomes, so none is lost with the bad one."""
     test = contend("litmus", "--model", model, file)["tests"][0]
+    require(
+        not test["reached_loop_bound"] and all(test.get("java", {}).get("complete", {}).values()),
+        "A loop cut the search short, so it proves nothing. This needs no loop.",
+    )
     states = [state["values"] for state in test["states"]]
     require(all(set(state) == set(names) for state in states), "Leave the last line as it was.")
     outcomes = {tuple(state[name] for name in names) for state in states}

@@ -1,5 +1,5 @@
 // Java's view of a litmus test: its barriers, its outcomes on each model and its data races.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/render/litmus/litmus_text.hpp"
 
@@ -36,26 +36,60 @@ std::string java_outcomes_text(const sim::litmus::Study& study, const Palette& p
     table.add({is_asked ? "*" : " ", name_of(causes[0]), name_of(causes[1]), name_of(causes[2]),
                is_asked ? palette(Colour::Yellow, text) : text});
   }
-  return table.render() +
-         "* is the asked outcome. hardware: the machine alone gives it, from the code as "
-         "written.\n" +
-         (study.request.options.compiler_reorders
-              ? "compiler: it appears only if the compiler reorders plain accesses, as it may.\n\n"
-              : "The compiler is left out here; a real one may give more.\n\n");
+  std::vector<const char*> cut_short;
+  for (const sim::litmus::Model model : sim::litmus::kModels) {
+    if (!study.java->is_complete[size_t(model)]) cut_short.push_back(name_of(model));
+  }
+  std::string text =
+      table.render() +
+      "* is the asked outcome. hardware: the machine alone gives it, from the code as written.\n";
+  if (study.request.options.compiler_reorders) {
+    text += fmt::format("compiler: it {} the compiler reorders plain accesses, as it may.\n",
+                        cut_short.empty() ? "appears only if" : "was found where");
+  } else {
+    text += "The compiler is left out here; a real one may give more.\n";
+  }
+  if (!cut_short.empty()) {
+    text += fmt::format("unknown: the search was cut short on {}, so there may be more outcomes.\n",
+                        fmt::join(cut_short, ", "));
+  }
+  return text + "\n";
 }
 
-std::string races_text(const std::vector<sim::litmus::Race>& races, const Palette& palette) {
-  if (races.empty())
-    return "No data race: happens-before orders all conflicting plain accesses.\n\n";
-  Table table("llll", 2);
-  for (const sim::litmus::Race& race : races) {
-    for (const sim::litmus::RacingAccess* access : {&race.first, &race.second}) {
-      table.add({access == &race.first ? shorten(printable(race.field), 24) : "",
-                 shorten(printable(access->thread), 16) + (access->writes ? " writes" : " reads"),
-                 fmt::format("line {}", access->line), shorten(printable(access->text), 36)});
-    }
+void add_access_pair(Table& table, const std::string& field, const sim::litmus::RacingAccess& first,
+                     const sim::litmus::RacingAccess& second) {
+  for (const sim::litmus::RacingAccess* access : {&first, &second}) {
+    table.add({access == &first ? shorten(printable(field), 24) : "",
+               shorten(printable(access->thread), 16) + (access->writes ? " writes" : " reads"),
+               fmt::format("line {}", access->line), shorten(printable(access->text), 36)});
   }
+}
+
+std::string races_text(const sim::litmus::Races& races, const Palette& palette) {
+  if (races.proves_none())
+    return "No data race: happens-before orders all conflicting plain accesses.\n\n";
+  if (races.pairs.empty()) return "Data races: unknown. The search was cut short.\n\n";
+  Table table("llll", 2);
+  for (const auto& [field, first, second] : races.pairs)
+    add_access_pair(table, field, first, second);
   return palette(Colour::Red, "Data races:") + " happens-before leaves these pairs unordered.\n" +
+         table.render() +
+         (races.reached_loop_bound ? "The search was cut short, so there may be more.\n\n" : "\n");
+}
+
+std::string endless_loops_text(const sim::litmus::EndlessLoops& endless, const Palette& palette) {
+  if (endless.loops.empty()) {
+    return endless.reached_loop_bound ? "Whether hoisting a read can make a loop endless is "
+                                        "unknown. The search was cut short.\n\n"
+                                      : "";
+  }
+  Table table("llll", 2);
+  for (const sim::litmus::EndlessLoop& loop : endless.loops) {
+    add_access_pair(table, loop.field_name, loop.read, loop.write);
+  }
+  return palette(Colour::Red, "Endless loop:") +
+         " the compiler may hoist a plain read out of its loop, which then misses the\n"
+         "write and never ends. The outcomes above are only those of executions that end.\n" +
          table.render() + "\n";
 }
 
@@ -63,7 +97,7 @@ std::string races_text(const std::vector<sim::litmus::Race>& races, const Palett
 
 std::string render_java_view(const sim::litmus::Study& study, const Palette& palette) {
   return barrier_listing_text(study, palette) + java_outcomes_text(study, palette) +
-         races_text(study.java->races, palette);
+         races_text(study.java->races, palette) + endless_loops_text(study.java->endless, palette);
 }
 
 }  // namespace contend::cli

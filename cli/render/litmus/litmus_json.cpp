@@ -22,6 +22,8 @@ Json litmus_state_json(const sim::litmus::Program& program, const sim::litmus::O
           {"asked", program.question.asks_for(outcome)}};
 }
 
+Json null_if_unknown(std::optional<bool> known) { return known ? Json(*known) : Json(); }
+
 Json named_values_json(const std::vector<sim::litmus::NamedValue>& values) {
   Json list = Json::array();
   for (const auto& [name, value] : values) list.push_back({{"name", name}, {"value", value}});
@@ -59,7 +61,14 @@ Json java_view_json(const sim::litmus::Study& study) {
                {"asked", causes_json(study.java->asked)},
                {"threads", Json::array()},
                {"outcomes", Json::array()},
-               {"races", Json::array()}};
+               {"races", Json::array()},
+               {"endless_loops", Json::array()},
+               {"complete",
+                {{"races", !study.java->races.reached_loop_bound},
+                 {"endless_loops", !study.java->endless.reached_loop_bound}}}};
+  for (const sim::litmus::Model model : sim::litmus::kModels) {
+    view["complete"][name_of(model)] = study.java->is_complete[size_t(model)];
+  }
   for (size_t thread = 0; thread < study.java->listings.size(); ++thread) {
     Json lines = Json::array();
     for (const sim::litmus::LoweredLine& line : study.java->listings[thread]) {
@@ -74,10 +83,21 @@ Json java_view_json(const sim::litmus::Study& study) {
     view["outcomes"].push_back(litmus_state_json(study.program, outcome));
     view["outcomes"].back()["cause"] = causes_json(causes);
   }
-  for (const sim::litmus::Race& race : study.java->races) {
+  for (const sim::litmus::Race& race : study.java->races.pairs) {
     view["races"].push_back(
         {{"field", race.field},
          {"accesses", {racing_access_json(race.first), racing_access_json(race.second)}}});
+  }
+  for (const sim::litmus::EndlessLoop& loop : study.java->endless.loops) {
+    Json& added =
+        view["endless_loops"].emplace_back(Json{{"field", loop.field_name},
+                                                {"hoisted_read", racing_access_json(loop.read)},
+                                                {"missed_write", racing_access_json(loop.write)}});
+    if (study.request.explain) added["explanation"] = explanation_json(loop.explanation);
+  }
+  // An empty list would say that there are none.
+  for (const char* key : {"races", "endless_loops"}) {
+    if (view[key].empty() && view["complete"][key] == false) view[key] = nullptr;
   }
   return view;
 }
@@ -91,8 +111,9 @@ Json litmus_fix_json(const sim::litmus::Study& study) {
                       {"before", thread.code[site.before].text},
                       {"line", thread.code[site.before].position.line}});
   }
-  return {
-      {"possible", study.fix->possible}, {"fences", fences}, {"volatile", study.fix->volatiles}};
+  return {{"possible", null_if_unknown(study.fix->possible)},
+          {"fences", fences},
+          {"volatile", study.fix->volatiles}};
 }
 
 }  // namespace
@@ -120,7 +141,8 @@ Json explanation_json(const sim::litmus::Explanation& explanation) {
 Json study_json(const sim::litmus::Study& study) {
   const sim::litmus::Program& program = study.program;
   const sim::litmus::Exploration& exploration = study.exploration;
-  const sim::litmus::Answer answer(program.question, exploration.outcomes);
+  const sim::litmus::Answer answer = study.answer();
+  const bool knows_deadlock = exploration.can_deadlock || answer.is_complete;
   Json states = Json::array();
   for (const auto& outcome : exploration.outcomes)
     states.push_back(litmus_state_json(program, outcome));
@@ -129,14 +151,14 @@ Json study_json(const sim::litmus::Study& study) {
                {"model", name_of(study.request.options.model)},
                {"source", "simulated"},
                {"condition", program.question.condition_text()},
-               {"ok", answer.ok},
+               {"ok", null_if_unknown(answer.ok)},
                {"observation", answer.observation()},
                {"satisfying", answer.satisfying},
                {"others", answer.others},
                {"states", std::move(states)},
                {"states_visited", exploration.states_visited},
                {"reached_loop_bound", exploration.reached_loop_bound},
-               {"can_deadlock", exploration.can_deadlock}};
+               {"can_deadlock", knows_deadlock ? Json(exploration.can_deadlock) : Json()}};
   if (study.java) test["java"] = java_view_json(study);
   if (study.request.explain) {
     test["explanation"] = study.explanation ? explanation_json(*study.explanation) : Json();
@@ -151,7 +173,7 @@ Json native_run_json(const sim::litmus::Study& study,
   Json histogram = Json::array();
   for (const kernels::litmus::NativeRow& row : verdict.rows) {
     histogram.push_back(litmus_state_json(study.program, row.outcome));
-    histogram.back().update({{"allowed", row.is_allowed}, {"count", row.count}});
+    histogram.back().update({{"allowed", null_if_unknown(row.is_allowed)}, {"count", row.count}});
   }
   return {{"source", "measured"},
           {"executions", run.executions},
@@ -164,7 +186,7 @@ Json native_run_json(const sim::litmus::Study& study,
           {"filtered_out", run.filtered_out},
           {"gave_up", run.gave_up},
           {"asked_count", verdict.asked_count},
-          {"forbidden_count", verdict.forbidden_count},
+          {"forbidden_count", verdict.unknown_count == 0 ? Json(verdict.forbidden_count) : Json()},
           {"histogram", histogram}};
 }
 

@@ -19,7 +19,9 @@ std::string native_histogram_text(const sim::litmus::Study& study, const NativeV
                row.count == 0  ? ""
                : share < 0.001 ? "<0.1%"
                                : format_percent(share),
-               row.is_allowed ? "allowed" : palette(Colour::Red, "FORBIDDEN"),
+               !row.is_allowed.has_value() ? "unknown"
+               : *row.is_allowed           ? "allowed"
+                                           : palette(Colour::Red, "FORBIDDEN"),
                printable(study.program.format_outcome(row.outcome))});
   }
   return table.render();
@@ -31,7 +33,11 @@ std::string asked_outcome_text(const NativeVerdict& verdict, const char* model) 
                        format_count(verdict.asked_count, "time"),
                        format_number(double(verdict.asked_count) / verdict.run.seconds));
   }
-  if (!verdict.asked_is_allowed) {
+  if (!verdict.asked_is_allowed.has_value()) {
+    return fmt::format("The asked outcome was not seen, and whether {} allows it is unknown.",
+                       model);
+  }
+  if (!*verdict.asked_is_allowed) {
     return fmt::format("The asked outcome was not seen, which agrees with {}.", model);
   }
   return fmt::format(
@@ -65,6 +71,11 @@ std::string render_native_run(const sim::litmus::Study& study, const NativeVerdi
   if (run.gave_up > 0) {
     text += fmt::format("Left out because a loop went on too long: {}.\n",
                         format_count(run.gave_up, "execution"));
+  }
+  if (verdict.unknown_count > 0) {
+    text += wrap(fmt::format(
+        "Inconclusive: {} ended in an outcome that the search had not found when it was cut short.",
+        format_count(verdict.unknown_count, "execution")));
   }
   if (verdict.forbidden_count > 0) {
     text += palette(Colour::Red,

@@ -11,13 +11,18 @@ namespace {
 
 namespace litmus = sim::litmus;
 
+bool has_endless_loop(const litmus::Study& study) {
+  return study.java && !study.java->endless.loops.empty();
+}
+
 // Other tools read this, so it is never wrapped or coloured.
 std::string herd_block(const litmus::Study& study) {
   constexpr std::array kExpectations = {"Allowed", "Forbidden", "Required"};
   const litmus::Program& program = study.program;
   const litmus::Quantifier quantifier = program.question.quantifier;
   const std::vector<litmus::Outcome>& outcomes = study.exploration.outcomes;
-  const litmus::Answer answer(program.question, outcomes);
+  const litmus::Answer answer = study.answer();
+  const bool leaves_loops_out = !answer.is_complete || has_endless_loop(study);
   const std::string name = printable(program.name);
   const bool is_negated = quantifier == litmus::Quantifier::NotExists;
   std::string text = fmt::format("Test {} {}\nStates {}\n", name, kExpectations[size_t(quantifier)],
@@ -35,7 +40,10 @@ std::string herd_block(const litmus::Study& study) {
   return text + fmt::format(
                     "{}{}\nWitnesses\nPositive: {} Negative: {}\nCondition {}\n"
                     "Observation {} {} {} {}\n\n",
-                    study.exploration.reached_loop_bound ? "Loop " : "", answer.ok ? "Ok" : "No",
+                    leaves_loops_out ? "Loop " : "",
+                    !answer.ok.has_value() ? "Unknown"
+                    : *answer.ok           ? "Ok"
+                                           : "No",
                     is_negated ? answer.others : answer.satisfying,
                     is_negated ? answer.satisfying : answer.others,
                     printable(program.question.condition_text()), name, answer.observation(),
@@ -65,16 +73,9 @@ std::string machine_view_text(const litmus::Explanation& explanation,
   return text;
 }
 
-std::string explanation_text(const litmus::Study& study, const Palette& palette) {
-  const litmus::Model model = study.request.options.model;
-  if (!study.explanation) {
-    return wrap(fmt::format("No execution on {} reaches the asked outcome{}.", name_of(model),
-                            study.exploration.reached_loop_bound ? " within the loop bound" : "")) +
-           "\n";
-  }
-  const litmus::Explanation& explanation = *study.explanation;
-  std::string text = wrap(fmt::format("A shortest execution on {} (simulated) that ends in {}",
-                                      name_of(model), printable(explanation.outcome)));
+std::string litmus_steps_text(const litmus::Explanation& explanation, litmus::Model model,
+                              const Palette& palette) {
+  std::string text;
   const std::string indent(7, ' ');
   int number = 0;
   for (const litmus::Step& step : explanation.steps) {
@@ -89,6 +90,29 @@ std::string explanation_text(const litmus::Study& study, const Palette& palette)
   return text + "\n";
 }
 
+std::string explanation_text(const litmus::Study& study, const Palette& palette) {
+  const litmus::Model model = study.request.options.model;
+  std::string text;
+  if (study.explanation) {
+    text = wrap(fmt::format("A shortest execution on {} (simulated) that ends in {}",
+                            name_of(model), printable(study.explanation->outcome))) +
+           litmus_steps_text(*study.explanation, model, palette);
+  } else if (study.exploration.reached_loop_bound) {
+    text = fmt::format(
+        "Whether an execution on {} reaches the asked outcome is unknown: the search was cut "
+        "short.\n\n",
+        name_of(model));
+  } else {
+    text = fmt::format("No execution on {} reaches the asked outcome.\n\n", name_of(model));
+  }
+  if (!study.java) return text;
+  for (const litmus::EndlessLoop& loop : study.java->endless.loops) {
+    text += wrap("An execution on sc (simulated) in which " + printable(loop.explanation.outcome)) +
+            litmus_steps_text(loop.explanation, litmus::Model::Sc, palette);
+  }
+  return text;
+}
+
 std::string fence_list_text(const litmus::Study& study) {
   const auto& fences = study.fix->fences;
   Table table("llll", 2);
@@ -99,29 +123,53 @@ std::string fence_list_text(const litmus::Study& study) {
                fmt::format("before line {}:", next.position.line),
                shorten(printable(next.text), 60)});
   }
-  return fmt::format("Fix: {} {} the asked outcome on {}, and no fewer do.\n{}",
-                     format_count(fences.size(), "fence"),
-                     fences.size() == 1 ? "forbids" : "forbid",
-                     name_of(study.request.options.model), table.render());
+  const bool is_proven = study.fix->possible.has_value();
+  return wrap(fmt::format("{}{} {} the asked outcome on {}{}, and no fewer do.",
+                          is_proven ? "" : "unknown, as the search was cut short. ",
+                          format_count(fences.size(), "fence"),
+                          fences.size() == 1 ? "forbids" : "forbid",
+                          name_of(study.request.options.model),
+                          is_proven ? "" : " in the executions that were searched"),
+              "Fix: ") +
+         table.render();
+}
+
+std::string fix_verdict_text(const litmus::Study& study) {
+  const litmus::Fix& fix = *study.fix;
+  if (fix.possible == false) {
+    return fmt::format(
+        "{} cannot forbid the asked outcome: a plain interleaving of the threads "
+        "reaches it. If it is a lost update, use {}.",
+        study.java ? "volatile" : "fences",
+        study.java ? "synchronized or an atomic class" : "a LOCK instruction");
+  }
+  const bool is_proven = fix.possible.has_value();
+  if (has_endless_loop(study)) {
+    return is_proven ? "The asked outcome is then forbidden on every model."
+                     : "Whether that is all that it needs is unknown, as the search was cut short.";
+  }
+  if (fix.volatiles.empty()) {
+    return is_proven ? "none is needed. The asked outcome is forbidden already."
+                     : "unknown. The search was cut short before it found anything to fix.";
+  }
+  const std::string fields = fmt::format("{}", fmt::join(fix.volatiles, " and "));
+  return is_proven
+             ? "make " + fields +
+                   " volatile. That forbids the asked outcome on every model, and no fewer fields "
+                   "do."
+             : "unknown, as the search was cut short. Making " + fields +
+                   " volatile forbids the asked outcome in the executions that were searched.";
 }
 
 std::string litmus_fix_text(const litmus::Study& study) {
-  const litmus::Fix& fix = *study.fix;
-  if (!fix.possible) {
-    return wrap(
-        fmt::format("{} cannot forbid the asked outcome: a plain interleaving of the threads "
-                    "reaches it. If it is a lost update, use {}.",
-                    study.java ? "volatile" : "fences",
-                    study.java ? "synchronized or an atomic class" : "a LOCK instruction"),
-        "Fix: ");
+  if (!study.fix->fences.empty()) return fence_list_text(study);
+  std::string text;
+  if (has_endless_loop(study)) {
+    text = fmt::format(
+        "make {} volatile. A volatile read cannot be hoisted, so the loop sees the write. ",
+        fmt::join(study.fix->volatiles, " and "));
   }
-  if (!fix.fences.empty()) return fence_list_text(study);
-  if (fix.volatiles.empty())
-    return "Fix: none is needed. The asked outcome is forbidden already.\n";
-  return wrap(printable(fmt::format("make {} volatile. That forbids the asked outcome on every "
-                                    "model, and no fewer fields do.",
-                                    fmt::join(fix.volatiles, " and "))),
-              "Fix: ");
+  return wrap(printable(text + fix_verdict_text(study)), "Fix: ");
 }
 
 }  // namespace

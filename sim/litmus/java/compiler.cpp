@@ -37,14 +37,14 @@ struct LocalUse {
 // but not out of it, and likewise past a volatile access on one side only.
 bool may_pass(const JavaTest& test, const Action& moved, const Action& passed) {
   using enum Action::Kind;
+  if (passed.kind == Jump || passed.kind == Label) return false;
   if (test.is_plain(moved) && test.is_plain(passed)) {
     return moved.field != passed.field || (moved.kind == Read && passed.kind == Read);
   }
   if (test.is_plain(moved)) {
+    if (moved.kind == Read) return !holds_back_plain_reads(test, passed);
     if (passed.kind != Barrier) return passed.kind == Write || passed.kind == Unlock;
-    const bool holds_back_loads =
-        passed.barrier == litmus::Barrier::LoadLoad || passed.barrier == litmus::Barrier::StoreLoad;
-    return holds_back_loads != (moved.kind == Read);
+    return holds_back_plain_reads(test, passed);  // a barrier holds back loads or stores, not both
   }
   if (!test.is_plain(passed)) return false;
   if (moved.kind != Barrier) return moved.kind == Read || moved.kind == Lock;
@@ -74,6 +74,18 @@ std::optional<ActionOrder> swapped(const std::vector<Action>& actions, const Act
 }
 
 }  // namespace
+
+bool holds_back_plain_reads(const JavaTest& test, const Action& action) {
+  switch (action.kind) {
+    case Action::Kind::Read: return !test.is_plain(action);
+    case Action::Kind::Lock:
+    case Action::Kind::Signal:
+    case Action::Kind::Wait: return true;
+    case Action::Kind::Barrier:
+      return action.barrier == Barrier::LoadLoad || action.barrier == Barrier::StoreLoad;
+    default: return false;
+  }
+}
 
 std::vector<Reordering> legal_reorderings(const JavaTest& test, int thread) {
   const std::vector<Action>& actions = test.threads[thread];

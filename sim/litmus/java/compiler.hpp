@@ -17,6 +17,9 @@ struct Reordering {
   std::vector<Swap> swaps;  // the fewest that lead to it
 };
 
+// Whether a later plain read must stay behind this action.
+bool holds_back_plain_reads(const JavaTest& test, const Action& action);
+
 // The written order comes first. Throws if there are too many.
 std::vector<Reordering> legal_reorderings(const JavaTest& test, int thread);
 

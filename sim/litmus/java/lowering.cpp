@@ -91,6 +91,15 @@ Program lower(const JavaTest& test, Model model) {
   return program;
 }
 
+Origins origins_on_sc(const JavaTest& test) {
+  Origins origins;
+  for (const std::vector<Action>& actions : test.threads) {
+    auto& own = origins.emplace_back();
+    for (const Action& action : actions) own.insert(own.end(), action.code.size(), &action);
+  }
+  return origins;
+}
+
 std::vector<LoweredLine> lowered_listing(const JavaTest& test, int thread) {
   std::vector<LoweredLine> lines;
   for (const Action& action : test.threads[thread]) {

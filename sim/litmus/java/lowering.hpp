@@ -25,6 +25,10 @@ std::vector<Instruction> lower_thread(const JavaTest& test, int thread, const Ac
 // Every thread in the order in which it was written.
 Program lower(const JavaTest& test, Model model);
 
+// The action behind each instruction of lower(test, Model::Sc), by thread.
+using Origins = std::vector<std::vector<const Action*>>;
+Origins origins_on_sc(const JavaTest& test);
+
 // One line of a thread's listing.
 struct LoweredLine {
   std::string java;

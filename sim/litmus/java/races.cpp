@@ -19,25 +19,26 @@ constexpr size_t kSetWords = 4;
 class RaceSearch {
  public:
   RaceSearch(const JavaTest& test, const Options& options)
-      : test_(test), program_(lower(test, Model::Sc)), machine_(program_, options) {
-    for (const std::vector<Action>& actions : test.threads) {
-      auto& origins = origins_.emplace_back();
-      for (const Action& action : actions)
-        origins.insert(origins.end(), action.code.size(), &action);
-    }
-  }
+      : test_(test),
+        program_(lower(test, Model::Sc)),
+        machine_(program_, options),
+        origins_(origins_on_sc(test)) {}
 
-  std::vector<Race> run() {
+  Races run() {
+    Races races;
+    races.loop_bound = machine_.options().loop_bound;
     Visited visited(machine_);
     const size_t holders = program_.threads.size() + program_.initial_memory.size();
     std::vector<Node> stack = {{first_state(machine_), std::vector<uint64_t>(holders * kSetWords)}};
     while (!stack.empty()) {
       const Node node = std::move(stack.back());
       stack.pop_back();
-      for (const int thread : threads_to_try(node.state)) {
+      // The reduction is of no use here: it keeps final states, not races.
+      for (const int thread : runnable_threads(machine_, node.state)) {
         Node next = node;
         const Action& action = *origins_[thread][node.state.cores[thread].pc];
         const Effect effect = machine_.apply(next.state, {Move::Kind::Execute, thread});
+        races.reached_loop_bound |= next.state.past_loop_bound;
         if (next.state.past_loop_bound) continue;
         machine_.run_private(next.state, thread);
         if (test_.is_plain(action)) {
@@ -48,10 +49,11 @@ class RaceSearch {
         if (visited.insert(next.state, next.unordered)) stack.push_back(std::move(next));
       }
     }
-    std::vector<Race> races;
-    races.reserve(races_.size());
+    races.states_visited = visited.size();
     for (const auto& [first, second] : races_) {
-      races.push_back({test_.fields[first.action->field].name, describe(first), describe(second)});
+      races.pairs.push_back({test_.fields[first.action->field].name,
+                             describe_access(test_, first.thread, *first.action),
+                             describe_access(test_, second.thread, *second.action)});
     }
     return races;
   }
@@ -73,18 +75,6 @@ class RaceSearch {
 
     auto operator<=>(const Site&) const = default;
   };
-
-  // All that can move. The reduction is of no use here: it keeps final states, not races.
-  std::vector<int> threads_to_try(const State& state) const {
-    std::vector<int> threads;
-    for (int thread = 0; thread < machine_.thread_count(); ++thread) {
-      const Prospect::Status status = machine_.prospect(state, thread).status;
-      if (status == Prospect::Status::Shared || status == Prospect::Status::Private) {
-        threads.push_back(thread);
-      }
-    }
-    return threads;
-  }
 
   void access(Node& node, const Site& site) {
     const size_t number = std::ranges::find(sites_, site) - sites_.begin();
@@ -118,24 +108,25 @@ class RaceSearch {
     }
   }
 
-  RacingAccess describe(const Site& site) const {
-    return {program_.threads[site.thread].name, site.action->text, site.action->position.line,
-            site.action->kind == Action::Kind::Write};
-  }
-
   const JavaTest& test_;
   Program program_;
   Machine machine_;
-  std::vector<std::vector<const Action*>> origins_;  // by thread and instruction
+  Origins origins_;
   std::vector<Site> sites_;
   std::set<std::pair<Site, Site>> races_;
 };
 
 }  // namespace
 
-std::vector<Race> find_races(const JavaTest& test, Options options) {
+RacingAccess describe_access(const JavaTest& test, int thread, const Action& action) {
+  return {test.frame.threads[thread].name, action.text, action.position.line,
+          action.kind == Action::Kind::Write};
+}
+
+Races find_races(const JavaTest& test, Options options) {
   options.model = Model::Sc;
-  return RaceSearch(test, options).run();
+  return search_past_loop_bound(
+      options, [&](const Options& tried) { return RaceSearch(test, tried).run(); });
 }
 
 }  // namespace contend::sim::litmus

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/litmus/java/source.hpp"
-#include "sim/litmus/machine.hpp"
+#include "sim/litmus/loop_bound.hpp"
 
 namespace contend::sim::litmus {
 
@@ -19,7 +19,16 @@ struct Race {
   RacingAccess second;
 };
 
+struct Races : Coverage {
+  std::vector<Race> pairs;
+
+  size_t findings() const { return pairs.size(); }
+  bool proves_none() const { return pairs.empty() && !reached_loop_bound; }
+};
+
+RacingAccess describe_access(const JavaTest& test, int thread, const Action& action);
+
 // As JLS 17.4.5 has it, over every sequentially consistent execution.
-std::vector<Race> find_races(const JavaTest& test, Options options);
+Races find_races(const JavaTest& test, Options options);
 
 }  // namespace contend::sim::litmus

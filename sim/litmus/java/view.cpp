@@ -13,10 +13,15 @@ namespace {
 
 constexpr size_t kMaxCompilations = 100'000;
 
+struct CompiledExploration : Exploration {
+  std::vector<Outcome> as_written;  // the outcomes that need no help from the compiler
+};
+
 // Every program that the compiler may make of a test, the one as written first.
 class Compilations {
  public:
-  Compilations(const JavaTest& test, const Options& options) : test_(test), model_(options.model) {
+  Compilations(const JavaTest& test, const Options& options)
+      : test_(test), model_(options.model), loop_bound_(options.loop_bound) {
     for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
       choices_.push_back(options.compiler_reorders
                              ? legal_reorderings(test, thread)
@@ -60,17 +65,52 @@ class Compilations {
     for (size_t number = 0; number < count_; ++number) by_swaps.emplace_back(swaps(number), number);
     std::ranges::sort(by_swaps);
     for (const auto& [count, number] : by_swaps) {
-      if (reaches_asked_outcome(program(number), options)) return number;
+      if (find_asked_outcome(program(number), options).has_asked_outcome) return number;
     }
     return std::nullopt;
   }
 
+  // Stops at the first that reaches the asked outcome.
+  Exploration find_asked(const Options& options) const {
+    Exploration all;
+    for (size_t number = 0; number < count_; ++number) {
+      Exploration one = find_asked_outcome(program(number), options);
+      if (one.has_asked_outcome) return one;
+      all.merge(one);
+      // Each has the limit to itself within the loop bound. Further tries have to stay cheap.
+      if (options.loop_bound != loop_bound_) check_limit(all, options);
+    }
+    return all;
+  }
+
+  CompiledExploration explore_all(const Options& options) const {
+    CompiledExploration all;
+    for (size_t number = 0; number < count_; ++number) {
+      all.merge(explore(program(number), options));
+      if (number == 0) all.as_written = all.outcomes;
+      check_limit(all, options);
+    }
+    return all;
+  }
+
  private:
+  void check_limit(const Exploration& all, const Options& options) const {
+    if (all.states_visited > options.state_limit) throw state_limit_error(test_.frame, options);
+  }
+
   const JavaTest& test_;
   Model model_;
+  int loop_bound_;
   std::vector<std::vector<Reordering>> choices_;
   size_t count_ = 1;
 };
+
+Cause cause_of_asked(const CompiledExploration& found, const Question& question) {
+  const auto is_asked = [&](const Outcome& outcome) { return question.asks_for(outcome); };
+  if (std::ranges::any_of(found.as_written, is_asked)) return Cause::Hardware;
+  if (found.has_asked_outcome) return Cause::Compiler;
+  return found.reached_loop_bound ? Cause::Unknown : Cause::Never;
+}
 
 }  // namespace
 
@@ -79,29 +119,29 @@ JavaView view_java(const JavaTest& test, const Options& options) {
   for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
     view.listings.push_back(lowered_listing(test, thread));
   }
-  std::map<Outcome, JavaOutcome> outcomes;
+  Options on_model = options;
+  // Without a race, nothing that a compiler may do shows (JLS 17.4.5), so none of it is tried.
+  on_model.compiler_reorders &= !view.races.proves_none();
+  if (on_model.compiler_reorders) view.endless = find_endless_loops(test, options);
+  std::map<Outcome, std::array<Cause, kModels.size()>> causes;
   for (const Model model : kModels) {
-    Options on_model = options;
     on_model.model = model;
-    // Without a race, no legal reordering shows (JLS 17.4.5), so none needs to be tried.
-    on_model.compiler_reorders &= !view.races.empty();
     const Compilations compilations(test, on_model);
-    Exploration all;
-    for (size_t number = 0; number < compilations.size(); ++number) {
-      const Exploration one = explore(compilations.program(number), on_model);
-      for (const Outcome& outcome : one.outcomes) {
-        Cause& cause =
-            outcomes.try_emplace(outcome, JavaOutcome{outcome}).first->second.causes[size_t(model)];
-        if (cause == Cause::Never) cause = number == 0 ? Cause::Hardware : Cause::Compiler;
-        Cause& asked = view.asked[size_t(model)];
-        if (asked == Cause::Never && test.frame.question.asks_for(outcome)) asked = cause;
-      }
-      all.merge(one);
-      if (all.states_visited > options.state_limit) throw state_limit_error(test.frame, on_model);
-    }
-    if (model == options.model) view.exploration = std::move(all);
+    const CompiledExploration found = explore_past_loop_bound(
+        on_model, [&](const Options& tried) { return compilations.explore_all(tried); });
+    const auto column = size_t(model);
+    for (const Outcome& outcome : found.outcomes) causes[outcome][column] = Cause::Compiler;
+    for (const Outcome& outcome : found.as_written) causes[outcome][column] = Cause::Hardware;
+    view.asked[column] = cause_of_asked(found, test.frame.question);
+    view.is_complete[column] = !found.reached_loop_bound;
+    if (model == options.model) view.exploration = static_cast<const Exploration&>(found);
   }
-  for (auto& [outcome, row] : outcomes) view.outcomes.push_back(std::move(row));
+  for (auto& [outcome, row] : causes) {
+    for (size_t column = 0; column < row.size(); ++column) {
+      if (row[column] == Cause::Never && !view.is_complete[column]) row[column] = Cause::Unknown;
+    }
+    view.outcomes.push_back({outcome, row});
+  }
   return view;
 }
 
@@ -127,24 +167,39 @@ std::optional<Explanation> explain(const JavaTest& test, const Options& options)
   return explanation;
 }
 
-std::optional<std::vector<std::string>> fewest_volatiles(const JavaTest& test,
-                                                         const Options& options) {
-  const auto choice = fewest_that_suffice(test.fields.size(), [&](const Choice& tried) {
-    JavaTest changed = test;
-    for (size_t field = 0; field < tried.size(); ++field) {
-      changed.fields[field].is_volatile |= tried[field];
-    }
-    // A Java program has to be right on every machine, so this asks the weakest.
-    Options weakest = options;
-    weakest.model = Model::Weak;
-    return !Compilations(changed, weakest).simplest_that_reaches(weakest);
-  });
-  if (!choice) return std::nullopt;
-  std::vector<std::string> names;
-  for (size_t field = 0; field < choice->size(); ++field) {
-    if ((*choice)[field]) names.push_back(test.fields[field].name);
+Fix fewest_volatiles(JavaTest test, const EndlessLoops& endless, const Options& options) {
+  Choice is_needed(test.fields.size());
+  for (const EndlessLoop& loop : endless.loops) {
+    is_needed[loop.field] = true;
+    test.fields[loop.field].is_volatile = true;
   }
-  return names;
+  // A Java program has to be right on every machine, so this asks the weakest.
+  Options weakest = options;
+  weakest.model = Model::Weak;
+  JavaTest changed = test;
+  const auto search = [&](const Choice& choice) {
+    for (size_t field = 0; field < choice.size(); ++field) {
+      changed.fields[field].is_volatile = test.fields[field].is_volatile || choice[field];
+    }
+    const Compilations compilations(changed, weakest);
+    return explore_past_loop_bound(
+        weakest, [&](const Options& tried) { return compilations.find_asked(tried); });
+  };
+  const auto choice = fewest_that_suffice(
+      test.fields.size(), [&](const Choice& tried) { return !search(tried).has_asked_outcome; });
+  Fix fix;
+  if (choice) fix.possible = search(*choice).proves_absence();
+  // A search for endless loops that was cut short may have missed one that these fields leave.
+  if (fix.possible == true && endless.reached_loop_bound) {
+    const EndlessLoops left = find_endless_loops(changed, options);
+    if (left.reached_loop_bound || !left.loops.empty()) fix.possible.reset();
+  }
+  for (size_t field = 0; field < test.fields.size(); ++field) {
+    if (is_needed[field] || (choice && (*choice)[field])) {
+      fix.volatiles.push_back(test.fields[field].name);
+    }
+  }
+  return fix;
 }
 
 }  // namespace contend::sim::litmus

@@ -3,14 +3,16 @@
 
 #include "sim/litmus/explain.hpp"
 #include "sim/litmus/explore.hpp"
+#include "sim/litmus/fix.hpp"
+#include "sim/litmus/java/hoisting.hpp"
 #include "sim/litmus/java/lowering.hpp"
-#include "sim/litmus/java/races.hpp"
 
 namespace contend::sim::litmus {
 
-enum class Cause : uint8_t { Never, Hardware, Compiler };  // Compiler: only if it reorders
+// Compiler: found only after reordering. Unknown: not found, by a search that was cut short.
+enum class Cause : uint8_t { Never, Hardware, Compiler, Unknown };
 constexpr const char* name_of(Cause cause) {
-  return std::array{"never", "hardware", "compiler"}[size_t(cause)];
+  return std::array{"never", "hardware", "compiler", "unknown"}[size_t(cause)];
 }
 
 struct JavaOutcome {
@@ -20,10 +22,12 @@ struct JavaOutcome {
 
 struct JavaView {
   std::vector<std::vector<LoweredLine>> listings;  // by thread
-  std::vector<Race> races;
+  Races races;
+  EndlessLoops endless;
   std::vector<JavaOutcome> outcomes;
   std::array<Cause, kModels.size()> asked{};  // the least that the asked outcome needs
-  Exploration exploration;                    // on the model of the options
+  std::array<bool, kModels.size()> is_complete{};
+  Exploration exploration;  // on the model of the options
 };
 
 JavaView view_java(const JavaTest& test, const Options& options);
@@ -31,8 +35,7 @@ JavaView view_java(const JavaTest& test, const Options& options);
 // Uses as few steps of the compiler as it can.
 std::optional<Explanation> explain(const JavaTest& test, const Options& options);
 
-// The fewest fields to make volatile so that the asked outcome is forbidden; nothing if none do.
-std::optional<std::vector<std::string>> fewest_volatiles(const JavaTest& test,
-                                                         const Options& options);
+// The fields that endless loops wait for, and the fewest more that forbid the asked outcome.
+Fix fewest_volatiles(JavaTest test, const EndlessLoops& endless, const Options& options);
 
 }  // namespace contend::sim::litmus

@@ -15,8 +15,8 @@ using test::RandomLitmus;
 
 NativeVerdict run_against_tso(const std::string& text, double seconds = 0) {
   const sim::litmus::Study study = sim::litmus::study(text, "t", {});
-  return judge(run_natively(study.program, {}, seconds), study.program.question,
-               study.outcomes_as_written());
+  return judge(run_natively(study.program, study.native_options(), seconds), study.program.question,
+               study.outcomes_as_written(), !study.exploration.reached_loop_bound);
 }
 
 // One instruction of a random size, followed by a look at the flags that x86 defines after it.
@@ -123,11 +123,27 @@ TEST(NativeLitmus, KeepsAComputedAddressInsideTheInstance) {
 
 TEST(NativeLitmus, TellsNotSeenFromForbidden) {
   const sim::litmus::Question question{.quantifier = sim::litmus::Quantifier::Exists};
-  const NativeVerdict verdict = judge({.counts = {{{1}, 5}, {{2}, 3}}}, question, {{0}, {1}});
+  const NativeVerdict verdict = judge({.counts = {{{1}, 5}, {{2}, 3}}}, question, {{0}, {1}}, true);
   EXPECT_THAT(verdict.rows, testing::ElementsAre(testing::FieldsAre(testing::_, true, true, 0),
                                                  testing::FieldsAre(testing::_, true, true, 5),
                                                  testing::FieldsAre(testing::_, false, true, 3)));
   EXPECT_EQ(verdict.forbidden_count, 3U);
+}
+
+TEST(NativeLitmus, ASearchThatWasCutShortForbidsNothing) {
+  const sim::litmus::Question question{.quantifier = sim::litmus::Quantifier::Exists};
+  const NativeVerdict verdict = judge({.counts = {{{2}, 3}}}, question, {}, false);
+  EXPECT_THAT(verdict.rows,
+              testing::ElementsAre(testing::FieldsAre(testing::_, std::nullopt, true, 3)));
+  EXPECT_EQ(verdict.forbidden_count, 0U);
+  EXPECT_EQ(verdict.unknown_count, 3U);
+  EXPECT_EQ(verdict.asked_is_allowed, std::nullopt);
+}
+
+TEST(NativeLitmus, RunsAsManyTurnsAsTheSearchDid) {
+  const NativeVerdict verdict = run_against_tso(RandomLitmus::text(
+      "", {{"again: incl %eax", "cmpl $30,%eax", "jl again"}}, "exists 0:rax=30"));
+  EXPECT_EQ(verdict.asked_count, verdict.run.executions);
 }
 
 TEST(LitmusTuner, SpendsMostOfItsTimeOnTheBestSetting) {

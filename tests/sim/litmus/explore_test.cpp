@@ -86,8 +86,10 @@ TEST(Explore, ASpinLockNeedsNoBound) {
 TEST(Explore, ACountingLoopStopsAtTheBound) {
   const std::string text =
       RandomLitmus::text("", {{"again: incl %eax", "cmpl $4,%eax", "jl again"}}, "forall 0:rax=4");
-  EXPECT_THAT(states_of(text, {.loop_bound = 3}), ElementsAre("0:rax=4;"));
-  const Exploration cut = study(text, "t", {{.loop_bound = 2}}).exploration;
+  EXPECT_THAT(states_of(text, {.loop_bound = 3, .raises_loop_bound = false}),
+              ElementsAre("0:rax=4;"));
+  const Exploration cut =
+      study(text, "t", {{.loop_bound = 2, .raises_loop_bound = false}}).exploration;
   EXPECT_TRUE(cut.reached_loop_bound);
   EXPECT_THAT(cut.outcomes, IsEmpty());
 }
@@ -121,7 +123,7 @@ TEST(Explain, FindsACounterexampleToForall) {
 
 std::vector<std::string> fences_for(const std::string& name, Model model) {
   const Study result = study_builtin(name, {{model}, false, true});
-  if (!result.fix->possible) return {"impossible"};
+  if (result.fix->possible != true) return {"impossible"};
   std::vector<std::string> fences;
   for (const FenceSite& site : result.fix->fences) {
     fences.push_back(fmt::format("P{} {} {}", site.thread, fence_name(site.fence), site.before));
@@ -135,7 +137,8 @@ TEST(Fix, ChoosesTheFewestAndWeakestFences) {
   EXPECT_THAT(fences_for("MP", Model::Weak), ElementsAre("P0 sfence 1", "P1 lfence 1"));
   EXPECT_THAT(fences_for("MP+sfence", Model::Weak), ElementsAre("P1 lfence 1"));
   EXPECT_THAT(fences_for("IRIW", Model::Weak), ElementsAre("P2 lfence 1", "P3 lfence 1"));
-  EXPECT_FALSE(study(both_threads({"incl (x)"}, "exists x=1"), "t", {.fix = true}).fix->possible);
+  EXPECT_EQ(study(both_threads({"incl (x)"}, "exists x=1"), "t", {.fix = true}).fix->possible,
+            false);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace {
 
 std::vector<std::string> racing_fields(const std::string& body) {
   std::vector<std::string> fields;
-  for (const Race& race : find_races(parse_java("Java t\n" + body, "t"), {}))
+  for (const Race& race : find_races(parse_java("Java t\n" + body, "t"), {}).pairs)
     fields.push_back(race.field);
   return fields;
 }
@@ -26,14 +26,14 @@ TEST(Java, AHalfBuiltObjectNeedsTheCompilerOrWeak) {
   EXPECT_THAT(plain.fix->volatiles, ElementsAre("instance"));
   const Study fixed = study_builtin("DCL+volatile");
   EXPECT_THAT(fixed.java->asked, testing::Each(Cause::Never));
-  EXPECT_THAT(fixed.java->races, IsEmpty());
+  EXPECT_THAT(fixed.java->races.pairs, IsEmpty());
 }
 
 TEST(Java, VolatileDoesNotSaveAnIncrement) {
   const Study result = study_builtin("lost-update", {.fix = true});
   EXPECT_EQ(observation_of(result), "Sometimes");
-  EXPECT_THAT(result.java->races, IsEmpty());
-  EXPECT_FALSE(result.fix->possible);
+  EXPECT_THAT(result.java->races.pairs, IsEmpty());
+  EXPECT_EQ(result.fix->possible, false);
 }
 
 TEST(Java, OnlyStoreLoadCostsAnInstructionOnX86) {
@@ -163,7 +163,7 @@ TEST(Java, AProgramWithoutARaceIsSequentiallyConsistent) {
     test::RandomLitmus random(seed);
     const std::string text = random_java_threads(random);
     JavaTest java = parse_java(text, "t");
-    if (!find_races(java, {}).empty()) continue;
+    if (!find_races(java, {}).proves_none()) continue;
     ++race_free;
     Proposition& is_sequential = java.frame.question.condition = {Proposition::Kind::Or};
     for (const Outcome& outcome : explore(lower(java, Model::Sc), {Model::Sc}).outcomes) {

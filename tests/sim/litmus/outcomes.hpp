@@ -37,8 +37,6 @@ inline Study study_builtin(const std::string& name, const Request& request = {})
   return study(find_builtin_test(name)->text, name, request);
 }
 
-inline std::string observation_of(const Study& result) {
-  return Answer(result.program.question, result.exploration.outcomes).observation();
-}
+inline std::string observation_of(const Study& result) { return result.answer().observation(); }
 
 }  // namespace contend::sim::litmus

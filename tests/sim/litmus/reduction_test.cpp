@@ -45,6 +45,32 @@ TEST(Reduction, FindsWhatAPlainSearchFinds) {
   EXPECT_LT(reduced_states * 5, plain_states);
 }
 
+// With no bound the machine drops repeated stores and invalidations. No outcome may go with them.
+TEST(Reduction, LosesNothingWithoutALoopBound) {
+  for (unsigned seed = 0; seed < test::property_runs(300); ++seed) {
+    test::RandomLitmus random(seed);
+    std::vector<std::vector<std::string>> threads(2);
+    for (int step = 0; step < 10; ++step) {
+      const std::string load =
+          random.one_of({"movl (x),", "movl (y),"}) + random.one_of({"%eax", "%ebx", "%ecx"});
+      const std::string store =
+          random.one_of({"movl $1,", "movl $1,", "movl $0,", "movntil %esi,"}) +
+          random.one_of({"(x)", "(x)", "(y)"});
+      const std::string other = random.one_of({"sfence", "lfence", "incl %edx", "lock incl (y)"});
+      threads[step % 2].push_back(random.one_of({load, load, store, store, store, other}));
+    }
+    const std::string text = test::RandomLitmus::text(
+        "0:rsi=1; 1:rsi=1", threads, "locations [0:rax; 0:rbx; 0:rcx; 1:rax; 1:rbx; 1:rcx; x]");
+    const Program program = parse_herd(text, "t");
+    for (const Model model : kModels) {
+      ASSERT_EQ(explore(program, {model, kNoLoopBound}).outcomes,
+                explore(program, plainly({model})).outcomes)
+          << name_of(model) << "\n"
+          << text;
+    }
+  }
+}
+
 TEST(Reduction, KeepsAShortestExecution) {
   for (unsigned seed = 0; seed < test::property_runs(100); ++seed) {
     test::RandomLitmus random(seed);
@@ -69,16 +95,17 @@ TEST(Fix, ForbidsEveryOutcomeThatScLacks) {
   for (unsigned seed = 0; seed < test::property_runs(300); ++seed) {
     const std::string text = test::RandomLitmus(seed).racing_threads(8);
     Program program = parse_herd(text, "t");
-    const Options weak{.model = Model::Weak, .loop_bound = 1};
+    const Options weak{.model = Model::Weak, .loop_bound = 1, .raises_loop_bound = false};
     std::vector<Outcome> relaxed;
     std::ranges::set_difference(explore(program, weak).outcomes,
                                 explore(program, {.model = Model::Sc, .loop_bound = 1}).outcomes,
                                 std::back_inserter(relaxed));
     if (relaxed.empty()) continue;
     ask_for(program, relaxed[0]);
-    const auto fences = fewest_fences(program, weak);
-    ASSERT_TRUE(fences) << text;
-    ASSERT_FALSE(reaches_asked_outcome(with_fences(program, *fences), weak)) << text;
+    const Fix fix = fewest_fences(program, weak);
+    ASSERT_NE(fix.possible, false) << text;
+    ASSERT_FALSE(find_asked_outcome(with_fences(program, fix.fences), weak).has_asked_outcome)
+        << text;
     ++fixed;
   }
   EXPECT_GT(fixed, 10);

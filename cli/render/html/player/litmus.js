@@ -33,11 +33,13 @@ function threadUnit(model, thread, index, now, before, step) {
 }
 
 /** @return {Film} */
-function litmusFilm({model, condition, explanation}) {
+function litmusFilm({model, condition, explanation, cut_short, endless}) {
   if (explanation === null) {
     return {
       setting: MODEL_NAMES[model],
-      opening:
+      opening: cut_short ?
+          `The search was cut short, so it is unknown whether an execution on ${model} reaches ` +
+              `the outcome that the test asks about: ${condition}` :
           `No execution on ${model} reaches the outcome that the test asks about: ${condition}`,
       steps: [],
       draw: () => null,
@@ -47,7 +49,8 @@ function litmusFilm({model, condition, explanation}) {
   const snapshots = [explanation.start, ...steps];
   return {
     setting: MODEL_NAMES[model],
-    opening: `A shortest execution that ends in ${outcome}` +
+    opening: (endless ? `An execution in which ${outcome}.` :
+                        `A shortest execution that ends in ${outcome}`) +
         (model === 'weak' ? ' A queue shows the stale values that its core may still read.' : ''),
     steps: steps.map(step => ({
                        actor: threads[step.thread].name,

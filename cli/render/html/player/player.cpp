@@ -25,6 +25,7 @@ PlayerScenario litmus_scenario(const Json& test) {
   return {test.at("name").get<std::string>() + " on " + test.at("model").get<std::string>(),
           {{"model", test.at("model")},
            {"condition", test.at("condition")},
+           {"cut_short", test.at("reached_loop_bound")},
            {"explanation", test.at("explanation")}},
           test.at("condition")};
 }
@@ -101,7 +102,15 @@ void spell_out_large_integers(Json& json) {
 
 std::vector<PlayerScenario> litmus_scenarios(const Json& tests) {
   std::vector<PlayerScenario> scenarios;
-  for (const Json& test : tests) scenarios.push_back(litmus_scenario(test));
+  for (const Json& test : tests) {
+    for (const Json& loop : test.value(Json::json_pointer("/java/endless_loops"), Json())) {
+      scenarios.push_back(
+          {test.at("name").get<std::string>() + ": endless loop",
+           {{"model", "sc"}, {"endless", true}, {"explanation", loop.at("explanation")}},
+           "The compiler may hoist the read of " + loop.at("field").get<std::string>()});
+    }
+    scenarios.push_back(litmus_scenario(test));
+  }
   return scenarios;
 }
 
