@@ -8,7 +8,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "sim/hotspot/java_tokens.hpp"
+#include "sim/scanner.hpp"
 
 namespace contend::sim::hotspot {
 namespace {
@@ -32,36 +32,66 @@ struct Modifiers {
 
 class DeclarationReader {
  public:
-  DeclarationReader(std::string_view source, const std::string& origin) : tokens_(source, origin) {}
+  DeclarationReader(std::string_view source, const std::string& origin)
+      : scanner_(source, origin, Language::Java) {
+    // That a file is not text, or leaves a comment open, explains any error that comes before.
+    for (Scanner ahead = scanner_; !ahead.peek().is_end();) ahead.next();
+  }
 
   std::vector<JavaClass> read() {
     JavaClass loose;
-    while (!tokens_.at_end()) read_member(loose, 0);
+    while (!scanner_.peek().is_end()) read_member(loose, 0);
     loose.name = "Example";
     if (!loose.fields.empty()) finish(std::move(loose));
     return std::move(classes_);
   }
 
  private:
+  std::string_view peek() const { return scanner_.peek().text; }
+  Error error(const std::string& cause) const {
+    return scanner_.error(scanner_.peek().position, cause);
+  }
+
+  std::string_view take() {
+    if (scanner_.peek().is_end()) throw error("the text ends in the middle of a declaration");
+    return scanner_.next().text;
+  }
+
+  // From an opening bracket to just past its partner. Returns what was there, without spaces.
+  std::string take_bracketed() {
+    constexpr std::string_view kBrackets = "(){}[]<>";
+    const Token open = scanner_.next();
+    const std::string_view close = kBrackets.substr(kBrackets.find(open.text) + 1, 1);
+    std::string text(open.text);
+    for (int depth = 1; depth > 0;) {
+      if (scanner_.peek().is_end())
+        throw scanner_.error(open.position, fmt::format("'{}' is never closed", open.text));
+      const std::string_view token = take();
+      depth += int(token == open.text) - int(token == close);
+      text += token == "extends" || token == "super" ? fmt::format(" {} ", token) : token;
+    }
+    return text;
+  }
+
   std::string read_type(std::string_view what) {
     std::string type;
     do {
       if (!type.empty()) type += '.';
-      type += tokens_.take_word(what);
-      if (tokens_.peek() == "<") type += tokens_.take_bracketed();
-    } while (tokens_.peek(1) != "." && tokens_.accept("."));
+      type += scanner_.expect_word(what).text;
+      if (peek() == "<") type += take_bracketed();
+    } while (scanner_.peek_second().text != "." && scanner_.accept("."));
     return type + read_dimensions();
   }
 
   std::string read_dimensions() {
     std::string dimensions;
-    while (tokens_.peek() == "[" && tokens_.peek(1) == "]") dimensions += tokens_.take_bracketed();
+    while (peek() == "[" && scanner_.peek_second().text == "]") dimensions += take_bracketed();
     return dimensions;
   }
 
   void read_annotation(Modifiers& modifiers) {
     const bool contended = simple_name(read_type("an annotation's name")) == "Contended";
-    const std::string arguments = tokens_.peek() == "(" ? tokens_.take_bracketed() : "";
+    const std::string arguments = peek() == "(" ? take_bracketed() : "";
     if (!contended) return;
     const size_t quote = arguments.find('"');
     if (quote != arguments.npos) {
@@ -76,16 +106,16 @@ class DeclarationReader {
         "public", "protected", "private",      "final",  "transient", "abstract",
         "native", "strictfp",  "synchronized", "sealed", "default"};
     for (Modifiers modifiers;;) {
-      if (tokens_.accept("@")) {
-        if (tokens_.peek() != "interface") read_annotation(modifiers);
-      } else if (tokens_.accept("static")) {
+      if (scanner_.accept("@")) {
+        if (peek() != "interface") read_annotation(modifiers);
+      } else if (scanner_.accept("static")) {
         modifiers.is_static = true;
-      } else if (tokens_.accept("volatile")) {
+      } else if (scanner_.accept("volatile")) {
         modifiers.is_volatile = true;
-      } else if (tokens_.peek(1) == "-" && tokens_.accept("non")) {
-        tokens_.expect("-");
-      } else if (kIgnored.contains(tokens_.peek())) {
-        tokens_.take();
+      } else if (scanner_.peek_second().text == "-" && scanner_.accept("non")) {
+        scanner_.expect("-");
+      } else if (kIgnored.contains(peek())) {
+        take();
       } else {
         return modifiers;
       }
@@ -94,93 +124,95 @@ class DeclarationReader {
 
   // To the end of a body, or to a semicolon where there is none.
   void skip_declaration() {
-    while (tokens_.peek() != "{") {
-      if (tokens_.accept(";")) return;
-      if (tokens_.peek() == "(") {
-        tokens_.take_bracketed();
+    while (peek() != "{") {
+      if (scanner_.accept(";")) return;
+      if (peek() == "(") {
+        take_bracketed();
       } else {
-        tokens_.take();
+        take();
       }
     }
-    tokens_.take_bracketed();
+    take_bracketed();
   }
 
   // Types are read as such, so that the commas between their arguments do not end the initialiser.
   void skip_initialiser() {
-    while (!tokens_.at_end() && tokens_.peek() != "," && tokens_.peek() != ";") {
-      const std::string_view next = tokens_.peek();
+    while (!scanner_.peek().is_end() && peek() != "," && peek() != ";") {
+      const std::string_view next = peek();
       if (next == "(" || next == "{" || next == "[") {
-        tokens_.take_bracketed();
+        take_bracketed();
         continue;
       }
-      tokens_.take();
-      if (next == "." && tokens_.peek() == "<") tokens_.take_bracketed();
+      take();
+      if (next == "." && peek() == "<") take_bracketed();
       if (next == "new" || next == "instanceof") skip_type_arguments();
     }
   }
 
   void skip_type_arguments() {
-    size_t ahead = 1;
-    while (tokens_.peek(ahead) == ".") ahead += 2;
-    if (tokens_.peek(ahead) == "<") read_type("a type");
+    Scanner ahead = scanner_;
+    do {
+      ahead.next();
+    } while (ahead.accept("."));
+    if (ahead.accept("<")) read_type("a type");
   }
 
   void read_member(JavaClass& owner, int depth) {
-    if (tokens_.accept(";")) return;
+    if (scanner_.accept(";")) return;
     const Modifiers modifiers = read_modifiers();
-    const std::string_view first = tokens_.peek();
+    const std::string_view first = peek();
     if (first == "class" || first == "record") return read_class(owner, modifiers, depth + 1);
     if (first == "package" || first == "import" || first == "interface" || first == "enum" ||
         first == "{" || first == "<") {
       return skip_declaration();
     }
     const std::string type = read_type("a field's type");
-    const bool is_constructor = tokens_.peek() == "(" || tokens_.peek() == "{";
-    if (is_constructor || tokens_.peek(1) == "(") return skip_declaration();
+    const bool is_constructor = peek() == "(" || peek() == "{";
+    if (is_constructor || scanner_.peek_second().text == "(") return skip_declaration();
     do {
       read_field(owner, type, modifiers);
-      if (tokens_.accept("=")) skip_initialiser();
-    } while (tokens_.accept(","));
-    if (!tokens_.at_end() && tokens_.peek() != "}") tokens_.expect(";");
+      if (scanner_.accept("=")) skip_initialiser();
+    } while (scanner_.accept(","));
+    if (!scanner_.peek().is_end() && peek() != "}") scanner_.expect(";");
   }
 
   void read_field(JavaClass& owner, const std::string& type, const Modifiers& modifiers) {
-    if (primitive_bytes(tokens_.peek())) throw tokens_.expected("a field's name, or ';',");
-    if (is_misspelt_primitive(type)) throw tokens_.error(type + " is not a Java type");
-    const std::string name(tokens_.take_word("a field's name"));
+    if (primitive_bytes(peek())) throw scanner_.expected("a field's name, or ';',");
+    if (is_misspelt_primitive(type)) throw error(type + " is not a Java type");
+    const std::string name(scanner_.expect_word("a field's name").text);
     JavaField field{type + read_dimensions(), name, modifiers.is_volatile,
                     modifiers.contended_group};
     if (!modifiers.is_static) owner.fields.push_back(std::move(field));
   }
 
   void read_record_components(JavaClass& record) {
-    tokens_.expect("(");
-    while (!tokens_.accept(")")) {
+    scanner_.expect("(");
+    while (!scanner_.accept(")")) {
       const Modifiers modifiers = read_modifiers();
       std::string type = read_type("a component's type");
-      if (tokens_.peek() == ".") type += "[]";
-      while (tokens_.accept(".")) {
+      if (peek() == ".") type += "[]";
+      while (scanner_.accept(".")) {
       }
       read_field(record, type, modifiers);
-      tokens_.accept(",");
+      scanner_.accept(",");
     }
   }
 
   void read_class(const JavaClass& outer, const Modifiers& modifiers, int depth) {
-    if (depth > kDeepestClass) throw tokens_.error("classes are nested too deeply");
-    const bool is_record = tokens_.take() == "record";
+    if (depth > kDeepestClass) throw error("classes are nested too deeply");
+    const bool is_record = take() == "record";
     JavaClass declared{.name = outer.name.empty() ? "" : outer.name + ".",
                        .contended = modifiers.contended_group.has_value()};
-    declared.name += tokens_.take_word("a class's name");
-    if (tokens_.peek() == "<") tokens_.take_bracketed();
+    declared.name += scanner_.expect_word("a class's name").text;
+    if (peek() == "<") take_bracketed();
     if (is_record) read_record_components(declared);
-    if (tokens_.accept("extends")) {
+    if (scanner_.accept("extends")) {
       const std::string parent = read_type("a class's name");
       declared.parent = parent.substr(0, parent.find('<'));
       if (simple_name(declared.parent) == "Object") declared.parent.clear();
     }
-    while (!tokens_.accept("{")) tokens_.take();
-    while (!tokens_.accept("}")) read_member(declared, depth);
+    while (!scanner_.accept("{")) take();
+    while (!scanner_.accept("}")) read_member(declared, depth);
     if (!outer.name.empty() && !modifiers.is_static && !is_record) {
       declared.fields.push_back({outer.name, "this$0"});
     }
@@ -189,17 +221,17 @@ class DeclarationReader {
 
   void finish(JavaClass declared) {
     if (declared.fields.size() > kMostFields) {
-      throw tokens_.error(fmt::format("{} has more than {} fields", declared.name, kMostFields));
+      throw error(fmt::format("{} has more than {} fields", declared.name, kMostFields));
     }
     std::set<std::string_view> names;
     for (const JavaField& field : declared.fields) {
       if (names.insert(field.name).second) continue;
-      throw tokens_.error(fmt::format("{} has two fields named {}", declared.name, field.name));
+      throw error(fmt::format("{} has two fields named {}", declared.name, field.name));
     }
     classes_.push_back(std::move(declared));
   }
 
-  JavaTokens tokens_;
+  Scanner scanner_;
   std::vector<JavaClass> classes_;
 };
 

@@ -4,12 +4,9 @@
 #include <cstdint>
 #include <string>
 
-namespace contend::sim::litmus {
+#include "sim/position.hpp"
 
-struct Position {
-  int line = 1;
-  int column = 1;
-};
+namespace contend::sim::litmus {
 
 enum class Opcode : uint8_t {
   Nop,

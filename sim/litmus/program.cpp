@@ -74,9 +74,4 @@ std::string Program::format_outcome(const Outcome& outcome) const {
   return text;
 }
 
-Error error_at(const std::string& file, Position position, const std::string& cause,
-               std::string remedy) {
-  return {fmt::format("{}:{}:{}", file, position.line, position.column), cause, std::move(remedy)};
-}
-
 }  // namespace contend::sim::litmus

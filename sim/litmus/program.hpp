@@ -77,8 +77,4 @@ struct Program {
   std::string format_outcome(const Outcome& outcome) const;
 };
 
-// Reads as "FILE:LINE:COLUMN: cause".
-Error error_at(const std::string& file, Position position, const std::string& cause,
-               std::string remedy = {});
-
 }  // namespace contend::sim::litmus

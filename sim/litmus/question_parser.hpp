@@ -1,8 +1,9 @@
 // Reads the end of a test: `locations`, `filter` and the final condition. Both notations use it.
 #pragma once
 
+#include "sim/litmus/program.hpp"
 #include "sim/litmus/question.hpp"
-#include "sim/litmus/scanner.hpp"
+#include "sim/scanner.hpp"
 
 namespace contend::sim::litmus {
 

@@ -2,7 +2,7 @@
 
 #include "sim/litmus/herd/parser.hpp"
 #include "sim/litmus/java/parser.hpp"
-#include "sim/litmus/scanner.hpp"
+#include "sim/scanner.hpp"
 
 namespace contend::sim::litmus {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/litmus/scanner.hpp"
+#include "sim/scanner.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 
-namespace contend::sim::litmus {
+namespace contend::sim {
 namespace {
 
 constexpr int kMaxNesting = 200;
@@ -18,10 +18,6 @@ constexpr std::array<std::string_view, 14> kPairedSymbols = {
 
 bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-// Bytes above ASCII count as letters, so that a name may be in any script.
-bool is_word_letter(char letter) {
-  return uint8_t(letter) >= 0x80 || std::isalnum(uint8_t(letter)) != 0 || letter == '_';
-}
 
 }  // namespace
 
@@ -34,13 +30,15 @@ std::string Token::quoted() const {
   return is_end() ? "the end of the file" : fmt::format("`{}`", text.substr(0, 40));
 }
 
-Scanner::Scanner(std::string_view text, std::string_view file) : rest_(text), file_(file) {
+Scanner::Scanner(std::string_view text, std::string_view file, Language language)
+    : rest_(text), file_(file), language_(language) {
   scan();
 }
 
 void Scanner::advance(size_t count) {
   for (size_t i = 0; i < count; ++i) {
-    const bool ends_line = rest_[i] == '\n' || (rest_[i] == '\r' && rest_.substr(i + 1, 1) != "\n");
+    const bool ends_line =
+        rest_[i] == '\n' || (!is_java() && rest_[i] == '\r' && rest_.substr(i + 1, 1) != "\n");
     if (ends_line) position_ = {position_.line + 1, 0};
     if ((rest_[i] & 0xC0) != 0x80) ++position_.column;
   }
@@ -52,6 +50,7 @@ void Scanner::skip_enclosed(std::string_view open, std::string_view close, bool 
   advance(open.size());
   for (int depth = 1; depth > 0;) {
     if (rest_.empty()) {
+      if (is_java()) throw error(start, "a comment is never closed");
       throw error(start, fmt::format("this `{}` is never closed", open),
                   fmt::format("Add the `{}`.", close));
     }
@@ -68,13 +67,13 @@ void Scanner::skip_blanks_and_comments() {
       advance(1);
     } else if (rest_.starts_with(kNoBreakSpace)) {
       advance(kNoBreakSpace.size());
-    } else if (rest_.starts_with("(*")) {
+    } else if (!is_java() && rest_.starts_with("(*")) {
       skip_enclosed("(*", "*)", true);
     } else if (rest_.starts_with("/*")) {
       skip_enclosed("/*", "*/", false);
-    } else if (rest_.starts_with("<<")) {
+    } else if (!is_java() && rest_.starts_with("<<")) {
       skip_enclosed("<<", ">>", false);
-    } else if (rest_[0] == '"') {
+    } else if (!is_java() && rest_[0] == '"') {
       skip_enclosed("\"", "\"", false);
     } else if (rest_.starts_with("//")) {
       advance(std::min(rest_.find_first_of("\r\n"), rest_.size()));
@@ -84,7 +83,24 @@ void Scanner::skip_blanks_and_comments() {
   }
 }
 
+size_t Scanner::symbol_length() const {
+  if (!is_java()) return std::ranges::count(kPairedSymbols, rest_.substr(0, 2)) > 0 ? 2 : 1;
+  if (rest_[0] == '\0')
+    throw error(position_, "this is not UTF-8 text (is it UTF-16, or compiled?)");
+  if (rest_[0] != '"' && rest_[0] != '\'') return 1;
+  const std::string_view quote = rest_.substr(0, rest_.starts_with(R"(""")") ? 3 : 1);
+  for (size_t i = quote.size(); i < rest_.size(); i += rest_[i] == '\\' ? 2 : 1) {
+    if (rest_.substr(i).starts_with(quote)) return i + quote.size();
+  }
+  throw error(position_, "a quotation is never closed");
+}
+
 void Scanner::scan() {
+  // Bytes above ASCII count as letters, so that a name may be in any script.
+  const auto is_word_letter = [&](uint8_t letter) {
+    return letter >= 0x80 || std::isalnum(letter) != 0 || letter == '_' ||
+           (letter == '$' && is_java());
+  };
   skip_blanks_and_comments();
   size_t length = 0;
   Token::Kind kind = Token::Kind::End;
@@ -94,7 +110,7 @@ void Scanner::scan() {
     length = std::min(length, rest_.substr(0, length).find(kNoBreakSpace));
   } else if (!rest_.empty()) {
     kind = Token::Kind::Symbol;
-    length = std::ranges::count(kPairedSymbols, rest_.substr(0, 2)) > 0 ? 2 : 1;
+    length = symbol_length();
   }
   token_ = {kind, rest_.substr(0, length), position_};
   advance(length);
@@ -114,13 +130,13 @@ Token Scanner::peek_second() const {
 }
 
 bool Scanner::accept(std::string_view wanted) {
-  if (!token_.is(wanted)) return false;
+  if (is_java() ? token_.text != wanted : !token_.is(wanted)) return false;
   next();
   return true;
 }
 
 void Scanner::expect(std::string_view wanted) {
-  if (!accept(wanted)) throw expected(fmt::format("`{}`", wanted));
+  if (!accept(wanted)) throw expected(fmt::format("{0}{1}{0}", is_java() ? '\'' : '`', wanted));
 }
 
 Token Scanner::expect_word(std::string_view what) {
@@ -167,12 +183,17 @@ std::string Scanner::text_since(const Token& first) const {
 }
 
 Error Scanner::error(Position position, const std::string& cause, std::string remedy) const {
-  return error_at(std::string(file_), position, cause, std::move(remedy));
+  if (!is_java()) return error_at(std::string(file_), position, cause, std::move(remedy));
+  return Error::usage(fmt::format("cannot read {}, line {}", file_, position.line), cause,
+                      "Give Java declarations, each in quotes: 'volatile long head' 'int size'.");
 }
 
 Error Scanner::expected(std::string_view what, std::string remedy) const {
-  return error(token_.position, fmt::format("expected {}, found {}", what, token_.quoted()),
-               std::move(remedy));
+  const std::string found = !is_java() ? ", found " + token_.quoted()
+                            : token_.is_end()
+                                ? " at the end"
+                                : fmt::format(" before '{}'", token_.text.substr(0, 40));
+  return error(token_.position, fmt::format("expected {}{}", what, found), std::move(remedy));
 }
 
 Scanner::Nesting::Nesting(Scanner& scanner) : scanner_(scanner) {
@@ -182,4 +203,4 @@ Scanner::Nesting::Nesting(Scanner& scanner) : scanner_(scanner) {
   }
 }
 
-}  // namespace contend::sim::litmus
+}  // namespace contend::sim

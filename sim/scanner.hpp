@@ -1,12 +1,13 @@
-// Splits a litmus file into tokens that know their line and column.
+// Splits a litmus test or Java source into tokens that know their line and column.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "sim/litmus/program.hpp"
+#include "sim/position.hpp"
 
-namespace contend::sim::litmus {
+namespace contend::sim {
 
 struct Token {
   enum class Kind { End, Word, Number, Symbol };
@@ -22,12 +23,16 @@ struct Token {
   std::string quoted() const;  // for messages
 };
 
-// Skips (* *), /* */ and // comments, quoted descriptions and herd7's << >> blocks. A copy is a
-// bookmark to come back to.
+enum class Language : uint8_t {
+  Litmus,  // either notation. Also skips (* *), quoted descriptions and herd7's << >> blocks.
+  Java,    // letter case matters, and a symbol is one mark or a whole quotation
+};
+
+// Skips /* */ and // comments. A copy is a bookmark to come back to.
 class Scanner {
  public:
   // Both views must outlive the scanner.
-  Scanner(std::string_view text, std::string_view file);
+  Scanner(std::string_view text, std::string_view file, Language language = Language::Litmus);
 
   const Token& peek() const { return token_; }
   Token peek_second() const;
@@ -59,6 +64,8 @@ class Scanner {
   };
 
  private:
+  bool is_java() const { return language_ == Language::Java; }
+  size_t symbol_length() const;
   void scan();
   void skip_blanks_and_comments();
   void skip_enclosed(std::string_view open, std::string_view close, bool nests);
@@ -67,10 +74,11 @@ class Scanner {
 
   std::string_view rest_;
   std::string_view file_;
+  Language language_;
   Position position_;
   Token token_;
   const char* taken_end_ = nullptr;
   int depth_ = 0;
 };
 
-}  // namespace contend::sim::litmus
+}  // namespace contend::sim
