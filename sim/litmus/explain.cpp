@@ -9,9 +9,9 @@
 namespace contend::sim::litmus {
 namespace {
 
-class Narrator {
+class StepDescriber {
  public:
-  explicit Narrator(const Machine& machine) : machine_(machine), program_(machine.program()) {}
+  explicit StepDescriber(const Machine& machine) : machine_(machine), program_(machine.program()) {}
 
   MachineView view(const State& state) const {
     MachineView view;
@@ -175,14 +175,14 @@ Listing listing_of(const Thread& thread) {
 }
 
 Explanation explain_moves(const Machine& machine, const std::vector<Move>& moves) {
-  const Narrator narrator(machine);
+  const StepDescriber describer(machine);
   State state = machine.initial_state();
-  Explanation explanation{.start = narrator.view(state)};
+  Explanation explanation{.start = describer.view(state)};
   for (const Thread& thread : machine.program().threads) {
     explanation.code.push_back(listing_of(thread));
   }
   for (const Move& move : moves) {
-    Step step = narrator.take(state, move);
+    Step step = describer.take(state, move);
     if (!step.action.empty()) explanation.steps.push_back(std::move(step));
   }
   return explanation;

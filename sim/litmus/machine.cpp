@@ -99,8 +99,8 @@ bool Machine::writes_at_once(const Instruction& instruction) const {
   return instruction.locked || (options_.model == Model::Sc && !instruction.reads_memory());
 }
 
-Prospect Machine::prospect(const State& state, int thread) const {
-  using enum Prospect::Status;
+NextInstruction Machine::next_instruction(const State& state, int thread) const {
+  using enum NextInstruction::Status;
   const Core& core = state.cores[thread];
   const std::vector<Instruction>& code = program_.threads[thread].code;
   if (core.pc == std::ssize(code)) return {Finished};
@@ -108,7 +108,7 @@ Prospect Machine::prospect(const State& state, int thread) const {
   if (!core.buffer.empty() && (options_.model == Model::Sc || stalls_until_drained(instruction))) {
     return {Draining};
   }
-  Prospect next{Private};
+  NextInstruction next{Private};
   // A loop that may never end must come back to the search, which notices repeated states.
   const bool may_spin = instruction.opcode == Opcode::Jump && instruction.target <= core.pc;
   if (may_spin) next.status = Shared;
@@ -159,7 +159,7 @@ Effect Machine::apply(State& state, Move move) const {
 
 int Machine::run_private(State& state, int thread) const {
   int steps = 0;
-  for (; prospect(state, thread).status == Prospect::Status::Private; ++steps) {
+  for (; next_instruction(state, thread).status == NextInstruction::Status::Private; ++steps) {
     execute(state, thread, 0);
   }
   return steps;

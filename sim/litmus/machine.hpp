@@ -77,7 +77,7 @@ struct Move {
 };
 
 // What a thread's next instruction would do.
-struct Prospect {
+struct NextInstruction {
   enum class Status : uint8_t {
     Finished,
     Private,  // no other core can see it or change it
@@ -114,7 +114,7 @@ class Machine {
   int thread_count() const { return int(ahead_.size()); }
 
   State initial_state() const;
-  Prospect prospect(const State& state, int thread) const;
+  NextInstruction next_instruction(const State& state, int thread) const;
   bool may_drain(const Core& core, int index) const;
   bool drains_in_order() const { return drains_in_order_; }
   Effect apply(State& state, Move move) const;

@@ -6,31 +6,32 @@
 namespace contend::sim::litmus {
 namespace {
 
-// A thread is two actors, its instructions (bit 2t) and its buffer (bit 2t + 1).
-using ActorSet = uint32_t;
+// A thread has two sources of moves: its instructions (bit 2t) and its store buffer
+// (bit 2t + 1).
+using MoveSources = uint32_t;
 static_assert(2 * kMaxThreads <= 32);
-constexpr ActorSet executor_of(int thread) { return ActorSet{1} << (2 * thread); }
-constexpr ActorSet drainer_of(int thread) { return ActorSet{2} << (2 * thread); }
+constexpr MoveSources executor_of(int thread) { return MoveSources{1} << (2 * thread); }
+constexpr MoveSources drainer_of(int thread) { return MoveSources{2} << (2 * thread); }
 
-class Actors {
+class PersistentSets {
  public:
-  Actors(const Machine& machine, const State& state)
+  PersistentSets(const Machine& machine, const State& state)
       : machine_(machine), state_(state), live_(machine.live_cells(state)) {
     for (int thread = 0; thread < machine.thread_count(); ++thread) describe(thread);
   }
 
   // The set with the fewest moves among those that are closed under needs().
-  ActorSet smallest_closed_set() {
-    ActorSet best = 0;
+  MoveSources smallest_closed_set() {
+    MoveSources best = 0;
     int fewest = INT_MAX;
-    for (ActorSet seeds = enabled_; seeds != 0 && fewest > 1; seeds &= seeds - 1) {
-      ActorSet closed = 0;
+    for (MoveSources seeds = enabled_; seeds != 0 && fewest > 1; seeds &= seeds - 1) {
+      MoveSources closed = 0;
       int moves = 0;
-      for (ActorSet open = seeds & -seeds; open != 0 && moves < fewest; open &= ~closed) {
-        const int actor = std::countr_zero(open);
-        closed |= ActorSet{1} << actor;
-        moves += moves_[actor];
-        open |= needs(actor);
+      for (MoveSources open = seeds & -seeds; open != 0 && moves < fewest; open &= ~closed) {
+        const int source = std::countr_zero(open);
+        closed |= MoveSources{1} << source;
+        moves += moves_[source];
+        open |= needs(source);
       }
       if (moves < fewest) {
         fewest = moves;
@@ -40,14 +41,14 @@ class Actors {
     return best;
   }
 
-  void append_moves_of(ActorSet actors, std::vector<Move>& moves) const {
-    for (actors &= enabled_; actors != 0; actors &= actors - 1) {
-      const int actor = std::countr_zero(actors);
-      const Core& core = state_.cores[actor / 2];
-      for (int choice = 0, left = moves_[actor]; left > 0; ++choice) {
-        const bool drains = actor % 2 == 1;
+  void append_moves_of(MoveSources sources, std::vector<Move>& moves) const {
+    for (sources &= enabled_; sources != 0; sources &= sources - 1) {
+      const int source = std::countr_zero(sources);
+      const Core& core = state_.cores[source / 2];
+      for (int choice = 0, left = moves_[source]; left > 0; ++choice) {
+        const bool drains = source % 2 == 1;
         if (drains && !machine_.may_drain(core, choice)) continue;
-        moves.push_back({drains ? Move::Kind::Drain : Move::Kind::Execute, actor / 2, choice});
+        moves.push_back({drains ? Move::Kind::Drain : Move::Kind::Execute, source / 2, choice});
         --left;
       }
     }
@@ -55,16 +56,16 @@ class Actors {
 
  private:
   struct ThreadView {
-    Prospect next;
+    NextInstruction next;
     CellSet buffered;
     CellSet drainable;
   };
 
   void describe(int thread) {
     const Core& core = state_.cores[thread];
-    ThreadView& view = views_[thread] = {machine_.prospect(state_, thread), 0, 0};
-    const bool can_run = view.next.status == Prospect::Status::Private ||
-                         view.next.status == Prospect::Status::Shared;
+    ThreadView& view = views_[thread] = {machine_.next_instruction(state_, thread), 0, 0};
+    const bool can_run = view.next.status == NextInstruction::Status::Private ||
+                         view.next.status == NextInstruction::Status::Shared;
     moves_[2 * thread] = can_run ? view.next.choices : 0;
     moves_[2 * thread + 1] = 0;
     for (int index = 0; index < std::ssize(core.buffer); ++index) {
@@ -78,21 +79,22 @@ class Actors {
     if (!core.buffer.empty()) enabled_ |= drainer_of(thread);
   }
 
-  // The actors that could disturb this one's next move, or make it possible.
-  ActorSet needs(int actor) {
-    if ((known_ >> actor) % 2 == 1) return needs_[actor];
-    known_ |= ActorSet{1} << actor;
-    const int thread = actor / 2;
+  // The sources that could disturb this one's next move, or make it possible.
+  MoveSources needs(int source) {
+    if ((known_ >> source) % 2 == 1) return needs_[source];
+    known_ |= MoveSources{1} << source;
+    const int thread = source / 2;
     const ThreadView& view = views_[thread];
-    if (actor % 2 == 1) return needs_[actor] = rivals(thread, 0, view.drainable);
-    if (view.next.status == Prospect::Status::Draining) return needs_[actor] = drainer_of(thread);
-    return needs_[actor] = rivals(thread, view.next.reads, view.next.writes);
+    if (source % 2 == 1) return needs_[source] = rivals(thread, 0, view.drainable);
+    if (view.next.status == NextInstruction::Status::Draining)
+      return needs_[source] = drainer_of(thread);
+    return needs_[source] = rivals(thread, view.next.reads, view.next.writes);
   }
 
-  ActorSet rivals(int thread, CellSet reads, CellSet writes) const {
+  MoveSources rivals(int thread, CellSet reads, CellSet writes) const {
     // The order of two writes matters only if someone will look.
     const CellSet touched = (reads | writes) & live_;
-    ActorSet found = 0;
+    MoveSources found = 0;
     for (int other = 0; other < machine_.thread_count(); ++other) {
       // Forwarding hides a thread's drains from its own loads, but they do end its stale reads.
       if (other == thread && machine_.options().model != Model::Weak) continue;
@@ -111,26 +113,26 @@ class Actors {
   const Machine& machine_;
   const State& state_;
   CellSet live_;
-  ActorSet enabled_ = 0;
-  ActorSet known_ = 0;  // those whose needs_ are filled in
+  MoveSources enabled_ = 0;
+  MoveSources known_ = 0;  // those whose needs_ are filled in
   std::array<ThreadView, kMaxThreads> views_;
   std::array<int, 2 * kMaxThreads> moves_;
-  std::array<ActorSet, 2 * kMaxThreads> needs_;
+  std::array<MoveSources, 2 * kMaxThreads> needs_;
 };
 
 }  // namespace
 
 void append_moves(const Machine& machine, const State& state, std::vector<Move>& moves) {
-  Actors actors(machine, state);
-  actors.append_moves_of(machine.options().reduce ? actors.smallest_closed_set() : ~ActorSet{0},
-                         moves);
+  PersistentSets sets(machine, state);
+  sets.append_moves_of(machine.options().reduce ? sets.smallest_closed_set() : ~MoveSources{0},
+                       moves);
 }
 
 std::vector<int> runnable_threads(const Machine& machine, const State& state) {
   std::vector<int> threads;
   for (int thread = 0; thread < machine.thread_count(); ++thread) {
-    const Prospect::Status status = machine.prospect(state, thread).status;
-    if (status == Prospect::Status::Shared || status == Prospect::Status::Private) {
+    const NextInstruction::Status status = machine.next_instruction(state, thread).status;
+    if (status == NextInstruction::Status::Shared || status == NextInstruction::Status::Private) {
       threads.push_back(thread);
     }
   }

@@ -69,7 +69,7 @@ std::vector<Move> with_private_steps(const Machine& machine, const std::vector<M
   };
   const auto catch_up = [&](int thread, auto is_far_enough) {
     while (!is_far_enough() &&
-           machine.prospect(state, thread).status == Prospect::Status::Private) {
+           machine.next_instruction(state, thread).status == NextInstruction::Status::Private) {
       take({Move::Kind::Execute, thread});
     }
   };

@@ -17,14 +17,14 @@ constexpr int kMaxOffset = 1 << 20;
 constexpr std::array kProtocolNames = {"MESI", "MOESI", "MESIF"};
 
 struct Syntax {
-  Operation operation;
+  StepKind kind;
   enum { None, Optional, Required } variable;
   int least_numbers = 0;
   int most_numbers = 0;
 };
 
 const std::map<std::string, Syntax>& operations() {
-  using enum Operation;
+  using enum StepKind;
   static const std::map<std::string, Syntax> table = {{"read", {Read, Syntax::Required}},
                                                       {"load", {Read, Syntax::Required}},
                                                       {"write", {Write, Syntax::Required, 0, 1}},
@@ -212,7 +212,7 @@ class ScriptParser {
     }
     ++next_;
     const auto& [word, syntax] = *found;
-    step.operation = syntax.operation;
+    step.kind = syntax.kind;
     step.text = word;
     if (syntax.variable == Syntax::Required || (syntax.variable == Syntax::Optional && !at_end())) {
       step.variable = variable_index();

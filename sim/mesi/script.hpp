@@ -26,7 +26,7 @@ struct Variable {
   int last_line() const { return (offset + size - 1) / kLineBytes; }
 };
 
-enum class Operation : uint8_t {
+enum class StepKind : uint8_t {
   Read,
   Write,   // a store that goes through the buffer and on into the cache
   Buffer,  // a store that stays in the buffer
@@ -45,7 +45,7 @@ enum class Operation : uint8_t {
 struct Step {
   std::string text;  // without the core
   int core = 0;
-  Operation operation = Operation::Read;
+  StepKind kind = StepKind::Read;
   std::optional<int> variable;
   std::optional<int64_t> value;  // without one, a store writes one more than the latest
   int64_t expected = 0;          // by Cas

@@ -27,30 +27,30 @@ class Cores {
   }
 
   void take(const Step& step, Frame& frame) {
-    switch (step.operation) {
-      case Operation::Read: return read(step, frame);
-      case Operation::Write:
+    switch (step.kind) {
+      case StepKind::Read: return read(step, frame);
+      case StepKind::Write:
         drain_all(step.core, "Older stores go first:", frame);
         return bus_.write(step.core, *step.variable, stored_value(step), frame);
-      case Operation::Buffer:
+      case StepKind::Buffer:
         buffers_[step.core].push_back({*step.variable, stored_value(step), fences_[step.core]});
         return frame.explain(
             "The store waits in the buffer, and the core goes on. No other core "
             "can see it yet.");
-      case Operation::Drain: return drain_one(step, frame);
-      case Operation::Add:
-      case Operation::Swap:
-      case Operation::Cas: return atomic(step, frame);
-      case Operation::Mfence: return fence(step.core, Fence::Mfence, frame);
-      case Operation::Sfence: return fence(step.core, Fence::Sfence, frame);
-      case Operation::Lfence: return fence(step.core, Fence::Lfence, frame);
-      case Operation::Evict: return bus_.evict(step.core, *step.variable, frame);
-      case Operation::Delay:
+      case StepKind::Drain: return drain_one(step, frame);
+      case StepKind::Add:
+      case StepKind::Swap:
+      case StepKind::Cas: return atomic(step, frame);
+      case StepKind::Mfence: return fence(step.core, Fence::Mfence, frame);
+      case StepKind::Sfence: return fence(step.core, Fence::Sfence, frame);
+      case StepKind::Lfence: return fence(step.core, Fence::Lfence, frame);
+      case StepKind::Evict: return bus_.evict(step.core, *step.variable, frame);
+      case StepKind::Delay:
         bus_.queue_invalidations(step.core);
         return frame.explain(
             "From now on this core queues invalidations and applies them later. "
             "That is the teaching machine: x86 never lets a program see it.");
-      case Operation::Apply:
+      case StepKind::Apply:
         bus_.apply_invalidations(step.core, frame);
         return frame.explain("The invalidate queue is empty.");
     }
@@ -148,11 +148,10 @@ class Cores {
     }
     const int64_t old = bus_.read_for_update(step.core, index, frame);
     frame.result = old;
-    const bool fails = step.operation == Operation::Cas && old != step.expected;
-    latest_[index] = step.operation == Operation::Add
-                         ? wrapped_sum(index, old, step.value.value_or(1))
-                     : fails ? old
-                             : *step.value;
+    const bool fails = step.kind == StepKind::Cas && old != step.expected;
+    latest_[index] = step.kind == StepKind::Add ? wrapped_sum(index, old, step.value.value_or(1))
+                     : fails                    ? old
+                                                : *step.value;
     bus_.overwrite(step.core, index, latest_[index]);
     if (fails) frame.explain("The compare fails, but it has taken the line all the same.");
     if (is_split) {
