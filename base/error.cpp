@@ -32,6 +32,13 @@ Error Error::usage(const std::string& operation, const std::string& cause, std::
   return {operation, cause, std::move(remedy), ErrorKind::Usage};
 }
 
+Error Error::with_remedy(std::string remedy) const {
+  Error changed = *this;
+  changed.remedy_ = std::move(remedy);
+  changed.kind_ = ErrorKind::Failure;
+  return changed;
+}
+
 Error Error::system(const std::string& operation, int code, std::string remedy) {
   return {operation, std::generic_category().message(code),
           remedy.empty() ? usual_remedy(code) : std::move(remedy)};

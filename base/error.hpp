@@ -10,6 +10,7 @@ namespace contend {
 enum class ErrorKind {
   Failure,
   Usage,            // the command line is wrong
+  ReaderGone,       // a pipe was closed early, as `head` does
   CannotExecute,    // the target command exists but cannot be run
   CommandNotFound,  // the target command does not exist
 };
@@ -24,6 +25,9 @@ class Error : public std::runtime_error {
   static Error usage(const std::string& operation, const std::string& cause, std::string remedy);
   // Takes the cause from an errno value, and a remedy too where the caller has no better one.
   static Error system(const std::string& operation, int code = errno, std::string remedy = {});
+
+  // The same failure, when something has been done about it.
+  Error with_remedy(std::string remedy) const;
 
   const std::string& remedy() const { return remedy_; }
   ErrorKind kind() const { return kind_; }

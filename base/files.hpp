@@ -1,7 +1,5 @@
-// Reading whole files, and writing them so that a failure never costs the user an older one.
+// Reading files.
 #pragma once
-
-#include <sys/types.h>
 
 #include <optional>
 #include <string>
@@ -19,28 +17,14 @@ std::string read_text_file(const std::string& path, size_t limit_bytes = size_t{
 // A file of /proc or /sys, trimmed. Empty when it is missing or unreadable.
 std::optional<std::string> read_system_file(const std::string& path);
 
-// An output that replaces `path` only on commit(). Make it before the work starts, so that a bad
-// path fails at once. Under sudo it belongs to the invoking user. A device or pipe is written to
-// directly.
-class PendingFile {
- public:
-  explicit PendingFile(std::string path, mode_t mode = 0666);
-  PendingFile(PendingFile&&) = default;
-  ~PendingFile();
+// For reading a path where anything may be. A pipe or device, whose opening can block or have
+// effects, is not opened.
+FileDescriptor open_regular_file(const std::string& path);
 
-  void write(std::string_view bytes);
-  void commit();
+// Stops soon after the limit. Empty on failure, with errno set.
+std::optional<std::string> read_up_to(const FileDescriptor& file, size_t limit_bytes);
 
- private:
-  bool is_direct() const { return draft_path_ == path_; }
-  void open_draft();
-
-  std::string path_;
-  std::string draft_path_;
-  mode_t mode_;
-  FileDescriptor fd_;
-};
-
-void write_file(const std::string& path, std::string_view bytes, mode_t mode = 0666);
+// TMPDIR, or else a folder for files that may be large and should outlast a restart.
+std::string temporary_folder();
 
 }  // namespace contend

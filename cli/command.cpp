@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/output.hpp"
 #include "cli/render/help.hpp"
 #include "cli/render/terminal.hpp"
 
@@ -160,28 +161,26 @@ int exit_status_for(ErrorKind kind, bool wraps_target) {
     case ErrorKind::CannotExecute: return kCannotExecute;
     case ErrorKind::CommandNotFound: return kCommandNotFound;
     case ErrorKind::Usage: return wraps_target ? kWrapperFailed : kBadUsage;
+    case ErrorKind::ReaderGone:
     case ErrorKind::Failure: break;
   }
   return wraps_target ? kWrapperFailed : kFailed;
 }
 
-int run_command(const CommandEntry& entry, std::vector<std::string> words) {
-  const DeclaredCommand declared = declare_command(entry);
+int run_command(const DeclaredCommand& declared, std::vector<std::string> words) {
   const auto fail = [&](const Error& error) {
     print_error(error);
     return exit_status_for(error.kind(), declared.target_words != nullptr);
   };
   try {
     parse(declared, std::move(words));
-    const int status = declared.command->run();
-    if (std::fflush(stdout) != 0) throw Error::system("cannot write the result");
-    return status;
+    return declared.command->run();
   } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", render_help(help_for(declared)));
+    print_result(render_help(help_for(declared)));
     return kDone;
   } catch (const CLI::ParseError& error) {
-    return fail(
-        Error::usage("bad usage", error.what(), "See `contend " + entry.name + " --help`."));
+    return fail(Error::usage("bad usage", error.what(),
+                             "See `contend " + declared.entry.name + " --help`."));
   } catch (const Error& error) {
     return fail(error);
   } catch (const std::exception& error) {
@@ -195,17 +194,17 @@ int run_without_command(const std::vector<std::string>& words) {
   const std::string word = words.size() > size_t(in_sim) ? words[in_sim] : "";
   const std::vector<CommandHelp> commands = help_for_all(in_sim ? "sim " : "");
   if (word == "--version") {
-    fmt::print("contend {}\n", CONTEND_VERSION);
+    print_result("contend " CONTEND_VERSION "\n");
   } else if (word == "--man-page") {
-    fmt::print("{}", render_man_page(commands));
+    print_result(render_man_page(commands));
   } else if (word == "--bash-completion") {
-    fmt::print("{}", render_bash_completion(commands));
+    print_result(render_bash_completion(commands));
   } else if (word == "--help" || word == "-h" || word == "help") {
-    fmt::print("{}", render_overview(commands));
+    print_result(render_overview(commands));
   } else {
     if (!word.empty())
       print_note(fmt::format("there is no command `{}{}`.", in_sim ? "sim " : "", word));
-    fmt::print(stderr, "{}", render_overview(commands));
+    print_to_stderr(render_overview(commands));
     return kBadUsage;
   }
   return kDone;
@@ -214,14 +213,17 @@ int run_without_command(const std::vector<std::string>& words) {
 }  // namespace
 
 int run_command_line(std::vector<std::string> words) {
+  guard_standard_streams();
   for (const CommandEntry& entry : command_entries()) {
     const auto name = split(entry.name);
     if (name.size() <= words.size() && std::equal(name.begin(), name.end(), words.begin())) {
       words.erase(words.begin(), words.begin() + name.size());
-      return run_command(entry, std::move(words));
+      const DeclaredCommand declared = declare_command(entry);
+      return finish_outputs(run_command(declared, std::move(words)),
+                            exit_status_for(ErrorKind::Failure, declared.target_words != nullptr));
     }
   }
-  return run_without_command(words);
+  return finish_outputs(run_without_command(words), kFailed);
 }
 
 }  // namespace contend::cli

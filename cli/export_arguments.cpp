@@ -1,30 +1,12 @@
 #include "cli/export_arguments.hpp"
 
-#include <filesystem>
-
-#include "base/files.hpp"
+#include "cli/output.hpp"
+#include "cli/output_kinds.hpp"
 #include "cli/render/exports/folded.hpp"
 #include "cli/render/exports/pprof.hpp"
 #include "cli/render/terminal.hpp"
 
 namespace contend::cli {
-namespace {
-
-// `report --folded a.contend` reads easily as "fold a.contend", and must not destroy it.
-void write_export(const std::string& path, const std::string& bytes, const std::string& source) {
-  if (path == "-") {
-    std::fwrite(bytes.data(), 1, bytes.size(), stdout);
-    return;
-  }
-  std::error_code absent;
-  if (std::filesystem::equivalent(path, source, absent) || path.ends_with(".contend")) {
-    throw Error::usage("cannot export to " + path, "that is a recording",
-                       "Name the output after the option: contend report --folded OUT RECORDING.");
-  }
-  write_file(path, bytes);
-}
-
-}  // namespace
 
 void ExportArguments::declare(Arguments& arguments) {
   const Option folded =
@@ -36,13 +18,18 @@ void ExportArguments::declare(Arguments& arguments) {
   arguments.option("--pprof", pprof_path_, "Write a pprof profile; - is stdout").value_name("OUT");
 }
 
-bool ExportArguments::write(const Recording& recording, const Report& report,
-                            const std::string& source) const {
-  if (!folded_path_ && !pprof_path_) return false;
+void ExportArguments::open() {
+  const auto path_of = [](const std::string& word) { return word == "-" ? kStdoutPath : word; };
+  if (folded_path_) folded_.emplace(path_of(*folded_path_), kFoldedFile);
+  if (pprof_path_) pprof_.emplace(path_of(*pprof_path_), kPprofFile);
+}
+
+bool ExportArguments::write(const Recording& recording, const Report& report) {
+  if (!folded_ && !pprof_) return false;
   const StackCosts costs = costs_by_stack(recording, report);
   const CostKind lock_side = holders_ ? CostKind::LockHolder : CostKind::LockWait;
-  if (folded_path_) write_export(*folded_path_, folded_stacks(costs, lock_side), source);
-  if (pprof_path_) write_export(*pprof_path_, pprof_bytes(costs), source);
+  if (folded_) save_output(*folded_, folded_stacks(costs, lock_side));
+  if (pprof_) save_output(*pprof_, pprof_bytes(costs));
   if (!report.locks.observed) print_note("locks were not observed: " + report.locks.reason);
   if (!report.quality.conclusive) print_note("the run is inconclusive. " + report.quality.reason);
   return true;

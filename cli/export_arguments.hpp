@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analysis/model/report.hpp"
+#include "base/output_file.hpp"
 #include "cli/command.hpp"
 
 namespace contend::cli {
@@ -12,12 +13,16 @@ namespace contend::cli {
 class ExportArguments {
  public:
   void declare(Arguments& arguments);
-  // Writes what was asked for, and returns whether anything was. `source` is never overwritten.
-  bool write(const Recording& recording, const Report& report, const std::string& source) const;
+  // Call before the work, so that a bad path fails at once.
+  void open();
+  // Writes what was asked for, and returns whether anything was.
+  bool write(const Recording& recording, const Report& report);
 
  private:
   std::optional<std::string> folded_path_;
   std::optional<std::string> pprof_path_;
+  std::optional<OutputFile> folded_;
+  std::optional<OutputFile> pprof_;
   bool holders_ = false;
 };
 

@@ -4,6 +4,7 @@
 
 #include "analysis/detect/findings.hpp"
 #include "base/files.hpp"
+#include "base/output_path.hpp"
 
 namespace contend::cli {
 
@@ -14,7 +15,9 @@ void AcceptedArgument::declare(Arguments& arguments, Option gate) {
 }
 
 AcceptedFindings AcceptedArgument::load() const {
-  return path_ ? AcceptedFindings(read_text_file(*path_), *path_) : AcceptedFindings();
+  if (!path_) return {};
+  claim_input(*path_);
+  return {read_text_file(*path_), *path_};
 }
 
 void ReportGate::declare(Arguments& arguments) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/files.hpp"
+#include "base/output_file.hpp"
 #include "cli/command.hpp"
 
 namespace contend::cli {
@@ -12,14 +12,14 @@ namespace contend::cli {
 class HtmlOutput {
  public:
   Option declare(Arguments& arguments);
-  // Call before the work, so that a bad path fails at once. Replaces no file but another page.
+  // Call before the work, so that a bad path fails at once.
   void open();
   bool is_wanted() const { return path_.has_value(); }
   void write(const std::string& page);
 
  private:
   std::optional<std::string> path_;
-  std::optional<PendingFile> file_;
+  std::optional<OutputFile> file_;
 };
 
 }  // namespace contend::cli

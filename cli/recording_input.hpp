@@ -5,6 +5,7 @@
 
 #include "analysis/perf_data/perf_data_recording.hpp"
 #include "analysis/store/recording_file.hpp"
+#include "base/output_path.hpp"
 #include "cli/command.hpp"
 
 namespace contend::cli {
@@ -16,6 +17,7 @@ class RecordingInput {
         .value_name("DIR");
   }
   Recording load(const std::string& path, uint32_t line_size) const {
+    claim_input(path);
     if (!perf_data::is_perf_data(path)) return load_recording(path);
     return perf_data::recording_from_perf_data(path, symfs_, line_size);
   }

@@ -9,6 +9,7 @@
 #include "analysis/detect/findings.hpp"
 #include "analysis/detect/self_test_verdict.hpp"
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "cli/recorder.hpp"
 #include "cli/render/json.hpp"
 #include "cli/render/terminal.hpp"
@@ -85,7 +86,7 @@ int run_self_test(bool json) {
     const auto [outcome, detail] = test_source(name);
     outcomes.push_back(outcome);
     results.push_back({{"source", name}, {"result", to_string(outcome)}, {"detail", detail}});
-    if (!json) fmt::print("{}", wrap(detail, fmt::format("{:7}{:14}", name, to_string(outcome))));
+    if (!json) print_result(wrap(detail, fmt::format("{:7}{:14}", name, to_string(outcome))));
   }
   if (json) print_json({{"self_test", results}});
   const auto any = [&](SelfTestOutcome outcome) {

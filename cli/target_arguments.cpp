@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/output.hpp"
 #include "cli/render/terminal.hpp"
 
 namespace contend::cli {
@@ -16,6 +17,7 @@ void declare_target(Arguments& arguments, TargetOptions& options) {
 }
 
 int finish_target(Target& target) {
+  print_output_errors();
   if (target.launched() && target.running() && !target.interrupted()) {
     print_note(fmt::format("the measurement is over; waiting for process {} to end", target.pid()));
   }

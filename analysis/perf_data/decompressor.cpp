@@ -5,16 +5,13 @@
 
 #include <cstdlib>
 
+#include "base/files.hpp"
+
 namespace contend::perf_data {
 namespace {
 
 // Samples with mostly empty 64 KiB stacks shrink a few thousand times. Only filler does better.
 constexpr uint64_t kGreatestExpansion = 10'000;
-
-std::string temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != 0 ? folder : "/var/tmp";
-}
 
 Error no_room_to_expand(int code) {
   return Error::system("cannot expand compressed records in " + temporary_folder(), code,

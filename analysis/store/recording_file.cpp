@@ -14,6 +14,7 @@ namespace contend {
 namespace {
 
 constexpr int kApplicationId = 0x436e7464;  // "Cntd"
+constexpr std::string_view kSignature = "SQLite format 3";
 
 Error not_a_recording(const std::string& path) {
   return {"cannot read " + path, "it is not a Contend recording",
@@ -22,7 +23,6 @@ Error not_a_recording(const std::string& path) {
 
 // SQLite would take an empty file for an empty database, and call a foreign one damaged.
 void check_signature(const std::string& path) {
-  constexpr std::string_view kSignature = "SQLite format 3";
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   std::array<char, kSignature.size()> start{};
   if (!file || pread(file.get(), start.data(), start.size(), 0) < 0) {
@@ -67,6 +67,14 @@ std::string recording_bytes(const Recording& recording) {
   store::recording_tables(store::Writer(database), recording);
   database.execute("COMMIT");
   return database.bytes();
+}
+
+bool is_recording(std::string_view start) {
+  constexpr size_t kApplicationIdAt = 68;  // in SQLite's header, high byte first
+  if (!start.starts_with(kSignature) || start.size() < kApplicationIdAt + 4) return false;
+  uint32_t id = 0;
+  for (const char byte : start.substr(kApplicationIdAt, 4)) id = id << 8 | uint8_t(byte);
+  return id == kApplicationId;
 }
 
 Recording load_recording(const std::string& path) {

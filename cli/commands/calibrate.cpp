@@ -1,7 +1,8 @@
 // `contend calibrate`: measures the simulator's constants on this machine.
 #include <fmt/core.h>
 
-#include "base/files.hpp"
+#include "cli/output.hpp"
+#include "cli/output_kinds.hpp"
 #include "cli/render/workloads/machine.hpp"
 #include "cli/workloads/kernel_arguments.hpp"
 #include "kernels/calibration/calibration.hpp"
@@ -22,19 +23,16 @@ class CalibrateCommand : public Command {
   int run() override {
     constexpr int kRounds = 101;
     const std::vector<int> cpus = chosen_cpus(cpus_);
-    std::optional<PendingFile> file;
-    if (output_) file.emplace(*output_);
+    std::optional<OutputFile> file;
+    if (output_) file.emplace(*output_, kMachineFile);
     const sim::MachineModel model = [&] {
       Progress progress;
       progress.show(fmt::format("probing {} CPUs", cpus.size()));
       return kernels::calibrate(cpus, kRounds);
     }();
     const std::string text = sim::machine_text(model);
-    if (file) {
-      file->write(text);
-      file->commit();
-    }
-    fmt::print("{}", json_ ? text : render_machine(model, cpus, Palette(stdout)));
+    if (file) save_output(*file, text);
+    print_result(json_ ? text : render_machine(model, cpus, Palette(stdout)));
     return kDone;
   }
 

@@ -1,9 +1,8 @@
 // contend diff: what a change fixed, what it brought, and what it only moved.
-#include <fmt/core.h>
-
 #include "cli/gain_prediction.hpp"
 #include "cli/gate_arguments.hpp"
 #include "cli/html_output.hpp"
+#include "cli/output.hpp"
 #include "cli/recording_input.hpp"
 #include "cli/render/diff/diff_output.hpp"
 #include "cli/render/html/result_pages.hpp"
@@ -45,8 +44,8 @@ class DiffCommand : public Command {
     if (json_) {
       print_json(diff_json(diff, gate));
     } else {
-      fmt::print("{}",
-                 markdown_ ? diff_markdown(diff, gate) : render_diff(diff, gate, Palette(stdout)));
+      print_result(markdown_ ? diff_markdown(diff, gate)
+                             : render_diff(diff, gate, Palette(stdout)));
     }
     return exit_status_of(gate);
   }

@@ -1,7 +1,6 @@
 // contend doctor: what this machine can measure, what it cannot, and what would change that.
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "cli/render/machine/examination.hpp"
 #include "cli/self_test.hpp"
 
@@ -19,8 +18,8 @@ class DoctorCommand : public Command {
   int run() override {
     if (self_test_) return run_self_test(json_);
     const Examination found = examine_machine();
-    fmt::print("{}", json_ ? json_document(examination_json(found))
-                           : render_examination(found, Palette(stdout)));
+    print_result(json_ ? json_document(examination_json(found))
+                       : render_examination(found, Palette(stdout)));
     return kDone;
   }
 

@@ -1,11 +1,10 @@
 // contend layout: draw a type over cache lines, and check that fields stay apart.
 #include "analysis/layout/layout.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "cli/render/type_layout.hpp"
 
 namespace contend::cli {
@@ -39,7 +38,7 @@ class LayoutCommand : public Command {
     if (json_) {
       print_json(type_layout_json(report));
     } else {
-      fmt::print("{}", render_type_layout(report, Palette(stdout)));
+      print_result(render_type_layout(report, Palette(stdout)));
     }
     if (std::ranges::any_of(report.checks, &ApartCheck::fails)) return kGateFailed;
     const auto unknown =

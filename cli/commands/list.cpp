@@ -1,9 +1,8 @@
 // `contend list`: the built-in kernels.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "cli/render/workloads/catalogue.hpp"
 #include "kernels/catalogue.hpp"
 
@@ -28,7 +27,7 @@ class ListCommand : public Command {
     if (json_) {
       print_json(catalogue_json(listed));
     } else {
-      fmt::print("{}", render_catalogue(listed, Palette(stdout)));
+      print_result(render_catalogue(listed, Palette(stdout)));
     }
     return kDone;
   }

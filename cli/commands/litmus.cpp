@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "cli/command.hpp"
 #include "cli/html_output.hpp"
+#include "cli/output.hpp"
 #include "cli/render/html/player/player.hpp"
 #include "cli/render/litmus/litmus_json.hpp"
 #include "cli/render/litmus/litmus_text.hpp"
@@ -89,12 +90,12 @@ class LitmusCommand : public Command {
     request_.options.loop_bound = loop_bound_.value_or(request_.options.loop_bound);
     request_.options.raises_loop_bound = !loop_bound_.has_value();
     request_.explain |= html_.is_wanted();
+    for (const std::string& name : tests_) claim_input(name);
     html_.open();
     for (const std::string& name : tests_) {
       try {
         prints_source_ ? print_source(name) : examine(name);
       } catch (const Error& error) {
-        std::fflush(stdout);
         print_error(error);
         errors_.push_back({{"file", name}, {"message", error.what()}});
       }
@@ -114,20 +115,20 @@ class LitmusCommand : public Command {
       table.add({test.name, test.summary});
       tests.push_back({{"name", test.name}, {"summary", test.summary}, {"source", test.text}});
     }
-    fmt::print("{}", json_ ? json_document({{"builtin", tests}}) : table.render());
+    print_result(json_ ? json_document({{"builtin", tests}}) : table.render());
     return kDone;
   }
 
   static void print_source(const std::string& name) {
     const auto* builtin = sim::litmus::find_builtin_test(name);
     if (builtin == nullptr) throw Error(name, "no built-in test has this name", kLitmusListHint);
-    fmt::print("{}", builtin->text);
+    print_result(builtin->text);
   }
 
   void examine(const std::string& name) {
     const sim::litmus::Study study = sim::litmus::study(litmus_text_of(name), name, request_);
     if (json_ || html_.is_wanted()) results_.push_back(study_json(study));
-    if (!json_) fmt::print("{}", render_study(study, palette_));
+    if (!json_) print_result(render_study(study, palette_));
     if (study.exploration.reached_loop_bound) {
       note(name, fmt::format("executions in which a thread jumps back more than {} times are left "
                              "out, so what was not found is unknown. --loop-bound changes that.",
@@ -141,14 +142,13 @@ class LitmusCommand : public Command {
   }
 
   void run_natively(const sim::litmus::Study& study) {
-    std::fflush(stdout);
     const auto verdict = kernels::litmus::judge(
         kernels::litmus::run_natively(study.program, study.native_options(), seconds_),
         study.program.question, study.outcomes_as_written(), !study.exploration.reached_loop_bound);
     if (json_) {
       results_.back()["run"] = native_run_json(study, verdict);
     } else {
-      fmt::print("{}", render_native_run(study, verdict, palette_));
+      print_result(render_native_run(study, verdict, palette_));
     }
     saw_unknown_ |= verdict.unknown_count > 0;
     if (verdict.forbidden_count == 0) return;
@@ -157,7 +157,6 @@ class LitmusCommand : public Command {
   }
 
   static void note(const std::string& name, const std::string& text) {
-    std::fflush(stdout);
     print_note(name + ": " + text);
   }
 

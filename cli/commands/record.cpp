@@ -1,12 +1,11 @@
 // contend record: profile a program, save the recording and print its summary.
 #include <fmt/core.h>
 
-#include <csignal>
-#include <filesystem>
-
 #include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
 #include "cli/gain_prediction.hpp"
+#include "cli/output.hpp"
+#include "cli/output_kinds.hpp"
 #include "cli/recorder.hpp"
 #include "cli/render/report_json.hpp"
 #include "cli/render/report_text.hpp"
@@ -49,26 +48,27 @@ class RecordCommand : public Command {
 
   int run() override {
     constexpr size_t kFindingsInSummary = 3;
+    OutputFile file(path_, kRecordingFile);
     const std::optional<HeapTracker> heap = track_heap();
     Target target(target_);
-    // A file size limit must give an error like any full disk. The target keeps its own signals.
-    std::signal(SIGXFSZ, SIG_IGN);
-    PendingFile file(path_, 0600);
     const Recording recording = record_target(target, *choose_source(source_, hertz_),
                                               {.stack_bytes = uint32_t(stack_kib_) << 10,
                                                .watchpoints = !no_watchpoints_,
                                                .locks = !no_locks_,
                                                .heap = heap ? &*heap : nullptr});
 
-    // The summary comes first, so that a full disk does not cost the user that too.
+    const bool saved = save(file, recording);
+
     const Report report = report_with_gains(recording, report_.options());
-    fmt::print(stderr, "{}",
-               json_ ? json_document(report_json(report))
-                     : "\n" + render_report(report, Palette(stderr), kFindingsInSummary) + "\n");
-    file.write(recording_bytes(recording));
-    if (!report.quality.conclusive) keep_older_file();
-    file.commit();
-    if (!json_) print_note(fmt::format("saved {0}. `contend report {0}` shows it again.", path_));
+    // A run that saw too little, as when the command fails at once, must not cost a good recording.
+    if (saved && report.quality.conclusive) file.remove_older();
+    print_to_stderr(json_
+                        ? json_document(report_json(report))
+                        : "\n" + render_report(report, Palette(stderr), kFindingsInSummary) + "\n");
+    if (!json_ && !file.older_path().empty())
+      print_note("the older recording is now " + file.older_path() + ".");
+    if (!json_ && saved && !file.is_stream())
+      print_note(fmt::format("saved {0}. `contend report {0}` shows it again.", path_));
     return finish_target(target);
   }
 
@@ -84,15 +84,29 @@ class RecordCommand : public Command {
     return tracker;
   }
 
-  // A run that saw too little, as when the command fails at once, must not cost a good recording.
-  void keep_older_file() const {
-    if (!std::filesystem::is_regular_file(path_)) return;
-    std::string kept = path_ + ".old";
-    for (int number = 2; std::filesystem::exists(kept); ++number)
-      kept = fmt::format("{}.old{}", path_, number);
-    if (std::rename(path_.c_str(), kept.c_str()) != 0)
-      throw Error::system("cannot keep the older " + path_);
-    if (!json_) print_note("the older recording is now " + kept + ".");
+  // A run may be impossible to repeat, so it goes elsewhere if its folder is full or has gone.
+  static bool save(OutputFile& file, const Recording& recording) {
+    std::string bytes;
+    try {
+      bytes = recording_bytes(recording);
+      file.save(bytes, OutputFile::Older::Keep);
+      return true;
+    } catch (const Error& error) {
+      fail_at_end(file.saved_path().empty() && !bytes.empty() ? rescue(bytes, error) : error);
+      return false;
+    }
+  }
+
+  // Returns what to tell the user.
+  static Error rescue(const std::string& bytes, const Error& error) {
+    try {
+      const std::string path =
+          create_numbered_file(fmt::format("{}/rescued-{}.contend", temporary_folder(), getpid()),
+                               bytes, kRecordingFile.mode);
+      return error.with_remedy("The recording is in " + path + " instead.");
+    } catch (const Error&) {
+      return error;
+    }
   }
 
   TargetOptions target_;

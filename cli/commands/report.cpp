@@ -1,10 +1,9 @@
 // contend report: the findings of a recording.
-#include <fmt/core.h>
-
 #include "cli/export_arguments.hpp"
 #include "cli/gain_prediction.hpp"
 #include "cli/gate_arguments.hpp"
 #include "cli/html_output.hpp"
+#include "cli/output.hpp"
 #include "cli/recording_input.hpp"
 #include "cli/render/diff/diff_output.hpp"
 #include "cli/render/html/result_pages.hpp"
@@ -40,10 +39,11 @@ class ReportCommand : public Command {
   int run() override {
     gate_.prepare();
     html_.open();
+    exports_.open();
     const Recording recording = input_.load(path_, report_.options().line_size);
     const Report report = report_with_gains(recording, report_.options(), cores_);
     const auto gate = gate_.check(recording, report_.options());
-    const bool exported = exports_.write(recording, report, path_);
+    const bool exported = exports_.write(recording, report);
     const auto document = [&] {
       Json json = report_json(report);
       json["gate"] = gate_json(gate);
@@ -53,10 +53,10 @@ class ReportCommand : public Command {
     if (json_) {
       print_json(document());
     } else if (exported) {
-      fmt::print(stderr, "{}", render_gate(gate, Palette(stderr)));
+      print_to_stderr(render_gate(gate, Palette(stderr)));
     } else {
       const Palette palette(stdout);
-      fmt::print("{}{}", render_report(report, palette, top_), render_gate(gate, palette));
+      print_result(render_report(report, palette, top_) + render_gate(gate, palette));
     }
     return exit_status_of(gate);
   }

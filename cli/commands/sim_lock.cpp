@@ -1,9 +1,8 @@
 // `contend sim lock`: steps a Java object's mark word through a scenario.
-#include <fmt/core.h>
-
 #include "base/files.hpp"
 #include "cli/command.hpp"
 #include "cli/html_output.hpp"
+#include "cli/output.hpp"
 #include "cli/render/html/player/player.hpp"
 #include "cli/render/lock_trace.hpp"
 #include "sim/hotspot/stepper.hpp"
@@ -45,7 +44,7 @@ class SimLockCommand : public Command {
     if (json_) {
       print_json(lock_trace_json(trace));
     } else {
-      fmt::print("{}", render_lock_trace(trace, Palette(stdout)));
+      print_result(render_lock_trace(trace, Palette(stdout)));
     }
     return kDone;
   }

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/html_output.hpp"
+#include "cli/output.hpp"
 #include "cli/render/html/player/player.hpp"
 #include "cli/render/mesi_trace.hpp"
 #include "sim/mesi/builtin.hpp"
@@ -78,8 +79,8 @@ class SimMesiCommand : public Command {
     const sim::mesi::Trace trace = sim::mesi::play(std::move(script));
     if (html_.is_wanted())
       html_.write(simulator_page({{trace.script.name, mesi_trace_json(trace)}}));
-    fmt::print("{}", json_ ? json_document(mesi_trace_json(trace))
-                           : render_mesi_trace(trace, Palette(stdout)));
+    print_result(json_ ? json_document(mesi_trace_json(trace))
+                       : render_mesi_trace(trace, Palette(stdout)));
     return kDone;
   }
 
@@ -91,7 +92,7 @@ class SimMesiCommand : public Command {
       table.add({std::string(name), std::string(summary)});
       scripts.push_back({{"name", name}, {"summary", summary}, {"source", text}});
     }
-    fmt::print("{}", json_ ? json_document({{"builtin", scripts}}) : table.render());
+    print_result(json_ ? json_document({{"builtin", scripts}}) : table.render());
     return kDone;
   }
 

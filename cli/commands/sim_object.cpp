@@ -1,11 +1,10 @@
 // `contend sim object`: lays out a Java object or array as HotSpot would.
-#include <fmt/core.h>
-
 #include <filesystem>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "cli/render/object_layout.hpp"
 
 namespace contend::cli {
@@ -55,7 +54,7 @@ class SimObjectCommand : public Command {
     if (json_) {
       print_json(object_layout_json(layout));
     } else {
-      fmt::print("{}", render_object_layout(layout, Palette(stdout)));
+      print_result(render_object_layout(layout, Palette(stdout)));
     }
     return kDone;
   }

@@ -1,9 +1,6 @@
 // contend stat: totals for any program.
-#include <fmt/core.h>
-
-#include <csignal>
-
-#include "base/files.hpp"
+#include "cli/output.hpp"
+#include "cli/output_kinds.hpp"
 #include "cli/render/machine/totals.hpp"
 #include "cli/target_arguments.hpp"
 
@@ -28,32 +25,18 @@ class StatCommand : public Command {
 
   int run() override {
     CounterPlan plan = plan_counters(CpuIdentity::current(), events_);
+    std::optional<OutputFile> file;
+    if (path_) file.emplace(*path_, kTotalsFile);
     Target target(target_);
-    std::signal(SIGXFSZ, SIG_IGN);
-    std::optional<PendingFile> file;
-    if (path_) file.emplace(*path_);
     const ProgramTotals totals = count_program(target, std::move(plan));
     const std::string text = json_ ? json_document(totals_json(totals)) : render_totals(totals);
-    if (file) {
-      save(*file, text);
-    } else {
-      fmt::print(stderr, "{}{}", json_ ? "" : "\n", text);
-    }
+    const bool saved = file && save_output(*file, text);
+    if (!saved && !print_to_stderr(json_ ? text : "\n" + text))
+      fail_at_end(cannot_write("the totals"));
     return finish_target(target);
   }
 
  private:
-  // A full disk must not cost the user the run.
-  static void save(PendingFile& file, const std::string& text) {
-    try {
-      file.write(text);
-      file.commit();
-    } catch (const std::exception&) {
-      fmt::print(stderr, "{}", text);
-      throw;
-    }
-  }
-
   TargetOptions target_;
   std::vector<std::string> events_;
   std::optional<std::string> path_;

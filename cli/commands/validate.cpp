@@ -1,6 +1,5 @@
 // `contend validate`: scores the simulator against this machine.
-#include <fmt/core.h>
-
+#include "cli/output.hpp"
 #include "cli/render/html/result_pages.hpp"
 #include "cli/render/workloads/scores.hpp"
 #include "cli/workloads/collected_experiment.hpp"
@@ -30,8 +29,8 @@ class ValidateCommand : public Command {
     if (json_) {
       print_json(scores_json(report, scores));
     } else {
-      fmt::print("{}",
-                 csv_ ? kernel_report_csv(report) : render_scores(report, scores, Palette(stdout)));
+      print_result(csv_ ? kernel_report_csv(report)
+                        : render_scores(report, scores, Palette(stdout)));
     }
     return kDone;
   }

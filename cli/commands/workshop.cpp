@@ -1,16 +1,16 @@
 // `contend workshop`: writes the labs, with a page for each worksheet and stored result.
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <fstream>
 #include <functional>
 
 #include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
 #include "base/invoking_user.hpp"
+#include "base/output_file.hpp"
 #include "cli/command.hpp"
 #include "cli/gain_prediction.hpp"
+#include "cli/output.hpp"
 #include "cli/render/html/guide_page.hpp"
 #include "cli/render/html/player/player.hpp"
 #include "cli/render/html/result_pages.hpp"
@@ -32,6 +32,7 @@ class WorkshopCommand : public Command {
 
   int run() override {
     if (folder_.empty()) throw Error::usage("cannot write", "the path is empty", "Name a folder.");
+    const InvokingUserRights rights;
     for (const WorkshopFile& file : workshop_files()) {
       const bool is_script = file.bytes.starts_with("#!");
       const auto bytes = [&] { return std::string(file.bytes); };
@@ -79,7 +80,7 @@ class WorkshopCommand : public Command {
     std::error_code missing;
     if (std::filesystem::exists(std::filesystem::symlink_status(path, missing))) return false;
     make_folders(path.parent_path());
-    write_file(path, bytes(), mode);
+    if (!create_file(path, bytes(), mode)) return false;
     written_.push_back(name);
     return true;
   }
@@ -93,25 +94,23 @@ class WorkshopCommand : public Command {
       throw Error::system("cannot make the folder " + folder.string(), error.value(),
                           "Name a new folder in a place where you can write.");
     }
-    give_to_invoking_user(FileDescriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)).get());
   }
 
   bool differs(const WorkshopFile& file) const {
-    std::string start(file.bytes.size() + 1, '\0');
-    std::ifstream stream(folder_ / Path(file.path), std::ios::binary);
-    start.resize(size_t(stream.read(start.data(), std::streamsize(start.size())).gcount()));
-    return start != file.bytes;
+    return read_up_to(open_regular_file(folder_ / Path(file.path)), file.bytes.size()) !=
+           file.bytes;
   }
 
   void print_summary() const {
     const std::string folder = printable(folder_);
-    fmt::print("Wrote {} to {}.\n", format_count(written_.size(), "file"), folder);
+    std::string text =
+        fmt::format("Wrote {} to {}.\n", format_count(written_.size(), "file"), folder);
     if (!kept_.empty()) {
-      fmt::print("Kept your version of these. Delete one and run this again for a fresh copy.\n");
-      for (const std::string& path : kept_) fmt::print("  {}\n", path);
+      text += "Kept your version of these. Delete one and run this again for a fresh copy.\n";
+      for (const std::string& path : kept_) text += "  " + path + "\n";
     }
-    fmt::print("Open {} in a browser, or read README.md there.\n",
-               (Path(folder) / "index.html").string());
+    print_result(fmt::format("{}Open {} in a browser, or read README.md there.\n", text,
+                             (Path(folder) / "index.html").string()));
   }
 
   std::string folder_ = "contend-workshop";

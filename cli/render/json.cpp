@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/output.hpp"
+
 namespace contend::cli {
 
 Json address_json(uint64_t address) { return fmt::format("{:#x}", address); }
@@ -20,6 +22,6 @@ std::string json_document(const Json& object) {
   return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
-void print_json(const Json& object) { fmt::print("{}", json_document(object)); }
+void print_json(const Json& object) { print_result(json_document(object)); }
 
 }  // namespace contend::cli

@@ -139,7 +139,7 @@ Progress::~Progress() {
 
 void Progress::show(std::string_view text) {
   if (isatty(STDERR_FILENO) == 0) return;
-  fmt::print(stderr, "\r\x1b[K{}", shorten(printable(text), 79));
+  std::fputs(("\r\x1b[K" + shorten(printable(text), 79)).c_str(), stderr);
   shown_ = true;
 }
 

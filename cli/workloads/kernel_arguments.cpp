@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/output.hpp"
 #include "cli/render/html/result_pages.hpp"
 #include "kernels/native/team.hpp"
 
@@ -50,9 +51,9 @@ void KernelArguments::print(const KernelReport& report) {
   if (json_) {
     print_json(kernel_report_json(report));
   } else if (csv_) {
-    fmt::print("{}", kernel_report_csv(report));
+    print_result(kernel_report_csv(report));
   } else {
-    fmt::print("{}", render_kernel_report(report, chart_, Palette(stdout)));
+    print_result(render_kernel_report(report, chart_, Palette(stdout)));
   }
 }
 

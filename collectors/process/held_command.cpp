@@ -1,7 +1,6 @@
 #include "collectors/process/held_command.hpp"
 
 #include <grp.h>
-#include <pwd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -21,15 +20,14 @@ struct LaunchFailure {
 
 // Undoes sudo: the ids, the groups, and the variables that say who the user is.
 bool become_user(InvokingUser user) {
-  const passwd* account = getpwuid(user.uid);
-  if (account != nullptr) {
-    setenv("HOME", account->pw_dir, 1);
-    setenv("USER", account->pw_name, 1);
-    setenv("LOGNAME", account->pw_name, 1);
+  const Account account = account_of(user);
+  if (!account.name.empty()) {
+    setenv("HOME", account.home.c_str(), 1);
+    setenv("USER", account.name.c_str(), 1);
+    setenv("LOGNAME", account.name.c_str(), 1);
   }
-  const int grouped =
-      account != nullptr ? initgroups(account->pw_name, user.gid) : setgroups(0, nullptr);
-  return grouped == 0 && setgid(user.gid) == 0 && setuid(user.uid) == 0;
+  return setgroups(account.groups.size(), account.groups.data()) == 0 && setgid(user.gid) == 0 &&
+         setuid(user.uid) == 0;
 }
 
 [[noreturn]] void exec_when_released(int gate, std::vector<std::string> words,

@@ -1,8 +1,7 @@
 #include "base/files.hpp"
 
 #include <gtest/gtest.h>
-
-#include <filesystem>
+#include <sys/stat.h>
 
 #include "base/error.hpp"
 #include "tests/support/process.hpp"
@@ -10,24 +9,13 @@
 namespace contend {
 namespace {
 
-TEST(Files, AnUncommittedFileLeavesTheOlderOneAndNothingElse) {
+TEST(Files, OnlyARegularFileIsOpened) {
   const test::TempDir folder;
-  const std::string path = folder.write("result", "old");
-  PendingFile(path).write("new");
-  EXPECT_EQ(read_text_file(path), "old");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+  ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
+  EXPECT_FALSE(open_regular_file(folder / "pipe"));
+  EXPECT_FALSE(open_regular_file("/dev/zero"));
+  EXPECT_EQ(read_up_to(open_regular_file(folder.write("file", "text")), 100), "text");
 }
-
-TEST(Files, WritingThroughALinkKeepsTheLink) {
-  const test::TempDir folder;
-  const std::string path = folder.write("result", "old");
-  std::filesystem::create_symlink(path, folder / "link");
-  write_file(folder / "link", "new");
-  EXPECT_EQ(read_text_file(path), "new");
-  EXPECT_TRUE(std::filesystem::is_symlink(folder / "link"));
-}
-
-TEST(Files, AFullDeviceIsAnError) { EXPECT_THROW(write_file("/dev/full", "x"), Error); }
 
 TEST(Files, ReadingDropsAByteOrderMarkAndStopsAtTheLimit) {
   const test::TempDir folder;

@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -63,6 +64,10 @@ std::string TempDir::write(const std::string& name, const std::string& text) con
   std::filesystem::create_directories(std::filesystem::path(path).parent_path());
   write_file(path, text);
   return *this / name;
+}
+
+void write_file(const std::string& path, const std::string& bytes) {
+  if (!(std::ofstream(path) << bytes << std::flush)) throw Error::system("cannot write " + path);
 }
 
 Process::Process(const Words& command, const RunOptions& options)

@@ -31,6 +31,9 @@ class TempDir {
   std::string path_;
 };
 
+// Replaces whatever is there.
+void write_file(const std::string& path, const std::string& bytes);
+
 struct RunOptions {
   std::string folder;
   std::optional<uid_t> user;  // needs root

@@ -11,4 +11,7 @@ namespace contend::cli {
 // the waiting goes to the waiters' stacks or to the holders'.
 std::string folded_stacks(const StackCosts& costs, CostKind lock_side);
 
+// Whether a file that starts so came from there.
+bool is_folded_stacks(std::string_view start);
+
 }  // namespace contend::cli

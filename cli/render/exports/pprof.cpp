@@ -41,6 +41,7 @@ enum LocationField { kLocationId = 1, kLocationMapping, kLocationLine = 4 };
 enum LineField { kLineFunction = 1, kLineNumber };
 enum FunctionField { kFunctionId = 1, kFunctionName, kFunctionFile = 4 };
 
+constexpr int kGzipWindowBits = MAX_WBITS + 16;
 constexpr std::array kCostNames = {"contended_cpu", "lock_wait", "lock_holder"};
 
 // Protocol buffers allow fields in any order, so each entry is written when it is first needed.
@@ -150,7 +151,6 @@ class PprofWriter {
 };
 
 std::string gzipped(std::string plain) {
-  constexpr int kGzipWindowBits = MAX_WBITS + 16;
   z_stream stream{};
   deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindowBits, MAX_MEM_LEVEL,
                Z_DEFAULT_STRATEGY);
@@ -172,6 +172,22 @@ std::string pprof_bytes(const StackCosts& costs) {
   std::string bytes;
   PprofWriter(bytes).write(costs);
   return gzipped(std::move(bytes));
+}
+
+// Every profile opens with the same two strings.
+bool is_pprof_profile(std::string_view start) {
+  std::string opening;
+  for (const char* text : {"", kCostNames[0]}) pbf_writer(opening).add_string(kStringTable, text);
+  std::string packed(start);
+  std::string plain(opening.size(), '\0');
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(packed.data()),
+                  .avail_in = uInt(packed.size()),
+                  .next_out = reinterpret_cast<Bytef*>(plain.data()),
+                  .avail_out = uInt(plain.size())};
+  inflateInit2(&stream, kGzipWindowBits);
+  inflate(&stream, Z_SYNC_FLUSH);
+  inflateEnd(&stream);
+  return plain == opening;
 }
 
 }  // namespace contend::cli

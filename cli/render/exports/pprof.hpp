@@ -11,4 +11,7 @@ namespace contend::cli {
 // field or lock.
 std::string pprof_bytes(const StackCosts& costs);
 
+// Whether a file that starts so came from there.
+bool is_pprof_profile(std::string_view start);
+
 }  // namespace contend::cli

@@ -154,17 +154,19 @@ TEST_F(Record, CtrlCLeavesAValidRecording) {
 }
 
 TEST_F(Record, KillingContendHarmsNeitherTheTargetNorAnOlderFile) {
-  write_file(path_, "older");
+  const std::string older = recording_bytes({.command = {"older"}});
+  write_file(path_, older);
   const Process contend(recording_of({"--", counters(), "500"}));
   ASSERT_TRUE(contend.await_output("counting"));
   kill(contend.pid(), SIGKILL);
   EXPECT_TRUE(contend.await_output("finished"));
-  EXPECT_EQ(read_text_file(path_), "older");
+  EXPECT_EQ(read_text_file(path_), older);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.path()), {}), 2);
 }
 
 TEST_F(Record, AFailedRunKeepsTheOlderFile) {
-  write_file(path_, "older");
+  const std::string older = recording_bytes({.command = {"older"}});
+  write_file(path_, older);
   EXPECT_EQ(record({"--", folder_ / "missing"}).status, 127);
   const auto small_disk = [] {
     const rlimit limit{4096, 4096};
@@ -173,10 +175,10 @@ TEST_F(Record, AFailedRunKeepsTheOlderFile) {
   const Finished full = record({"--", "true"}, {.before_exec = small_disk});
   EXPECT_EQ(full.status, 125);
   EXPECT_THAT(full.err, HasSubstr("Free some space"));
-  EXPECT_EQ(read_text_file(path_), "older");
+  EXPECT_EQ(read_text_file(path_), older);
 
   EXPECT_EQ(record({"--", "false"}).status, 1);
-  EXPECT_EQ(read_text_file(path_ + ".old"), "older");
+  EXPECT_EQ(read_text_file(path_ + ".old"), older);
 }
 
 TEST_F(Record, ABadPathFailsBeforeTheCommandRuns) {
