@@ -21,6 +21,9 @@ namespace {
 
 // Every wake-up takes a CPU from the target for a moment. This is also a watch window's length.
 constexpr int kDrainEveryMs = 25;
+// For a while after a program came and was deleted between two drains, so as to catch the next.
+constexpr int kHurriedDrainMs = 3;
+constexpr uint64_t kHurryForNs = 1'000'000'000;
 constexpr uint64_t kStarvedNs = 75'000'000;
 
 ProfilerOptions live_profiler_options(const SampleSource& source, const RecorderOptions& options) {
@@ -47,12 +50,14 @@ class RaisedPriority {
   int usual_ = getpriority(PRIO_PROCESS, 0);
 };
 
-void watch_next(Profiler& profiler, Sampler& sampler) {
+// Returns whether a window is open.
+bool watch_next(Profiler& profiler, Sampler& sampler) {
   const uint64_t began_ns = monotonic_ns();
   const WatchRequest request = profiler.next_watch(began_ns);
-  if (request.empty()) return;
+  if (request.empty()) return false;
   const bool complete = sampler.watch(request);
   profiler.watch_opened(began_ns, monotonic_ns(), complete);
+  return true;
 }
 
 }  // namespace
@@ -74,17 +79,28 @@ Recording record_target(Target& target, const SampleSource& source,
   std::optional<RaisedPriority> priority;
   std::array<pollfd, 3> inputs{
       {{target.fd(), POLLIN}, {sampler.fd(), POLLIN}, {locks.fd(), POLLIN}}};
+  bool starved = false;
+  bool hurried = false;
   for (uint64_t drained_ns = monotonic_ns(); !target.ended();) {
-    poll(inputs.data(), inputs.size(), kDrainEveryMs);
+    poll(inputs.data(), inputs.size(), hurried ? kHurriedDrainMs : kDrainEveryMs);
     const uint64_t previous_ns = std::exchange(drained_ns, monotonic_ns());
-    if (!priority && drained_ns - previous_ns > kStarvedNs) priority.emplace();
+    starved |= drained_ns - previous_ns > kStarvedNs;
+    // Such a target's files would outlive their deletion if Contend lost its CPU with one open.
+    const bool deletes_programs = drained_ns < symbolizer.last_lost_file_ns() + kHurryForNs;
+    if (!starved && !deletes_programs) {
+      priority.reset();
+    } else if (!priority) {
+      priority.emplace();
+    }
     sampler.drain();
     locks.drain(drained_ns);
-    watch_next(profiler, sampler);
+    symbolizer.release_files();
+    hurried = !watch_next(profiler, sampler) && deletes_programs;
   }
   const uint64_t end_ns = monotonic_ns();
   locks.stop();
   sampler.finish();
+  symbolizer.release_files();
   priority.reset();
 
   // First, so that the recording gets the symbolizer's warnings about the locks too.
@@ -95,7 +111,11 @@ Recording record_target(Target& target, const SampleSource& source,
   if (options.heap != nullptr)
     std::ranges::move(options.heap->warnings(), std::back_inserter(recording.warnings));
   if (recording.method.hardware) recording.hardware.node_of_cpu = node_of_each_cpu();
-  recording.calibration = calibration_for(recording);
+  try {
+    recording.calibration = calibration_for(recording);
+  } catch (const std::exception& error) {
+    recording.warnings.push_back(std::string("This machine was not calibrated: ") + error.what());
+  }
   return recording;
 }
 

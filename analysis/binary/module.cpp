@@ -7,13 +7,17 @@
 
 namespace contend::binary {
 
-Module::Module(std::unique_ptr<ElfFile> file, std::string path,
+Module::Module(std::shared_ptr<ElfFile> file, std::string path,
                const std::vector<std::string>& roots)
     : file_(std::move(file)), path_(std::move(path)), is_library_(is_library_module(path_)) {
   // A runtime's debug file is slow to load, and would make a report depend on what is installed.
   if (!file_->has_dwarf() && !is_runtime_module(path_)) {
     debug_file_ = find_debug_file(*file_, path_, roots);
   }
+}
+
+std::vector<std::shared_ptr<ElfFile>> Module::files() const {
+  return debug_file_ ? std::vector{file_, debug_file_} : std::vector{file_};
 }
 
 const SymbolTable& Module::symbols() {

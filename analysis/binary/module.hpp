@@ -14,9 +14,11 @@ namespace contend::binary {
 class Module {
  public:
   // Looks for a separate debug file at once, below `roots`, which may be gone later.
-  Module(std::unique_ptr<ElfFile> file, std::string path, const std::vector<std::string>& roots);
+  Module(std::shared_ptr<ElfFile> file, std::string path, const std::vector<std::string>& roots);
 
   const ElfFile& file() const { return *file_; }
+  // That file, then its debug file if it has one.
+  std::vector<std::shared_ptr<ElfFile>> files() const;
   const std::string& path() const { return path_; }
   bool is_library() const { return is_library_; }
 
@@ -34,8 +36,8 @@ class Module {
  private:
   const ElfFile& dwarf_file() const { return debug_file_ ? *debug_file_ : *file_; }
 
-  std::unique_ptr<ElfFile> file_;
-  std::unique_ptr<ElfFile> debug_file_;
+  std::shared_ptr<ElfFile> file_;
+  std::shared_ptr<ElfFile> debug_file_;
   std::string path_;
   bool is_library_;
   std::optional<SymbolTable> symbols_;

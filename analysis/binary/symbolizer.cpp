@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+
 #include "analysis/binary/data/data_namer.hpp"
 #include "analysis/binary/dwarf/library_code.hpp"
 #include "analysis/binary/stack/perf_map.hpp"
 #include "analysis/binary/stack/source_frames.hpp"
 #include "analysis/binary/stack/unwinder.hpp"
+#include "base/signals.hpp"
 
 namespace contend {
 
@@ -64,9 +67,14 @@ struct Symbolizer::State {
 Symbolizer::Symbolizer(const SymbolOptions& options) : state_(std::make_unique<State>(options)) {}
 Symbolizer::~Symbolizer() = default;
 
-void Symbolizer::retain(int pid, const Mapping& mapping) {
-  if (!state_->modules.load(pid, mapping) && is_generated_code(mapping)) state_->perf_map(pid);
+void Symbolizer::retain(int pid, Mapping& mapping, uint64_t mapped_ns) {
+  state_->modules.retain(pid, mapping, mapped_ns);
+  if (is_generated_code(mapping)) state_->perf_map(pid);
 }
+
+void Symbolizer::release_files() { state_->modules.release_files(); }
+
+uint64_t Symbolizer::last_lost_file_ns() const { return state_->modules.last_lost_file_ns(); }
 
 std::optional<FunctionCode> Symbolizer::function_at(const ProcessImage& image, uint64_t ip) {
   const LoadedModule loaded = state_->modules.code_at(image, ip);
@@ -128,6 +136,9 @@ DataName Symbolizer::name_data(const ProcessImage& image, const ThreadState& sta
 
 std::vector<std::string> Symbolizer::warnings() const {
   std::vector<std::string> all = state_->modules.warnings();
+  if (times_outlived(SIGBUS) > 0) {
+    all.emplace_back("A file was cut short while it was being read, so some names may be missing.");
+  }
   for (const auto& [pid, map] : state_->perf_maps) {
     if (std::string text = map.warning(); !text.empty()) {
       all.push_back(std::move(text));

@@ -20,7 +20,7 @@ struct SymbolOptions {
   std::string symfs;  // a root to look under first
 };
 
-// The machine code of one function, valid as long as the Symbolizer.
+// The machine code of one function, valid until the next release_files().
 struct FunctionCode {
   uint64_t start = 0;  // in the process
   std::span<const uint8_t> bytes;
@@ -34,11 +34,17 @@ class Symbolizer {
   Symbolizer& operator=(const Symbolizer&) = delete;
   ~Symbolizer();
 
-  // These four are cheap and read no debug information, so they suit every sample.
+  // Notes which file is behind a new executable mapping, and sets the mapping's version.
+  // `mapped_ns` is on the monotonic clock.
+  void retain(int pid, Mapping& mapping, uint64_t mapped_ns);
+  // Call after each batch of a live target's events. Closes its files, and keeps copies of those
+  // that may need naming after the process, its container or the file itself has gone.
+  void release_files();
+  // When a file was last mapped that had gone by the time of retain(); or 0.
+  uint64_t last_lost_file_ns() const;
 
-  // Holds on to the file behind an executable mapping, so that it can be named after the process,
-  // its container or the file itself has gone.
-  void retain(int pid, const Mapping& mapping);
+  // These three are cheap and read no debug information, so they suit every sample.
+
   // Empty outside ELF files.
   std::optional<FunctionCode> function_at(const ProcessImage& image, uint64_t ip);
   // The instruction pointer, then each return address.

@@ -20,6 +20,7 @@ struct Mapping {
   bool shared = false;
   std::string path;      // as the process sees it; "[vdso]", "//anon" or empty without a file
   std::string build_id;  // lower-case hex; empty when the source gave none
+  uint64_t version = 0;  // tells apart the files that have had this inode; 0 unless retained
 };
 
 // The executable mappings of a process. Never changed once shared: dlopen makes a new image.

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "base/signals.hpp"
+
 namespace contend::perf_data {
 
 // Without O_NONBLOCK, opening a pipe would wait for its writer.
@@ -22,6 +24,7 @@ MappedFile::MappedFile(const FileDescriptor& file, const std::string& name) {
   }
   const size_t size = status.st_size;
   if (size == 0) return;
+  outlive_truncated_files();
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (start == MAP_FAILED) throw Error::system("cannot read " + name);
   start_ = {static_cast<uint8_t*>(start), Unmap{size}};

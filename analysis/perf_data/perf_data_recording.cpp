@@ -1,9 +1,11 @@
 #include "analysis/perf_data/perf_data_recording.hpp"
 
+#include <csignal>
 #include <filesystem>
 
 #include "analysis/perf_data/parallel_samples.hpp"
 #include "analysis/resolve/profiler.hpp"
+#include "base/signals.hpp"
 
 namespace contend::perf_data {
 
@@ -21,6 +23,10 @@ Recording recording_from_perf_data(const std::string& path, const std::string& s
     profiler.handle(event);
     parallel.note(event);
   });
+  if (times_outlived(SIGBUS) > 0) {
+    throw Error("cannot read " + path, "it or one of its programs was cut short meanwhile",
+                "Wait until nothing is writing them, and try again.");
+  }
 
   Recording recording = profiler.finish();
   recording.command = file.features().command_line;

@@ -67,7 +67,7 @@ void Profiler::handle(const Event& event) {
   }
   threads_.apply(event, now_ns);
   if (sample == nullptr) {
-    processes_.apply(event);
+    processes_.apply(with_file_retained(event));
     resolved_.forget();
   }
   if (sample != nullptr) {
@@ -81,13 +81,19 @@ void Profiler::handle(const Event& event) {
   } else if (const auto* hit = std::get_if<WatchHit>(&event.what)) {
     if (options_.watch_planner) add_watch_hit(event, *hit);
   } else if (const auto* mapped = std::get_if<Mapped>(&event.what)) {
-    if (mapped->mapping.executable) symbolizer_.retain(event.pid, mapped->mapping);
     if (mapped->mapping.path == "[stack]") stack_tops_.insert(mapped->mapping.end);
   } else if (const auto* lost = std::get_if<Lost>(&event.what)) {
     (lost->metadata ? counts.lost_metadata : counts.lost) += lost->count;
   } else if (std::holds_alternative<Throttled>(event.what)) {
     ++counts.throttled;
   }
+}
+
+Event Profiler::with_file_retained(Event event) {
+  auto* mapped = std::get_if<Mapped>(&event.what);
+  if (mapped != nullptr && mapped->mapping.executable)
+    symbolizer_.retain(event.pid, mapped->mapping, event.time_ns);
+  return event;
 }
 
 void Profiler::add_timer_sample(const Event& event, const Sample& sample) {

@@ -53,6 +53,7 @@ class Profiler {
   };
 
   uint64_t since_start(uint64_t time_ns) const;
+  Event with_file_retained(Event event);
   void add_timer_sample(const Event& event, const Sample& sample);
   void add_hardware_sample(const Event& event, const Sample& sample);
   ResolvedAccess resolve_hardware_sample(int pid, const Sample& sample);

@@ -1,5 +1,7 @@
 #include "analysis/binary/dwarf/debug_info.hpp"
 
+#include <elfutils/libdwelf.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -16,17 +18,44 @@ bool names_a_scope(const Die& die) {
   return tag == DW_TAG_namespace || tag == DW_TAG_subprogram || die.is_record();
 }
 
+bool has_unit_type(const Die& unit, uint8_t wanted) {
+  uint8_t type = 0;
+  return unit &&
+         dwarf_cu_info(unit.raw()->cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr,
+                       nullptr) == 0 &&
+         type == wanted;
+}
+
+// The skeleton of a split unit, or the reverse, for which libdw opens the .dwo file. May be null.
+Die other_half(const Die& unit) {
+  Dwarf_Die other{};
+  dwarf_cu_info(unit.raw()->cu, nullptr, nullptr, nullptr, &other, nullptr, nullptr, nullptr);
+  return Die(other);
+}
+
 // A split unit keeps its line table and directory in its skeleton.
 Die skeleton_of(const Die& unit) {
-  uint8_t type = 0;
-  Dwarf_Die other{};
-  if (unit &&
-      dwarf_cu_info(unit.raw()->cu, nullptr, &type, nullptr, &other, nullptr, nullptr, nullptr) ==
-          0 &&
-      type == DW_UT_split_compile && other.addr != nullptr) {
-    return Die(other);
-  }
-  return unit;
+  const Die skeleton = has_unit_type(unit, DW_UT_split_compile) ? other_half(unit) : Die();
+  return skeleton ? skeleton : unit;
+}
+
+// libdw opens .dwo and dwz files by itself, and would wait for ever on a pipe.
+bool any_is_special(std::initializer_list<std::filesystem::path> places) {
+  return std::ranges::any_of(places, [](const std::filesystem::path& place) {
+    std::error_code missing;
+    return std::filesystem::is_other(place, missing);
+  });
+}
+
+Dwarf* begin_dwarf_safely(const ElfFile& file) {
+  Dwarf* dwarf = file.begin_dwarf();
+  const char* name = nullptr;
+  const void* id = nullptr;
+  const ssize_t id_size = dwarf != nullptr ? dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) : 0;
+  if (id_size <= 0 || !any_is_special({std::filesystem::path(file.path()).parent_path() / name}))
+    return dwarf;
+  dwarf_end(dwarf);
+  return nullptr;
 }
 
 std::string full_path(const Die& unit, const char* file) {
@@ -91,7 +120,7 @@ std::string source_file(const Die& die, unsigned attribute) {
 }
 
 DebugInfo::DebugInfo(const ElfFile& file)
-    : file_(file), dwarf_(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr), dwarf_end) {
+    : file_(file), dwarf_(begin_dwarf_safely(file), dwarf_end) {
   // Clang writes no .debug_aranges, so the units' own ranges are the index.
   for (Dwarf* dwarf : {dwarf_.get(), dwarf_getalt(dwarf_.get())}) {
     Dwarf_Die die;
@@ -112,17 +141,17 @@ Die DebugInfo::find(const std::vector<Span>& spans, uint64_t address) {
 }
 
 Die DebugInfo::contents_of(const Die& unit) {
-  uint8_t type = 0;
-  Dwarf_Die split{};
-  if (!unit ||
-      dwarf_cu_info(unit.raw()->cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) !=
-          0 ||
-      type != DW_UT_skeleton) {
-    return unit;
+  if (!has_unit_type(unit, DW_UT_skeleton)) return unit;
+  const auto [known, is_new] = split_units_.try_emplace(unit.position());
+  if (is_new) {
+    const auto name = unit.text(unit.has(DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+    const auto folder = std::filesystem::path(file_.path()).parent_path();
+    if (!any_is_special(
+            {file_.path() + ".dwp", folder / name, folder / unit.text(DW_AT_comp_dir) / name}))
+      known->second = other_half(unit);
+    if (!known->second) missing_split_file_ = name;
   }
-  if (split.addr != nullptr) return Die(split);
-  missing_split_file_ = unit.text(unit.has(DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
-  return unit;
+  return known->second ? known->second : unit;
 }
 
 void DebugInfo::index_scopes(const Die& die, uintptr_t end, int parent, int depth,

@@ -79,6 +79,7 @@ class DebugInfo {
   std::vector<Die> units_;
   std::vector<Span> unit_spans_;
   std::unordered_map<uintptr_t, UnitIndex> indexes_;
+  std::unordered_map<uintptr_t, Die> split_units_;  // by their skeletons; null if missing
   std::string missing_split_file_;
 
   size_t catalogued_units_ = 0;

@@ -129,7 +129,7 @@ std::optional<FrameRule> CallFrames::read_rule(uint64_t address) {
 
 Dwarf_CFI* CallFrames::debug_frame() {
   if (!dwarf_ && debug_file_.section(".debug_frame") != nullptr) {
-    dwarf_.reset(dwarf_begin_elf(debug_file_.handle(), DWARF_C_READ, nullptr));
+    dwarf_.reset(debug_file_.begin_dwarf());
   }
   return dwarf_getcfi(dwarf_.get());
 }

@@ -5,31 +5,54 @@
 #include <fmt/format.h>
 #include <gelf.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
+#include <sys/eventfd.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
-namespace contend::binary {
+#include "base/files.hpp"
+#include "base/signals.hpp"
 
-constexpr size_t kLargeFileBytes = size_t{32} << 20;
+namespace contend::binary {
+namespace {
+
+// Makes `number` lead to the file during the call, and to no file afterwards.
+template <typename Call>
+auto with_file_as(const FileDescriptor& number, const FileDescriptor& file, const Call& call) {
+  const FileDescriptor no_file(fcntl(number.get(), F_DUPFD_CLOEXEC, 0));
+  if (no_file) dup3(file.get(), number.get(), O_CLOEXEC);
+  auto* result = call();
+  dup3(no_file.get(), number.get(), O_CLOEXEC);
+  return result;
+}
+
+}  // namespace
 
 std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
-  // Checked before opening, because to open a device or a pipe can block or have effects.
+  FileDescriptor opened = open_regular_file(path);
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
-  auto file = std::make_unique<ElfFile>();
-  file->fd_ = FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!file->fd_ || fstat(file->fd_.get(), &status) != 0) return nullptr;
-  file->inode_ = status.st_ino;
+  if (!opened || fstat(opened.get(), &status) != 0) return nullptr;
+  outlive_truncated_files();
   elf_version(EV_CURRENT);
-  if (!file->read_headers(elf_begin(file->fd_.get(), ELF_C_READ_MMAP, nullptr))) return nullptr;
-  // Should libelf have fallen back on reading, the bytes are on the heap and not at a page's start.
-  const auto all = file->contents();
-  if (reinterpret_cast<uintptr_t>(all.data()) % 4096 == 0 && all.size() > kLargeFileBytes) {
-    file->mapped_ = all;
+  auto file = std::make_unique<ElfFile>();
+  file->number_ = FileDescriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+  if (!file->read_headers(with_file_as(file->number_, opened, [&] {
+        return elf_begin(file->number_.get(), ELF_C_READ_MMAP, nullptr);
+      }))) {
+    return nullptr;
   }
+  // libelf can read no more from the file, so if it has the bytes, they are its mapping.
+  size_t size = 0;
+  auto* start = reinterpret_cast<uint8_t*>(elf_rawfile(file->handle(), &size));
+  if (start == nullptr || size != size_t(status.st_size)) return nullptr;
+  file->view_.emplace(std::span(start, size), std::move(opened), status);
   return file;
+}
+
+// libdw asks the descriptor for the file's folder, where it will look for .dwo and dwz files.
+Dwarf* ElfFile::begin_dwarf() const {
+  return with_file_as(number_, view_ ? view_->reopen() : FileDescriptor(),
+                      [&] { return dwarf_begin_elf(handle(), DWARF_C_READ, nullptr); });
 }
 
 std::unique_ptr<ElfFile> ElfFile::own_vdso() {
@@ -87,12 +110,6 @@ std::span<const uint8_t> ElfFile::contents() const {
   size_t size = 0;
   const char* start = elf_rawfile(handle(), &size);
   return {reinterpret_cast<const uint8_t*>(start), size};
-}
-
-void ElfFile::release_pages() const {
-  if (!mapped_.empty()) {
-    madvise(const_cast<uint8_t*>(mapped_.data()), mapped_.size(), MADV_DONTNEED);
-  }
 }
 
 const Section* ElfFile::section(std::string_view name) const {

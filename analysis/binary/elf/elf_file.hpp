@@ -1,6 +1,7 @@
 // One ELF file, mapped read-only: its segments, sections and identity.
 #pragma once
 
+#include <elfutils/libdw.h>
 #include <libelf.h>
 
 #include <cstdint>
@@ -11,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file_descriptor.hpp"
+#include "analysis/binary/elf/file_view.hpp"
 
 namespace contend::binary {
 
@@ -38,13 +39,19 @@ class ElfFile {
   static std::unique_ptr<ElfFile> own_vdso();
 
   Elf* handle() const { return elf_.get(); }
-  uint64_t inode() const { return inode_; }
+  // Null for the vDSO.
+  FileView* view() { return view_ ? &*view_ : nullptr; }
+  // Where the file was last seen, or empty.
+  std::string path() const { return view_ ? view_->path() : ""; }
+  // For the caller to dwarf_end(). Null without readable DWARF.
+  Dwarf* begin_dwarf() const;
   const std::string& build_id() const { return build_id_; }  // lower-case hex, or empty
   bool is_relocatable() const { return relocatable_; }
   bool has_dwarf() const;
   std::span<const uint8_t> contents() const;
-  // Pages that a scan has read would count as Contend's memory. They come back when next used.
-  void release_pages() const;
+  void release_pages() const {
+    if (view_) view_->release_pages();
+  }
 
   const std::vector<Section>& sections() const { return sections_; }
   const Section* section(std::string_view name) const;
@@ -65,11 +72,10 @@ class ElfFile {
 
   bool read_headers(Elf* elf);
 
-  FileDescriptor fd_;  // libdw finds .dwo and dwz files relative to it
-  std::span<const uint8_t> mapped_;
+  FileDescriptor number_;  // the one that libelf remembers; it leads to the file only for moments
+  std::optional<FileView> view_;
   std::vector<char> copy_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
-  uint64_t inode_ = 0;
   bool relocatable_ = false;
   std::string build_id_;
   std::vector<Segment> segments_;

@@ -91,8 +91,14 @@ void PerfMap::read_if_changed() {
   }
   size_read_ = status.st_size;
   functions_.clear();
+  // Its writer may add to it without end, and a sparse file is one endless line.
+  constexpr off_t kMostBytes = off_t{1} << 30;
   std::ifstream lines(fmt::format("/proc/self/fd/{}", file.get()));
-  for (std::string line; std::getline(lines, line);) add(line);
+  std::vector<char> line(size_t{1} << 20);
+  for (off_t left = std::min(size_read_, kMostBytes);
+       left > 0 && lines.getline(line.data(), std::ssize(line)); left -= lines.gcount()) {
+    add(line.data());
+  }
 }
 
 const PerfMap::Function* PerfMap::find(uint64_t address) {

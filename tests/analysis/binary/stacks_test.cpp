@@ -7,6 +7,7 @@
 
 #include "analysis/binary/dwarf/library_code.hpp"
 #include "analysis/binary/symbolizer.hpp"
+#include "base/clock.hpp"
 #include "tests/analysis/binary/traced_program.hpp"
 #include "tests/support/process.hpp"
 
@@ -24,8 +25,9 @@ class TracedStacks {
     const TempDir folder;
     const std::string source = source_path("tests/analysis/binary/programs/stacks.cpp");
     trace_writes(compile(folder, source, compiler), [&](const TracedWrite& write) {
-      for (const Mapping& mapping : write.image.code) symbolizer.retain(write.image.pid, mapping);
-      writes[write.label] = write;
+      ProcessImage& image = (writes[write.label] = write).image;
+      for (Mapping& mapping : image.code) symbolizer.retain(image.pid, mapping, monotonic_ns());
+      symbolizer.release_files();
     });
   }
   ~TracedStacks() { std::filesystem::remove(map_path()); }
@@ -86,6 +88,12 @@ TEST(Stacks, OfAStrippedProgramHaveOffsetsAndCode) {
   }
   EXPECT_EQ(traced.stack("generated").at(1).module, "[jit]");
   EXPECT_THAT(traced.symbolizer.warnings(), Contains(HasSubstr("DumpPerfMapAtExit")));
+}
+
+TEST(Stacks, AreNamedFromAMapThatEndsInAnEndlessLine) {
+  TracedStacks traced({"g++", "-O2"});
+  std::filesystem::resize_file(traced.map_path(), uint64_t{1} << 40);
+  EXPECT_THAT(traced.stack("generated").at(1).function, testing::Not(HasSubstr("[jit]")));
 }
 
 TEST(Stacks, AreCutShortButNeverInventedWhenTheCopyIs) {
