@@ -4,6 +4,7 @@
  * says where the next one lies, so a stack costs one hash probe a frame. */
 #include <unwind.h>
 
+#include "preload/old_glibc.h"
 #include "preload/recording.h"
 
 enum { FRAME_POINTER = 6, LARGEST_FRAME_BYTES = 1 << 20 };
@@ -66,6 +67,7 @@ static void measure_frame(const struct unwound* stack, int depth, struct heap_ca
 }
 
 static uint32_t learn_stack(struct heap_table* table, uint32_t program, const uint64_t* slot) {
+  if (!can_unwind()) return 0;
   struct unwound stack;
   stack.first_slot = slot;
   stack.count = 0;

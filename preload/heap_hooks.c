@@ -1,7 +1,6 @@
 /* Stands in front of the program's allocator. Every request goes through unchanged, so every block
  * lands where it would have. Without a table, as when Contend has gone, the hooks only forward. */
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -11,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "preload/old_glibc.h"
 #include "preload/recording.h"
 
 #define HOOK __attribute__((visibility("default")))
@@ -54,7 +54,7 @@ static void start_process(void) {
 static void attach_table(void) {
   char* text = getenv(HEAP_TABLE_VARIABLE);
   if (text == NULL) return;
-  const int segment = (int)strtol(text, &text, 10);
+  const int segment = (int)parse_number(text, &text, 10);
   struct shmid_ds status;
   if (*text != ':' || shmctl(segment, IPC_STAT, &status) != 0 ||
       status.shm_segsz != sizeof(*table)) {
@@ -62,7 +62,7 @@ static void attach_table(void) {
   }
   struct heap_table* attached = shmat(segment, NULL, 0);
   if (attached == (void*)-1) return;
-  if (attached->key != strtoull(text + 1, NULL, 10)) {
+  if (attached->key != parse_number(text + 1, NULL, 10)) {
     shmdt(attached);
     return;
   }
@@ -79,13 +79,14 @@ static int find_allocator(void) {
   if (searching) return 0;
   searching = 1;
   const int saved_errno = errno;
-  next.calloc = dlsym(RTLD_NEXT, "calloc");
-  next.realloc = dlsym(RTLD_NEXT, "realloc");
-  next.aligned_alloc = dlsym(RTLD_NEXT, "aligned_alloc");
-  next.memalign = dlsym(RTLD_NEXT, "memalign");
-  next.posix_memalign = dlsym(RTLD_NEXT, "posix_memalign");
-  next.free = dlsym(RTLD_NEXT, "free");
-  next.malloc = dlsym(RTLD_NEXT, "malloc");
+  next.calloc = next_symbol("calloc");
+  next.realloc = next_symbol("realloc");
+  next.aligned_alloc = next_symbol("aligned_alloc");
+  next.memalign = next_symbol("memalign");
+  next.posix_memalign = next_symbol("posix_memalign");
+  next.free = next_symbol("free");
+  next.malloc = next_symbol("malloc");
+  prepare_unwinder();
   attach_table();
   errno = saved_errno;
   return 1;
@@ -97,6 +98,7 @@ __attribute__((constructor)) static void start(void) {
   const int saved_errno = errno;
   /* A sanitizer allocates before there is an environment to read. */
   if (is_ready() && process == 0) attach_table();
+  pthread_atfork(before_fork, NULL, in_forked_child);
   pthread_atfork(NULL, NULL, start_process);
   errno = saved_errno;
 }
