@@ -2,7 +2,7 @@
 add_library(contend_cli OBJECT)
 contend_sources(contend_cli EXCLUDE "^main\\.cpp$")
 target_link_libraries(contend_cli PUBLIC contend_analysis contend_collectors contend_kernels
-                      CLI11::CLI11 nlohmann_json::nlohmann_json ZLIB::ZLIB)
+                      CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::libutf8proc ZLIB::ZLIB)
 target_compile_definitions(contend_cli PRIVATE CONTEND_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these templates compile in half the time at -O1.
 target_compile_options(contend_cli PRIVATE $<$<CONFIG:Release>:-O1>)

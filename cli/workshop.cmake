@@ -1,5 +1,4 @@
 # Embeds every file of workshop/, and lists them in workshop_files.inc for cli/workshop/files.cpp.
-pkg_check_modules(md4c_html REQUIRED IMPORTED_TARGET md4c-html)
 target_link_libraries(contend_cli PUBLIC PkgConfig::md4c_html)
 
 set(workshop_folder ${PROJECT_SOURCE_DIR}/workshop)

@@ -1,5 +1,9 @@
 # How a folder becomes a target.
 
+if(POLICY CMP0174)
+  cmake_policy(SET CMP0174 NEW) # an empty EXCLUDE is no mistake
+endif()
+
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 if(CONTEND_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)

@@ -1,6 +1,7 @@
 #include "kernels/catalogue.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

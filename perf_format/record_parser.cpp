@@ -1,6 +1,7 @@
 #include "perf_format/record_parser.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 

@@ -4,16 +4,26 @@
 build_packages=(
   g++ clang cmake ninja-build pkgconf
   libboost-context-dev libbpf-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libiberty-dev
-  libmd4c-dev libmd4c-html0-dev libpfm4-dev libprotozero-dev libsqlite3-dev libxbyak-dev libzstd-dev libzydis-dev
-  nlohmann-json3-dev zlib1g-dev
+  libmd4c-dev libmd4c-html0-dev libpfm4-dev libprotozero-dev libsqlite3-dev libutf8proc-dev
+  libxbyak-dev libzstd-dev libzydis-dev nlohmann-json3-dev zlib1g-dev
 )
+static_packages=(dpkg-dev libbz2-dev liblzma-dev)
+test_libraries=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
 test_packages=(
-  libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev libclang-rt-dev
+  "${static_packages[@]}" "${test_libraries[@]}" libclang-rt-dev
   binutils chromium default-jdk-headless golang-go linux-perf lld python3 rustc strace stress-ng
   sysbench
   busybox-static cpio debian-archive-keyring qemu-system-x86
 )
 lint_packages=(clang-format clang-tidy-19 git mypy node-typescript shellcheck)
+
+# Prints the installed package that has this name or, after a renaming, provides it.
+installed_as() {
+  dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
+    awk -F '[ ,]+' -v name="$1" '
+      $1 == "installed" { for (i = 2; i <= NF; i++) if ($i == name && (i == 2 || !found)) found = $2 }
+      END { print found }'
+}
 
 install_packages() {
   local package missing=() sudo=()
@@ -23,7 +33,7 @@ install_packages() {
   fi
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
+      [[ $(installed_as "$package") ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   if ((EUID != 0)); then

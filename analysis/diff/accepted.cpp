@@ -1,6 +1,7 @@
 #include "analysis/diff/accepted.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"

@@ -1,6 +1,7 @@
 #include "analysis/diff/diff.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

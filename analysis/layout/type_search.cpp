@@ -1,6 +1,7 @@
 #include "analysis/layout/type_search.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "analysis/perf_data/features.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/perf_event.h>
 
 #include "analysis/perf_data/file_format.hpp"

@@ -1,5 +1,6 @@
 // `contend sim mesi`: steps caches and store buffers through a short script.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 

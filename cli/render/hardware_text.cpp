@@ -1,6 +1,7 @@
 #include "cli/render/hardware_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 

@@ -1,6 +1,7 @@
 #include "cli/render/lock_trace.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/render/numbers.hpp"
 

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <clocale>
 #include <cstdlib>
-#include <cwchar>
 
 #include "base/text.hpp"
 
@@ -18,20 +17,29 @@ struct Glyph {
   int columns;  // negative when it must not reach a terminal
 };
 
+// Not wcwidth, which needs locale files that a server or a container may lack.
+int columns_of(utf8proc_int32_t code) {
+  const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  switch (utf8proc_category(code)) {
+    case UTF8PROC_CATEGORY_CC:  // control
+    case UTF8PROC_CATEGORY_CN:  // unassigned
+    case UTF8PROC_CATEGORY_ZL:  // line separator
+    case UTF8PROC_CATEGORY_ZP:  // paragraph separator
+      return -1;
+    default: return reorders ? -1 : utf8proc_charwidth(code);
+  }
+}
+
 std::vector<Glyph> glyphs_of(std::string_view text) {
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t previous = uselocale(utf8);
   std::vector<Glyph> glyphs;
   while (!text.empty()) {
-    wchar_t code = 0;
-    std::mbstate_t state{};
-    const size_t length = std::mbrtowc(&code, &text.front(), text.size(), &state);
-    const bool valid = length > 0 && length <= text.size();
-    const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    glyphs.push_back({text.substr(0, valid ? length : 1), valid && !reorders ? wcwidth(code) : -1});
+    utf8proc_int32_t code = 0;
+    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(&text.front()),
+                                         std::ssize(text), &code);
+    const bool valid = length > 0;
+    glyphs.push_back({text.substr(0, valid ? length : 1), valid ? columns_of(code) : -1});
     text.remove_prefix(glyphs.back().bytes.size());
   }
-  uselocale(previous);
   return glyphs;
 }
 

@@ -1,6 +1,7 @@
 #include "collectors/counters/counter_set.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/ioctl.h>
 
 #include <algorithm>
@@ -179,7 +180,7 @@ std::vector<Count> CounterSet::take() {
   return counts;
 }
 
-const Count& count_named(const std::vector<Count>& counts, const std::string& name) {
+const Count& count_named(const std::vector<Count>& counts, std::string_view name) {
   return counts.at(std::ranges::find(counts, name, &Count::name) - counts.begin());
 }
 

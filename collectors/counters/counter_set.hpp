@@ -67,6 +67,6 @@ class CounterSet {
 };
 
 // The count with this name, which must be there.
-const Count& count_named(const std::vector<Count>& counts, const std::string& name);
+const Count& count_named(const std::vector<Count>& counts, std::string_view name);
 
 }  // namespace contend

@@ -1,6 +1,7 @@
 #include "collectors/precise/source_choice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <system_error>

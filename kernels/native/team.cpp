@@ -1,6 +1,7 @@
 #include "kernels/native/team.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sched.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "sim/hotspot/java_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,7 @@
 #include "sim/hotspot/lock_trace.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace contend::sim::hotspot {
 namespace {

@@ -1,6 +1,7 @@
 #include "sim/hotspot/scenario.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <string_view>

@@ -1,6 +1,7 @@
 #include "sim/mesi/bus.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

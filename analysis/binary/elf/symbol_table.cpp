@@ -2,7 +2,11 @@
 
 #include <gelf.h>
 #define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>  // where Red Hat puts it
+#endif
 
 #include <algorithm>
 #include <cstdlib>

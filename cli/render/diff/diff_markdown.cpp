@@ -1,5 +1,6 @@
 // A diff as GitHub-flavoured Markdown.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/render/diff/diff_output.hpp"
 #include "cli/render/diff/diff_words.hpp"

@@ -1,6 +1,7 @@
 #include "cli/render/diff/diff_words.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/render/gain_output.hpp"
 #include "cli/render/numbers.hpp"

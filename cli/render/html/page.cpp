@@ -1,6 +1,7 @@
 #include "cli/render/html/page.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/embedded.hpp"
 #include "cli/render/terminal.hpp"

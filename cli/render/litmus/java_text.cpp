@@ -1,5 +1,6 @@
 // Java's view of a litmus test: its barriers, its outcomes on each model and its data races.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/render/litmus/litmus_text.hpp"
 

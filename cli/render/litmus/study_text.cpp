@@ -1,5 +1,6 @@
 // herd7's output format, and the explanation and the fix that can follow it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "cli/render/locks/lock_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,7 @@
 #include "cli/render/machine/totals.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "cli/render/workloads/kernel_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -12,7 +12,7 @@ LoweredLine barrier_line(Barrier barrier, bool inserted) {
   const Opcode on_weak = fence_for(barrier, Model::Weak);
   // HotSpot prefers a locked add on the thread's own stack to MFENCE; they order alike.
   const bool costs = fence_for(barrier, Model::Tso) != Opcode::Nop;
-  return {kBarrierNames[size_t(barrier)], inserted, costs ? "lock addl $0,-64(%rsp)" : "",
+  return {kBarrierNames.at(size_t(barrier)), inserted, costs ? "lock addl $0,-64(%rsp)" : "",
           on_weak == Opcode::Nop ? "" : fence_name(on_weak)};
 }
 

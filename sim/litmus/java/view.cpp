@@ -25,7 +25,7 @@ class Compilations {
     for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
       choices_.push_back(options.compiler_reorders
                              ? legal_reorderings(test, thread)
-                             : std::vector<Reordering>{{written_order(test.threads[thread])}});
+                             : std::vector(1, Reordering{written_order(test.threads[thread])}));
       count_ *= choices_.back().size();
       if (count_ <= kMaxCompilations) continue;
       throw Error(test.frame.file,

@@ -2,6 +2,7 @@
 #include "sim/hotspot/object_layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <random>
