@@ -2,12 +2,17 @@
 
 set(man_page ${PROJECT_BINARY_DIR}/contend.1)
 set(completion ${PROJECT_BINARY_DIR}/contend.bash)
-add_custom_command(OUTPUT ${man_page} ${completion} DEPENDS contend
-                   COMMAND contend --man-page > ${man_page}
-                   COMMAND contend --bash-completion > ${completion})
-add_custom_target(manual ALL DEPENDS ${man_page} ${completion})
+# Written while installing, so that building the program alone is enough. The old file is removed
+# first because an install under sudo leaves it to root.
+function(contend_write_at_install file option)
+  install(CODE "file(REMOVE [[${file}]])
+                execute_process(COMMAND [[$<TARGET_FILE:contend>]] ${option} OUTPUT_FILE [[${file}]]
+                                COMMAND_ERROR_IS_FATAL ANY)")
+endfunction()
 
 install(TARGETS contend)
+contend_write_at_install(${man_page} --man-page)
+contend_write_at_install(${completion} --bash-completion)
 install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME contend)
