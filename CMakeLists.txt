@@ -26,6 +26,9 @@ foreach(folder base perf_format analysis sim kernels bpf preload collectors cli)
 endforeach()
 
 include(cmake/Release.cmake)
+if(NOT CONTEND_SANITIZE)
+  include(cmake/Static.cmake)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()
