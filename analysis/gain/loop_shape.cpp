@@ -1,27 +1,12 @@
 #include "analysis/gain/loop_shape.hpp"
 
 #include <algorithm>
-#include <string_view>
 #include <unordered_map>
-
-#include "analysis/binary/flow/operation.hpp"
-#include "analysis/model/process_image.hpp"
 
 namespace contend {
 namespace {
 
 constexpr size_t kNoInstruction = SIZE_MAX;
-
-std::vector<size_t> ways_on(const Listing& code, size_t index) {
-  const Instruction& instruction = code[index];
-  std::vector<size_t> next;
-  if (instruction.flow == Flow::Jump || instruction.flow == Flow::Branch) {
-    if (const auto target = code.index_of(instruction.target)) next.push_back(*target);
-  }
-  if (instruction.flow != Flow::Jump && instruction.flow != Flow::Stop && index + 1 < code.size())
-    next.push_back(index + 1);
-  return next;
-}
 
 // In order, from `start` to just before it comes round again. Empty when there is no such way.
 std::vector<size_t> shortest_round(const Listing& code, size_t start,
@@ -30,7 +15,7 @@ std::vector<size_t> shortest_round(const Listing& code, size_t start,
   std::unordered_map<size_t, size_t> came_from;
   std::vector<size_t> queue{start};
   for (size_t head = 0; head < std::min(queue.size(), kMostVisited); ++head) {
-    for (const size_t next : ways_on(code, queue[head])) {
+    for (const size_t next : code.successors(queue[head])) {
       if (next == start) {
         std::vector<size_t> round{queue[head]};
         while (round.back() != start) round.push_back(came_from.at(round.back()));
@@ -45,9 +30,8 @@ std::vector<size_t> shortest_round(const Listing& code, size_t start,
 }
 
 bool adds_a_constant(const Instruction& instruction) {
-  const Formula& formula = instruction.result_formula;
-  return instruction.result >= 0 && instruction.result != Registers::kStackPointer &&
-         !instruction.result_is_loaded && instruction.operation == Operation::None &&
+  const Formula& formula = instruction.left.formula;
+  return instruction.assigns_formula() && instruction.result != Registers::kStackPointer &&
          formula.base == instruction.result && formula.index < 0 && formula.constant != 0;
 }
 
@@ -58,7 +42,7 @@ std::optional<LoopCounter> counter_of(const Listing& code, const std::vector<siz
     const uint32_t bit = 1U << change.result;
     const auto writes_it = [&](size_t other) {
       return (code[other].written & bit) != 0 ||
-             (code[other].flow == Flow::Call && change.result == binary::kResultRegister);
+             (code[other].flow == Flow::Call && change.result == code.convention().result);
     };
     if (std::ranges::count_if(round, writes_it) != 1) continue;
     // Neither instruction may come round without the other.
@@ -66,7 +50,7 @@ std::optional<LoopCounter> counter_of(const Listing& code, const std::vector<siz
         index == round.front() || (shortest_round(code, index, round.front()).empty() &&
                                    shortest_round(code, round.front(), index).empty());
     if (!in_step) continue;
-    const Formula& formula = change.result_formula;
+    const Formula& formula = change.left.formula;
     const bool narrow = formula.mask != ~uint64_t{0};
     return LoopCounter{change.address, change.result,
                        narrow ? int32_t(formula.constant) : int64_t(formula.constant),
@@ -86,7 +70,7 @@ std::vector<size_t> round_without_retries(const Listing& code, size_t index) {
   if (round.size() > kLongestRetry || std::ranges::none_of(round, swaps) || counter_of(code, round))
     return round;
   for (const size_t inside : round) {
-    for (const size_t next : ways_on(code, inside)) {
+    for (const size_t next : code.successors(inside)) {
       if (std::ranges::count(round, next) != 0) continue;
       std::vector<size_t> outer = shortest_round(code, next);
       if (std::ranges::count(outer, index) != 0 && counter_of(code, outer)) return outer;
@@ -105,32 +89,30 @@ uint32_t inner_instructions(const Listing& code, const std::vector<size_t>& roun
     const auto head = std::find_if(round.begin() + 1, branch, [&](size_t index) {
       return code[index].address == code[*branch].target;
     });
-    if (head == branch || !adds_a_constant(count) || int32_t(count.result_formula.constant) != -1)
+    if (head == branch || !adds_a_constant(count) || int32_t(count.left.formula.constant) != -1)
       continue;
     const auto start = std::find_if(std::reverse_iterator(head), round.rend(), [&](size_t index) {
       return (code[index].written >> count.result & 1) != 0;
     });
     if (start == round.rend() || code[*start].result != count.result) continue;
-    const Formula& trips = code[*start].result_formula;
-    if (trips.base < 0 && trips.index < 0 && trips.constant > 0 && trips.constant <= kMostTrips)
-      instructions += (trips.constant - 1) * std::max<size_t>(branch - head + 1, kShortestTrip);
+    const Operand& trips = code[*start].left;
+    if (trips.is_constant() && trips.formula.constant > 0 && trips.formula.constant <= kMostTrips)
+      instructions +=
+          (trips.formula.constant - 1) * std::max<size_t>(branch - head + 1, kShortestTrip);
   }
   return uint32_t(instructions);
 }
 
 bool only_polls(const Listing& code, const std::vector<size_t>& round) {
   constexpr size_t kLongestPoll = 8;
-  const auto pauses = [&](size_t index) {
-    return code[index].mnemonic == std::string_view("pause");
-  };
+  const auto pauses = [&](size_t index) { return code[index].opcode == Opcode::SpinHint; };
   if (std::ranges::any_of(round, pauses)) return true;
   // Nothing is carried from one round to the next, and nothing is left behind.
   uint32_t set = 0;
   uint32_t inputs = 0;
   for (const size_t index : round) {
     const Instruction& instruction = code[index];
-    const bool stores = instruction.access_size != 0 && writes(instruction.kind);
-    if (stores || instruction.flow == Flow::Call) return false;
+    if (instruction.stores() || instruction.flow == Flow::Call) return false;
     inputs |= instruction.read & ~set;
     set |= instruction.written;
   }
@@ -166,9 +148,9 @@ bool result_is_awaited(const Listing& code, size_t index) {
   constexpr int kFewestDependents = 2;
   std::vector<size_t> path = shortest_round(code, index);
   if (path.empty()) {
-    for (size_t at = index; path.size() < kLookAhead; at = ways_on(code, at).back()) {
+    for (size_t at = index; path.size() < kLookAhead; at = code.successors(at).back()) {
       path.push_back(at);
-      if (ways_on(code, at).empty()) break;
+      if (code.successors(at).empty()) break;
     }
   }
   uint32_t waiting = code[index].written;
@@ -178,8 +160,8 @@ bool result_is_awaited(const Listing& code, size_t index) {
     const bool depends = (instruction.read & waiting) != 0;
     if (depends && instruction.flow == Flow::Next && instruction.written != 0) ++dependents;
     // A callee or a caller gets the value, and presumably needs it.
-    if (instruction.flow == Flow::Call && (waiting & binary::kArgumentRegisters) != 0) return true;
-    if (instruction.flow == Flow::Stop) return (waiting & 1U << binary::kResultRegister) != 0;
+    if (instruction.flow == Flow::Call && (waiting & code.convention().arguments) != 0) return true;
+    if (instruction.flow == Flow::Stop) return (waiting & 1U << code.convention().result) != 0;
     waiting = depends ? waiting | instruction.written : waiting & ~instruction.written;
   }
   return dependents >= kFewestDependents;

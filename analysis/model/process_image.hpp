@@ -34,7 +34,7 @@ struct ProcessImage {
   }
 };
 
-// The general registers by DWARF number: ax, dx, cx, bx, si, di, bp, sp, r8 to r15, ip.
+// The general registers by DWARF number, and then the instruction pointer.
 struct Registers {
   static constexpr int kFramePointer = 6;
   static constexpr int kStackPointer = 7;

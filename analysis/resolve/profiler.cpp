@@ -15,10 +15,6 @@ constexpr size_t kMostAccessesInEpoch = 200'000;
 constexpr size_t kMostTracks = 200'000;
 constexpr uint64_t kLowestAddress = 4096;
 
-std::string text_of(const Instruction& instruction) {
-  return std::string(instruction.locked ? "lock " : "") + instruction.mnemonic;
-}
-
 ObservedAccess sighted(const DecodedAccess& access, int cpu, Sighting sighting) {
   return {.address = access.address,
           .cpu = int16_t(cpu),
@@ -127,7 +123,7 @@ void Profiler::add_timer_sample(const Event& event, const Sample& sample) {
   if (decoded.fence != nullptr) {
     const SiteId site = sites_.intern(context, decoded.fence->address);
     FenceEvidence& fence = fences_[{site, blamed_site.value_or(site)}];
-    if (fence.samples == 0) fence = {text_of(*decoded.fence), decoded.fence->fence};
+    if (fence.samples == 0) fence = {isa::name_of(*decoded.fence), decoded.fence->fence};
     ++fence.samples;
   }
   // Last, because it may end the life of the decoded instructions.

@@ -3,30 +3,26 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/support/snippet.hpp"
+
 namespace contend {
 namespace {
 
+// The second piece of the snippet starts with the access.
 struct LoopAround {
-  Listing code;
-  size_t access;
+  explicit LoopAround(const Snippet& snippet,
+                      const isa::CallingConvention& convention = isa::kCConvention)
+      : code({snippet.start, snippet.end}, 0x1000, convention),
+        access(code.index_of(0x1000 + (snippet.sampled - snippet.start)).value()) {}
 
   std::optional<LoopShape> shape() const { return loop_around(code, access); }
   bool awaited() const { return result_is_awaited(code, access); }
+
+  Listing code;
+  size_t access;
 };
 
-// Assembles two pieces of code as data. The second starts with the access.
-#define AROUND(before, after)                                                  \
-  ([] {                                                                        \
-    const uint8_t* start;                                                      \
-    const uint8_t* access;                                                     \
-    const uint8_t* end;                                                        \
-    asm(".pushsection .rodata\n7: " before "\n8: " after                       \
-        "\n9: .popsection"                                                     \
-        "\nlea 7b(%%rip), %0\nlea 8b(%%rip), %1\nlea 9b(%%rip), %2"            \
-        : "=r"(start), "=r"(access), "=r"(end));                               \
-    const Listing code({start, end}, 0x1000);                                  \
-    return LoopAround{code, code.index_of(0x1000 + (access - start)).value()}; \
-  }())
+#define AROUND(before, after) LoopAround(SNIPPET(before, after))
 
 TEST(LoopShape, FindsTheCounterOfAStraightLoop) {
   const LoopShape shape =
@@ -77,6 +73,14 @@ TEST(LoopShape, KnowsWhenWorkNeedsTheResult) {
   EXPECT_TRUE(AROUND("", "lock xadd %%rax, (%%rdi); ret").awaited());
   EXPECT_FALSE(AROUND("", "lock incq (%%rdi); imul %%rdx, %%rdx; inc %%rdx; jmp 8b").awaited());
   EXPECT_FALSE(AROUND("", "lock cmpxchg %%rdx, (%%rdi); xor %%eax, %%eax; ret").awaited());
+}
+
+TEST(LoopShape, GoesByTheCallingConventionOfTheCode) {
+  const Snippet passes_rbx = SNIPPET("", "lock xadd %%rbx, (%%rdi); call *%%r12; ret");
+  isa::CallingConvention other = isa::kCConvention;
+  other.arguments = other.preserved;
+  EXPECT_FALSE(LoopAround(passes_rbx).awaited());
+  EXPECT_TRUE(LoopAround(passes_rbx, other).awaited());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Names an address that a thread is using: gathers the sightings of it, and weighs them.
+// Names an address that a thread is using: gathers the hints at its type, and weighs them.
 #pragma once
 
 #include "analysis/binary/data/pointer_trace.hpp"

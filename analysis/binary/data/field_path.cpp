@@ -22,7 +22,7 @@ class PathFinder {
     // libstdc++ keeps the value of a node or of make_shared in raw bytes.
     const Die held = type.name().starts_with("__aligned_") ? type.first_template_argument() : Die();
     if (!held) return enter_record(type, path);
-    path.push_back({.kind = PathStep::Kind::Base,
+    path.push_back({.kind = FieldStep::Kind::Base,
                     .type = held,
                     .offset = path.back().offset,
                     .size = path.back().size,
@@ -38,7 +38,7 @@ class PathFinder {
       for (size_t inner = i + 1; inner < dimensions.size(); inner++) size *= dimensions[inner];
       if (size == 0) return;
       const uint64_t index = (target_ - path.back().offset) / size;
-      path.push_back({.kind = PathStep::Kind::Element,
+      path.push_back({.kind = FieldStep::Kind::Element,
                       .type = i + 1 == dimensions.size() ? array.type() : Die(),
                       .offset = path.back().offset + index * size,
                       .size = size,
@@ -58,7 +58,7 @@ class PathFinder {
       if (member.is_virtual_base || target_ - start < member.offset) continue;
       if (target_ - start - member.offset >= member.size && !member.is_flexible) continue;
       FieldPath longer = path;
-      longer.push_back({.kind = member.is_base ? PathStep::Kind::Base : PathStep::Kind::Member,
+      longer.push_back({.kind = member.is_base ? FieldStep::Kind::Base : FieldStep::Kind::Member,
                         .type = member.type,
                         .offset = start + member.offset,
                         .size = member.size,
@@ -70,7 +70,8 @@ class PathFinder {
       best_fit = std::max(best_fit, fit);
       if (fit == best_fit) best.push_back(std::move(longer));
     }
-    if (best.empty() || (best_fit == 0 && best.front().back().kind == PathStep::Kind::Base)) return;
+    if (best.empty() || (best_fit == 0 && best.front().back().kind == FieldStep::Kind::Base))
+      return;
     const size_t depth = path.size();
     path = best.front();
     if (best.size() == 1 || types_.is_library(record)) return;
@@ -79,14 +80,14 @@ class PathFinder {
     path.back().type = {};
     for (const FieldPath& other : best) {
       const auto named = std::find_if(other.begin() + long(depth), other.end(),
-                                      [](const PathStep& step) { return !step.name.empty(); });
+                                      [](const FieldStep& step) { return !step.name.empty(); });
       if (named == other.end()) continue;
       path.back().name += (path.back().name.empty() ? "" : "|") + named->name;
     }
   }
 
   int fit_of(const FieldPath& path) {
-    const PathStep& last = path.back();
+    const FieldStep& last = path.back();
     if (types_.resolve(last.type).is_record()) return 0;  // padding
     if (ends_in_raw_bytes(types_, path)) return 1;
     return last.offset == target_ && last.size == access_size_ ? 3 : 2;
@@ -99,7 +100,7 @@ class PathFinder {
 };
 
 // Rust numbers the fields of a tuple as __0, and GCC names a lambda's capture of x as __x.
-std::string_view plain_member_name(const PathStep& step) {
+std::string_view plain_member_name(const FieldStep& step) {
   std::string_view name = step.name;
   if (name.starts_with("_ref__")) return name.substr(6);
   if (name.starts_with("__") && (step.owner.is_rust() || Types::is_closure(step.owner))) {
@@ -108,8 +109,8 @@ std::string_view plain_member_name(const PathStep& step) {
   return name;
 }
 
-bool is_users_member(Types& types, const PathStep& step) {
-  if (step.kind != PathStep::Kind::Member || step.name.empty()) return false;
+bool is_users_member(Types& types, const FieldStep& step) {
+  if (step.kind != FieldStep::Kind::Member || step.name.empty()) return false;
   if (!types.is_library(step.owner)) return true;
   return !step.owner.is_rust() && step.owner.name().starts_with("pair<");
 }
@@ -126,17 +127,17 @@ SpelledPath spell(Types& types, const FieldPath& path, size_t first) {
   SpelledPath spelled{.last = first};
   bool inside_library = false;
   for (size_t i = first + 1; i < path.size(); i++) {
-    const PathStep& step = path[i];
+    const FieldStep& step = path[i];
     if (is_users_member(types, step)) {
       const std::string part = fmt::format(".{}", plain_member_name(step));
       spelled.text += part;
       spelled.without_indices += part;
       spelled.last = i;
       inside_library = false;
-    } else if (step.kind == PathStep::Kind::Member && types.is_library(step.owner)) {
+    } else if (step.kind == FieldStep::Kind::Member && types.is_library(step.owner)) {
       // Rust's wrappers hold the user's array; those of C and C++ hold arrays of their own.
       inside_library = !step.owner.is_rust() && !step.owner.name().starts_with("array<");
-    } else if (step.kind == PathStep::Kind::Element && !step.is_buffer_byte &&
+    } else if (step.kind == FieldStep::Kind::Element && !step.is_buffer_byte &&
                (!inside_library || types.is_users(step.type))) {
       spelled.text += fmt::format("[{}]", step.index);
       spelled.without_indices += "[]";
@@ -161,8 +162,8 @@ bool ends_in_padding(Types& types, const FieldPath& path) {
 }
 
 bool ends_in_raw_bytes(Types& types, const FieldPath& path) {
-  const PathStep& last = path.back();
-  return last.kind == PathStep::Kind::Element && last.size == 1 &&
+  const FieldStep& last = path.back();
+  return last.kind == FieldStep::Kind::Element && last.size == 1 &&
          types.resolve(last.type).tag() == DW_TAG_base_type;
 }
 

@@ -8,7 +8,7 @@
 
 namespace contend::binary {
 
-struct PathStep {
+struct FieldStep {
   enum class Kind : uint8_t { Whole, Base, Member, Element };
 
   Kind kind = Kind::Whole;
@@ -22,7 +22,7 @@ struct PathStep {
 };
 
 // Starts with the whole, and ends at a scalar or else where padding or doubt stops it.
-using FieldPath = std::vector<PathStep>;
+using FieldPath = std::vector<FieldStep>;
 
 // `access_size`, unless 0, helps to choose among the members of a union.
 FieldPath path_to(Types& types, const Die& type, uint64_t offset, uint64_t access_size = 0);

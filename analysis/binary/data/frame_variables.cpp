@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/binary/isa/isa.hpp"
 #include "analysis/binary/stack/source_frames.hpp"
 
 namespace contend::binary {
@@ -22,7 +23,7 @@ class VariableSearch {
   void visit(const Die& variable, const Label& label, const Piece& piece) {
     const auto value = piece.value.number();
     if (!value) return;
-    Sighting whole{.types = &types_, .type = variable.type(), .label = label, .is_variable = true};
+    TypeHint whole{.types = &types_, .type = variable.type(), .label = label, .is_variable = true};
     if (!piece.in_memory) {
       whole.offset = int64_t(piece.offset);
       return visit_pointer(whole, *value, 0);
@@ -31,22 +32,22 @@ class VariableSearch {
     // Clang describes a variable that has moved to the heap or to a coroutine in the same way.
     const auto top = machine_.frame_address().number();
     const auto bottom = machine_.in_register(Registers::kStackPointer).number();
-    constexpr uint64_t kRedZone = 128;
-    if (top && bottom && address_ + kRedZone >= *bottom && address_ < *top) {
+    if (top && bottom && address_ + isa::kCConvention.red_zone_bytes >= *bottom &&
+        address_ < *top) {
       whole.storage = Storage::ThreadStack;
     }
     visit_object(whole, *value - piece.offset, {*value, *value + size}, 0);
   }
 
-  std::vector<Sighting> take() { return std::move(sightings_); }
+  std::vector<TypeHint> take() { return std::move(hints_); }
 
  private:
-  void visit_object(Sighting object, uint64_t start, AddressRange bytes, int depth) {
+  void visit_object(TypeHint object, uint64_t start, AddressRange bytes, int depth) {
     constexpr int kLongestChain = 3;
     constexpr uint64_t kMostBytesSearched = 512;
     if (bytes.contains(address_)) {
       object.offset = int64_t(address_ - start);
-      add_sighting(sightings_, object);
+      add_hint(hints_, object);
     }
     if (depth == kLongestChain) return;
     const uint64_t end = std::min(bytes.end, bytes.start + kMostBytesSearched);
@@ -58,8 +59,8 @@ class VariableSearch {
     }
   }
 
-  // `holder` is a sighting of the place where `value` is kept.
-  void visit_pointer(const Sighting& holder, uint64_t value, int depth) {
+  // `holder` describes the place where `value` is kept.
+  void visit_pointer(const TypeHint& holder, uint64_t value, int depth) {
     constexpr uint64_t kLargestObject = uint64_t{1} << 30;
     const bool is_readable = machine_.in_memory(Value::constant(value)).number().has_value();
     if (address_ - value > kLargestObject && !is_readable) return;
@@ -72,12 +73,12 @@ class VariableSearch {
   const MachineView& machine_;
   uint64_t address_;
   int budget_ = 5000;
-  std::vector<Sighting> sightings_;
+  std::vector<TypeHint> hints_;
 };
 
 }  // namespace
 
-std::vector<Sighting> search_variables(const MachineFrame& frame, const MachineView& machine,
+std::vector<TypeHint> search_variables(const MachineFrame& frame, const MachineView& machine,
                                        uint64_t address) {
   Module& module = *frame.module.module;
   const uint64_t ip = frame.elf_address();

@@ -3,13 +3,13 @@
 
 #include <vector>
 
-#include "analysis/binary/data/sighting.hpp"
+#include "analysis/binary/data/type_hint.hpp"
 #include "analysis/binary/stack/unwinder.hpp"
 
 namespace contend::binary {
 
 // Innermost scope first. It follows pointers for as long as they stay within the copied stack.
-std::vector<Sighting> search_variables(const MachineFrame& frame, const MachineView& machine,
+std::vector<TypeHint> search_variables(const MachineFrame& frame, const MachineView& machine,
                                        uint64_t address);
 
 }  // namespace contend::binary

@@ -8,7 +8,7 @@
 namespace contend::binary {
 namespace {
 
-constexpr size_t kMostCachedOperations = 100'000;
+constexpr size_t kMostCachedInstructions = 100'000;
 constexpr uint64_t kWholeObject = ~uint64_t{0};
 
 class SymbolicView : public MachineView {
@@ -22,7 +22,9 @@ class SymbolicView : public MachineView {
     return number >= 0 && number < kGeneralRegisters ? ValueFlow::on_entry(number) : Value();
   }
   Value in_memory(const Value& address) const override { return state_.in_slot(address); }
-  Value frame_address() const override { return on_entry(Registers::kStackPointer) + 8; }
+  Value frame_address() const override {
+    return on_entry(Registers::kStackPointer) + isa::kCallPushesBytes;
+  }
 
  private:
   const FlowState& state_;
@@ -39,11 +41,10 @@ struct FunctionFacts::Variable {
   bool is_listed;  // the compiler vouches for the value throughout the range
 };
 
-FunctionFacts::FunctionFacts(Module& module, std::vector<Operation> code)
+FunctionFacts::FunctionFacts(Module& module, Listing code)
     : module_(module), flow_(module, std::move(code)) {
-  const std::vector<Operation>& operations = flow_.code();
-  const Die function =
-      operations.empty() ? Die() : module.debug_info().function_at(operations.front().address);
+  if (flow_.code().size() == 0) return;
+  const Die function = module.debug_info().function_at(flow_.code()[0].address);
   if (!function) return;
   std::vector<Variable> variables;
   collect(function, function.ranges(), function, 0, variables);
@@ -52,10 +53,11 @@ FunctionFacts::FunctionFacts(Module& module, std::vector<Operation> code)
 
   auto next = variables.begin();
   std::vector<const Variable*> live;
-  for (const ControlFlow::Block& block : flow_.control().blocks()) {
+  for (size_t index = 0; index < flow_.blocks().size(); index++) {
+    const BasicBlocks::Block& block = flow_.blocks()[index];
     FlowState state = flow_.before(block.first);
     for (size_t i = block.first; i < block.end; flow_.step(i++, state)) {
-      const uint64_t address = operations[i].address;
+      const uint64_t address = flow_.code()[i].address;
       for (; next != variables.end() && next->range.start <= address; ++next)
         live.push_back(&*next);
       // An empty range still holds at its start: GCC gives one to `this` of a short inlined call.
@@ -95,7 +97,7 @@ void FunctionFacts::collect(const Die& scope, std::vector<AddressRange> ranges, 
 
 void FunctionFacts::learn(const Variable& variable, size_t position, const FlowState& state,
                           const Value& frame_base) {
-  const Operation& operation = flow_.code()[position];
+  const Instruction& instruction = flow_.code()[position];
   for (const Piece& piece : locate(variable.expression, SymbolicView(state), frame_base)) {
     if (!piece.in_memory) {
       if (piece.size == 0 || piece.size == 8) record(variable, piece.offset, piece.value, position);
@@ -107,13 +109,14 @@ void FunctionFacts::learn(const Variable& variable, size_t position, const FlowS
     }
     if (variable.is_listed) record(variable, piece.offset, state.in_slot(piece.value), position);
     // A slot may belong to another variable before and after, so only its uses count.
-    if (operation.memory.size != 8 || operation.kind == Operation::Kind::TakeAddress) continue;
+    if (flow_.access_size(position) != 8) continue;
     const Value used = flow_.address_of(position, state);
     const uint64_t within = used.offset - piece.value.offset;
     if (used.symbol == piece.value.symbol &&
         within < (piece.size != 0 ? piece.size : module_.types().size_of(variable.die.type()))) {
-      const Operand& source = operation.writes_memory ? operation.from : operation.memory;
-      if (operation.writes_memory && operation.kind != Operation::Kind::Move) continue;
+      if (instruction.stores() && instruction.opcode != Opcode::Move) continue;
+      const Operand source =
+          instruction.stores() ? instruction.left : Operand{Operand::Kind::Loaded};
       record(variable, piece.offset + within, flow_.read(position, source, state), position);
     }
   }
@@ -124,40 +127,39 @@ void FunctionFacts::learn(const Variable& variable, size_t position, const FlowS
 void FunctionFacts::record(const Variable& variable, std::optional<uint64_t> part,
                            const Value& value, size_t position) {
   if (!value.has_base() || value.stride != 0) return;
-  const size_t block = flow_.control().block_of(position);
+  const size_t block = flow_.blocks().block_of(position);
   std::vector<Fact>& facts = facts_[value.symbol];
   for (auto fact = facts.rbegin(); fact != facts.rend(); ++fact) {
     if (fact->variable == variable.die && fact->part == part.value_or(kWholeObject) &&
-        fact->sighting.offset == -int64_t(value.offset) &&
-        flow_.control().dominates(fact->block, block)) {
+        fact->hint.offset == -int64_t(value.offset) &&
+        flow_.blocks().dominates(fact->block, block)) {
       return;
     }
   }
-  Sighting sighting{
-      .types = &module_.types(),
-      .type = variable.die.type(),
-      .label = variable_label(variable.die, is_library_scope(module_, variable.function)),
-      .is_variable = true};
+  TypeHint hint{.types = &module_.types(),
+                .type = variable.die.type(),
+                .label = variable_label(variable.die, is_library_scope(module_, variable.function)),
+                .is_variable = true};
   if (part) {
-    sighting.offset = int64_t(*part);
-    sighting = load_pointer(sighting).value_or(Sighting());
+    hint.offset = int64_t(*part);
+    hint = load_pointer(hint).value_or(TypeHint());
   }
-  sighting.offset = -int64_t(value.offset);
-  facts.push_back({variable.die, part.value_or(kWholeObject), block, std::move(sighting)});
+  hint.offset = -int64_t(value.offset);
+  facts.push_back({variable.die, part.value_or(kWholeObject), block, std::move(hint)});
 }
 
-std::vector<Sighting> FunctionFacts::about(uint32_t symbol, size_t position) const {
-  std::vector<Sighting> sightings;
+std::vector<TypeHint> FunctionFacts::about(uint32_t symbol, size_t position) const {
+  std::vector<TypeHint> hints;
   const auto found = facts_.find(symbol);
-  if (found == facts_.end()) return sightings;
-  const size_t block = flow_.control().block_of(position);
+  if (found == facts_.end()) return hints;
+  const size_t block = flow_.blocks().block_of(position);
   for (const Fact& fact : found->second) {
-    if (!fact.sighting.type) continue;
-    Sighting sighting = fact.sighting;
-    sighting.is_certain = flow_.control().dominates(fact.block, block);
-    add_sighting(sightings, std::move(sighting));
+    if (!fact.hint.type) continue;
+    TypeHint hint = fact.hint;
+    hint.is_certain = flow_.blocks().dominates(fact.block, block);
+    add_hint(hints, std::move(hint));
   }
-  return sightings;
+  return hints;
 }
 
 std::shared_ptr<FunctionFacts> FactCache::at(Module& module, uint64_t address) {
@@ -166,12 +168,12 @@ std::shared_ptr<FunctionFacts> FactCache::at(Module& module, uint64_t address) {
   if (const auto found = functions_.find({&module, range->start}); found != functions_.end()) {
     return found->second;
   }
-  if (operations_ > kMostCachedOperations) {
+  if (instructions_ > kMostCachedInstructions) {
     functions_.clear();
-    operations_ = 0;
+    instructions_ = 0;
   }
   auto facts = std::make_shared<FunctionFacts>(module, function_code(module, address));
-  operations_ += facts->flow().code().size();
+  instructions_ += facts->flow().code().size();
   return functions_[{&module, range->start}] = facts;
 }
 

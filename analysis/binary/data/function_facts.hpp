@@ -5,7 +5,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "analysis/binary/data/sighting.hpp"
+#include "analysis/binary/data/type_hint.hpp"
 #include "analysis/binary/flow/value_flow.hpp"
 #include "analysis/binary/module.hpp"
 
@@ -13,12 +13,12 @@ namespace contend::binary {
 
 class FunctionFacts {
  public:
-  FunctionFacts(Module& module, std::vector<Operation> code);
+  FunctionFacts(Module& module, Listing code);
 
   Module& module() const { return module_; }
   ValueFlow& flow() { return flow_; }
-  // The sightings of the address that `symbol` holds, as seen from the operation at `position`.
-  std::vector<Sighting> about(uint32_t symbol, size_t position) const;
+  // The hints for the address that `symbol` holds, as seen from the instruction at `position`.
+  std::vector<TypeHint> about(uint32_t symbol, size_t position) const;
 
  private:
   struct Variable;
@@ -26,7 +26,7 @@ class FunctionFacts {
     Die variable;
     uint64_t part;  // the offset within the variable
     size_t block;
-    Sighting sighting;
+    TypeHint hint;
   };
 
   void collect(const Die& scope, std::vector<AddressRange> ranges, Die function, int depth,
@@ -41,7 +41,7 @@ class FunctionFacts {
   std::unordered_map<uint32_t, std::vector<Fact>> facts_;
 };
 
-// Analysed functions, kept from one question to the next.
+// Analysed functions, kept from one query to the next.
 class FactCache {
  public:
   // Null without code at that ELF address.
@@ -49,7 +49,7 @@ class FactCache {
 
  private:
   std::map<std::pair<Module*, uint64_t>, std::shared_ptr<FunctionFacts>> functions_;
-  size_t operations_ = 0;
+  size_t instructions_ = 0;
 };
 
 }  // namespace contend::binary

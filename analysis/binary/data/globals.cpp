@@ -7,10 +7,10 @@
 namespace contend::binary {
 namespace {
 
-std::vector<std::string> types_from(Types& types, std::span<const PathStep> steps) {
+std::vector<std::string> types_from(Types& types, std::span<const FieldStep> steps) {
   constexpr int kMostTypedefs = 16;
   std::vector<std::string> names;
-  for (const PathStep& step : steps) {
+  for (const FieldStep& step : steps) {
     Die type = step.type;
     for (int i = 0; type && i < kMostTypedefs; i++, type = type.type()) {
       std::string name = types.name_of(type);
@@ -44,7 +44,7 @@ DataName name_by_symbol(const LoadedModule& module, const Symbol* symbol, uint64
 DataName describe_object(Types& types, const FieldPath& path, size_t first,
                          uint64_t whole_address) {
   const SpelledPath spelled = spell(types, path, first);
-  const PathStep& field = path[spelled.last];
+  const FieldStep& field = path[spelled.last];
   DataName name{.path = spelled.text,
                 .field = spelled.without_indices,
                 .type = types.plain_name_of(path[first].type),
@@ -55,7 +55,7 @@ DataName describe_object(Types& types, const FieldPath& path, size_t first,
                 .field_size = field.size,
                 .field_types = types_from(types, std::span(path).subspan(spelled.last))};
   if (spelled.element) {
-    const PathStep& element = path[*spelled.element];
+    const FieldStep& element = path[*spelled.element];
     name.element_address = whole_address + element.offset;
     name.element_size = element.size;
     name.element_type = types.plain_name_of(element.owner.type());

@@ -8,15 +8,15 @@
 namespace contend::binary {
 namespace {
 
-constexpr int kDeepestQuestion = 40;
-constexpr int kQuestionsPerTrace = 2000;
+constexpr int kDeepestQuery = 40;
+constexpr int kQueriesPerTrace = 2000;
 
 // `from` with its symbol replaced by what that stands for.
 Value substituted(const Value& from, const Value& symbol) {
   return symbol + Value{0, 0, from.offset, from.stride};
 }
 
-std::vector<Sighting> global_sightings(Module& module, const Value& address, uint64_t used_at) {
+std::vector<TypeHint> global_hints(Module& module, const Value& address, uint64_t used_at) {
   const auto variable = global_around(module, address.offset, used_at);
   if (!variable) return {};
   const std::string name = module.debug_info().qualified_name(variable->die);
@@ -32,19 +32,9 @@ std::vector<Sighting> global_sightings(Module& module, const Value& address, uin
 
 }  // namespace
 
-PointerTrace::PointerTrace(FactCache& cache, CallRoutes& routes, const ProcessImage& image,
-                           const ThreadState& state, const std::vector<MachineFrame>& frames,
-                           uint64_t address)
-    : cache_(cache),
-      routes_(routes),
-      image_(image),
-      state_(state),
-      frames_(frames),
-      address_(address) {}
-
 std::optional<PointerTrace::Site> PointerTrace::site_in(Module& module, uint64_t elf_address) {
   auto facts = cache_.at(module, elf_address);
-  const auto position = facts ? operation_at(facts->flow().code(), elf_address) : std::nullopt;
+  const auto position = facts ? facts->flow().code().index_around(elf_address) : std::nullopt;
   if (!position) return std::nullopt;
   return Site{std::move(facts), *position};
 }
@@ -66,7 +56,7 @@ const std::optional<PointerTrace::Site>& PointerTrace::site_of(size_t index) {
   const FlowState state = site->facts->flow().before(site->position);
   const FrameView view(frame, state_);
   for (int number = 0; number < kGeneralRegisters; number++) {
-    if (!state.is_exposed(number)) note(state.registers[number], view.in_register(number));
+    if (!state.is_clobbered(number)) note(state.registers[number], view.in_register(number));
   }
   for (const auto& [slot, value] : state.slots) {
     if (const auto base = site->known.find(slot.first); base != site->known.end()) {
@@ -119,109 +109,93 @@ std::optional<uint64_t> PointerTrace::entry_value(size_t frame, int register_num
   return value_of(*site_of(frame), ValueFlow::on_entry(register_number));
 }
 
-std::vector<Sighting> PointerTrace::explain(const Site& site, Question question) {
-  Value& from = question.from;
-  if (!from.has_base() || ++question.depth > kDeepestQuestion || --budget_ < 0) return {};
-  if (from.stride != 0 && question.address) {
+std::vector<TypeHint> PointerTrace::explain(const Site& site, Query query) {
+  Value& from = query.from;
+  if (!from.has_base() || ++query.depth > kDeepestQuery || --budget_ < 0) return {};
+  if (from.stride != 0 && query.address) {
     const auto base = value_of(site, Value::of(from.symbol));
-    if (base && int64_t(*question.address - *base - from.offset) % int64_t(from.stride) == 0) {
-      question.used_stride = Value::common_stride(question.used_stride, from.stride);
-      from = Value::of(from.symbol) + (*question.address - *base);
+    if (base && int64_t(*query.address - *base - from.offset) % int64_t(from.stride) == 0) {
+      query.used_stride = Value::common_stride(query.used_stride, from.stride);
+      from = Value::of(from.symbol) + (*query.address - *base);
     }
   }
-  std::vector<Sighting> sightings = site.facts->about(from.symbol, site.position);
+  std::vector<TypeHint> hints = site.facts->about(from.symbol, site.position);
   const Origin origin = site.facts->flow().origin(from.symbol);
-  std::vector<Sighting> pointers;
   if (origin.kind == Origin::Kind::Load) {
-    pointers = loaded_pointers(site, origin.inputs[0], question.depth);
+    for (const TypeHint& holder : objects_at(site, origin.inputs[0], query.depth)) {
+      if (auto pointer = load_pointer(holder)) add_hint(hints, std::move(*pointer));
+    }
   } else if (origin.kind == Origin::Kind::Result) {
-    pointers = returned_pointer(site, origin.position, question.depth);
+    add_hints(hints, returned_pointer(site, origin.position, query.depth));
   }
-  for (Sighting& pointer : pointers) add_sighting(sightings, std::move(pointer));
-  for (Sighting& sighting : sightings) {
-    sighting.offset += int64_t(from.offset);
-    sighting.stride = Value::common_stride(question.used_stride, from.stride);
-    sighting.is_exact = from.stride == 0;
+  for (TypeHint& hint : hints) {
+    hint.offset += int64_t(from.offset);
+    hint.stride = Value::common_stride(query.used_stride, from.stride);
+    hint.is_exact = from.stride == 0;
   }
-  for (Sighting& further : by_origin(site, question)) add_sighting(sightings, std::move(further));
-  return sightings;
-}
-
-std::vector<Sighting> PointerTrace::by_origin(const Site& site, const Question& question) {
-  switch (site.facts->flow().origin(question.from.symbol).kind) {
-    case Origin::Kind::Sum: return by_sum(site, question);
-    case Origin::Kind::Choice: return by_choice(site, question);
-    case Origin::Kind::Entry: return by_caller(site, question);
-    default: return {};
-  }
+  if (origin.kind == Origin::Kind::Sum) add_hints(hints, by_sum(site, query));
+  if (origin.kind == Origin::Kind::Choice) add_hints(hints, by_choice(site, query));
+  if (origin.kind == Origin::Kind::Entry) add_hints(hints, by_caller(site, query));
+  return hints;
 }
 
 // Either term may be the pointer; the other is then its index.
-std::vector<Sighting> PointerTrace::by_sum(const Site& site, const Question& question) {
+std::vector<TypeHint> PointerTrace::by_sum(const Site& site, const Query& query) {
   ValueFlow& flow = site.facts->flow();
-  const std::vector<Value> terms = flow.origin(question.from.symbol).inputs;
-  std::vector<Sighting> sightings;
+  const std::vector<Value> terms = flow.origin(query.from.symbol).inputs;
+  std::vector<TypeHint> hints;
   for (size_t i = 0; i < 2; i++) {
-    Question next = question;
+    Query next = query;
     Value index = flow.as_integer(terms[1 - i]);
     const auto known = site.known.find(terms[1 - i].symbol);
-    if (known != site.known.end() && question.address && open_choices_.empty()) {
+    if (known != site.known.end() && query.address && open_choices_.empty()) {
       next.used_stride = Value::common_stride(next.used_stride, index.stride);
       index = Value::maybe(value_of(site, terms[1 - i]));
     }
-    next.from = substituted(question.from, terms[i] + index);
-    for (Sighting& each : explain(site, next)) add_sighting(sightings, std::move(each));
+    next.from = substituted(query.from, terms[i] + index);
+    add_hints(hints, explain(site, next));
   }
-  return sightings;
+  return hints;
 }
 
-std::vector<Sighting> PointerTrace::by_choice(const Site& site, const Question& question) {
-  const auto [open, is_new] = open_choices_.emplace(site.facts.get(), question.from.symbol);
+std::vector<TypeHint> PointerTrace::by_choice(const Site& site, const Query& query) {
+  const auto [open, is_new] = open_choices_.emplace(site.facts.get(), query.from.symbol);
   if (!is_new) return {};
-  std::optional<std::vector<Sighting>> common;
-  for (const Value& leaf : site.facts->flow().alternatives(question.from.symbol)) {
+  std::optional<std::vector<TypeHint>> common;
+  for (const Value& leaf : site.facts->flow().alternatives(query.from.symbol)) {
     // The access did not go through a null pointer.
     constexpr uint64_t kPageBytes = 4096;
     if (leaf.symbol == 0 && !leaf.is_unknown() && leaf.offset < kPageBytes) continue;
-    Question next = question;
-    next.from = substituted(question.from, leaf);
+    Query next = query;
+    next.from = substituted(query.from, leaf);
     keep_common(common, explain(site, next));
     if (common->empty()) break;
   }
   open_choices_.erase(open);
-  return common.value_or(std::vector<Sighting>());
+  return common.value_or(std::vector<TypeHint>());
 }
 
-std::vector<Sighting> PointerTrace::by_caller(const Site& site, const Question& question) {
-  const int number = site.facts->flow().origin(question.from.symbol).register_number;
-  if ((kArgumentRegisters >> number & 1) == 0) return {};
-  std::optional<std::vector<Sighting>> common;
+std::vector<TypeHint> PointerTrace::by_caller(const Site& site, const Query& query) {
+  const int number = site.facts->flow().origin(query.from.symbol).register_number;
+  if ((site.facts->flow().code().convention().arguments >> number & 1) == 0) return {};
+  std::optional<std::vector<TypeHint>> common;
   for (const Site& caller : callers_of(site)) {
-    Question next = question;
+    Query next = query;
     next.from =
-        substituted(question.from, caller.facts->flow().before(caller.position).registers[number]);
+        substituted(query.from, caller.facts->flow().before(caller.position).registers[number]);
     keep_common(common, explain(caller, next));
   }
-  return common.value_or(std::vector<Sighting>());
+  return common.value_or(std::vector<TypeHint>());
 }
 
-std::vector<Sighting> PointerTrace::objects_at(const Site& site, const Value& address, int depth) {
+std::vector<TypeHint> PointerTrace::objects_at(const Site& site, const Value& address, int depth) {
   if (address.has_base()) return explain(site, {.from = address, .depth = depth});
   const ValueFlow& flow = site.facts->flow();
-  return global_sightings(site.facts->module(), flow.as_integer(address),
-                          flow.code()[site.position].address);
+  return global_hints(site.facts->module(), flow.as_integer(address),
+                      flow.code()[site.position].address);
 }
 
-std::vector<Sighting> PointerTrace::loaded_pointers(const Site& site, const Value& address,
-                                                    int depth) {
-  std::vector<Sighting> pointers;
-  for (const Sighting& holder : objects_at(site, address, depth)) {
-    if (auto pointer = load_pointer(holder)) add_sighting(pointers, std::move(*pointer));
-  }
-  return pointers;
-}
-
-std::vector<Sighting> PointerTrace::returned_pointer(const Site& site, size_t call, int depth) {
+std::vector<TypeHint> PointerTrace::returned_pointer(const Site& site, size_t call, int depth) {
   ValueFlow& flow = site.facts->flow();
   const auto target = routes_.target_of(image_, site.facts->module(), flow.code()[call]);
   if (target.module == nullptr) return {};
@@ -237,11 +211,11 @@ std::vector<Sighting> PointerTrace::returned_pointer(const Site& site, size_t ca
   const bool indexes = name == "operator[]" || name == "at" || name.starts_with("index");
   if ((indexes || name == "operator*" || name == "operator->" || name.starts_with("deref")) &&
       is_library_scope(*target.module, function)) {
-    const Value object = flow.before(call).registers[kFirstArgumentRegister];
-    for (const Sighting& holder : objects_at(site, object, depth)) {
+    const Value object = flow.before(call).registers[flow.code().convention().first_argument];
+    for (const TypeHint& holder : objects_at(site, object, depth)) {
       const auto placement = place(holder, 0);
       const Label label = placement ? label_of(*placement) : Label();
-      if (!label.text.empty() && !pointer->label.is_lasting) pointer->label = label;
+      if (!label.text.empty() && !pointer->label.is_nonlocal) pointer->label = label;
     }
     pointer->is_raw_pointer = false;
     if (indexes && !pointer->label.text.empty()) {
@@ -256,10 +230,10 @@ std::optional<PointerTrace::Site> PointerTrace::access_site(uint64_t access_ip) 
   std::optional<Site> site = site_of(0);
   if (!site) return std::nullopt;
   const ValueFlow& flow = site->facts->flow();
-  const auto position = operation_at(flow.code(), access_ip - frames_[0].module.bias);
+  const auto position = flow.code().index_around(access_ip - frames_[0].module.bias);
   if (!position) return std::nullopt;
   // A jump in between may have begun another turn of a loop, with other values.
-  if (flow.control().block_of(*position) != flow.control().block_of(site->position)) {
+  if (flow.blocks().block_of(*position) != flow.blocks().block_of(site->position)) {
     std::erase_if(site->known, [&](const auto& entry) {
       return flow.origin(entry.first).position == site->position;
     });
@@ -270,50 +244,49 @@ std::optional<PointerTrace::Site> PointerTrace::access_site(uint64_t access_ip) 
 
 uint64_t PointerTrace::access_size(uint64_t access_ip) {
   const auto site = access_ip != 0 ? access_site(access_ip) : std::nullopt;
-  return site ? site->facts->flow().code()[site->position].memory.size : 0;
+  return site ? site->facts->flow().access_size(site->position) : 0;
 }
 
-std::vector<Sighting> PointerTrace::from_access(uint64_t access_ip) {
+std::vector<TypeHint> PointerTrace::from_access(uint64_t access_ip) {
   const auto site = access_ip != 0 ? access_site(access_ip) : site_of(0);
   if (!site) return {};
-  budget_ = kQuestionsPerTrace;
+  budget_ = kQueriesPerTrace;
   ValueFlow& flow = site->facts->flow();
   const FlowState state = flow.before(site->position);
   if (access_ip != 0) {
     Value from = flow.address_of(site->position, state);
-    // The question may be about a later byte of a wide access.
+    // The query may be about a later byte of a wide access.
     const auto start = value_of(*site, from);
     if (start && address_ - *start < access_size(access_ip)) from = from + (address_ - *start);
     return explain(*site, {from, address_});
   }
-  std::vector<Sighting> sightings;
+  std::vector<TypeHint> hints;
   const Registers& registers = state_.registers;
   for (int number = 0; number < kGeneralRegisters; number++) {
-    if (!registers.has(number) || registers.values[number] != address_ || state.is_exposed(number))
+    if (!registers.has(number) || registers.values[number] != address_ ||
+        state.is_clobbered(number))
       continue;
-    for (Sighting& each : explain(*site, {state.registers[number], address_})) {
-      add_sighting(sightings, std::move(each));
-    }
+    add_hints(hints, explain(*site, {state.registers[number], address_}));
   }
-  return sightings;
+  return hints;
 }
 
-std::vector<Sighting> PointerTrace::from_leftovers(size_t frame) {
+std::vector<TypeHint> PointerTrace::from_dead_pointers(size_t frame) {
   constexpr uint64_t kFarthestField = 1 << 20;
-  std::vector<Sighting> sightings;
+  std::vector<TypeHint> hints;
   const auto& site = site_of(frame);
-  if (!site) return sightings;
-  budget_ = kQuestionsPerTrace;
+  if (!site) return hints;
+  budget_ = kQueriesPerTrace;
   for (const auto& [symbol, value] : site->known) {
     if (address_ - value + kFarthestField > 2 * kFarthestField) continue;
-    for (Sighting& each : explain(*site, {Value::of(symbol) + (address_ - value), address_})) {
+    for (TypeHint& each : explain(*site, {Value::of(symbol) + (address_ - value), address_})) {
       // Nothing says that the address came from this pointer, so its object must hold it.
       if (each.is_exact && uint64_t(each.offset) < each.types->size_of(each.type)) {
-        add_sighting(sightings, std::move(each));
+        add_hint(hints, std::move(each));
       }
     }
   }
-  return sightings;
+  return hints;
 }
 
 }  // namespace contend::binary

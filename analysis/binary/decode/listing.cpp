@@ -1,31 +1,25 @@
 #include "analysis/binary/decode/listing.hpp"
 
 #include <algorithm>
-#include <string_view>
 
 namespace contend {
-namespace {
 
-bool is_padding(const Instruction& instruction) {
-  return std::string_view(instruction.mnemonic) == "nop";
-}
-
-}  // namespace
-
-Listing::Listing(std::span<const uint8_t> bytes, uint64_t start) {
+Listing::Listing(std::span<const uint8_t> bytes, uint64_t start,
+                 const isa::CallingConvention& convention)
+    : convention_(convention) {
   for (size_t offset = 0; offset < bytes.size(); offset += code_.back().length) {
-    const auto instruction = decode_instruction(bytes.subspan(offset), start + offset);
+    const auto instruction = isa::decode(bytes.subspan(offset), start + offset);
     if (!instruction) break;
     code_.push_back(*instruction);
   }
   for (size_t from = 0; from < code_.size(); ++from) {
-    if (code_[from].target == 0) continue;
+    if (!code_[from].jumps()) continue;
     if (const auto to = index_of(code_[from].target)) jumps_.push_back({*to, from});
   }
   std::ranges::stable_sort(jumps_, {}, &Edge::to);
 }
 
-// x86 falls into step with the real instructions within a few of them, wherever decoding starts.
+// Decoding falls into step with the real instructions within a few of them, wherever it starts.
 Listing Listing::around(std::span<const uint8_t> bytes, uint64_t start, uint64_t ip) {
   for (size_t skip = 0;;) {
     Listing listing(bytes.subspan(skip), start + skip);
@@ -36,8 +30,13 @@ Listing Listing::around(std::span<const uint8_t> bytes, uint64_t start, uint64_t
 }
 
 std::optional<size_t> Listing::index_of(uint64_t address) const {
-  const auto found = std::ranges::lower_bound(code_, address, {}, &Instruction::address);
-  if (found == code_.end() || found->address != address) return std::nullopt;
+  const auto index = index_around(address);
+  return index && code_[*index].address == address ? index : std::nullopt;
+}
+
+std::optional<size_t> Listing::index_around(uint64_t address) const {
+  const auto found = std::ranges::upper_bound(code_, address, {}, &Instruction::end);
+  if (found == code_.end() || found->address > address) return std::nullopt;
   return found - code_.begin();
 }
 
@@ -57,6 +56,14 @@ std::vector<Listing::Predecessor> Listing::predecessors(size_t index) const {
   return found;
 }
 
+std::vector<size_t> Listing::successors(size_t index) const {
+  const Instruction& at = code_[index];
+  std::vector<size_t> next;
+  if (const auto target = at.jumps() ? index_of(at.target) : std::nullopt) next.push_back(*target);
+  if (at.falls_through() && index + 1 < code_.size()) next.push_back(index + 1);
+  return next;
+}
+
 std::optional<size_t> Listing::successor(size_t index) const {
   if (code_[index].flow == Flow::Jump) return index_of(code_[index].target);
   if (code_[index].flow != Flow::Next || index + 1 == code_.size()) return std::nullopt;
@@ -74,7 +81,7 @@ std::optional<Listing::Edge> Listing::loop_entered_by(const Edge& jump) const {
     for (const Edge& back : jumps_to(head)) {
       if (back.from >= jump.to) return back;
     }
-    if (!is_padding(code_[head])) break;
+    if (code_[head].opcode != Opcode::Padding) break;
   }
   return std::nullopt;
 }
@@ -91,8 +98,8 @@ uint32_t Listing::written_between(size_t first, size_t last) const {
 bool Listing::falls_into(size_t index) const {
   for (; index > 0; --index) {
     const Instruction& before = code_[index - 1];
-    if (before.flow == Flow::Jump || before.flow == Flow::Stop) return false;
-    if (!is_padding(before) || !jumps_to(index - 1).empty()) return true;
+    if (!before.falls_through()) return false;
+    if (before.opcode != Opcode::Padding || !jumps_to(index - 1).empty()) return true;
   }
   return false;
 }

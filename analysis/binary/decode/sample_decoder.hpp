@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/binary/decode/listing.hpp"
-#include "analysis/binary/decode/register_trail.hpp"
+#include "analysis/binary/decode/register_replay.hpp"
 
 namespace contend {
 

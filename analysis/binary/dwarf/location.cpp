@@ -9,22 +9,24 @@ std::optional<int> named_register(const Dwarf_Op& op) {
   return std::nullopt;
 }
 
-Value apply_binary(uint8_t atom, const Value& a, const Value& b) {
-  const auto left = a.number();
-  const auto right = b.number();
-  if (atom == DW_OP_plus) return a + b;
-  if (atom == DW_OP_minus) return a - b;
-  if (atom == DW_OP_mul && right) return a * *right;
-  if (atom == DW_OP_mul && left) return b * *left;
-  if (!right) return {};
-  if (atom == DW_OP_shl && *right < 64) return a * (uint64_t{1} << *right);
-  if (!left) return {};
-  if (atom == DW_OP_shr && *right < 64) return Value::constant(*left >> *right);
-  if (atom == DW_OP_shra && *right < 64) return Value::constant(int64_t(*left) >> *right);
-  if (atom == DW_OP_and) return Value::constant(*left & *right);
-  if (atom == DW_OP_or) return Value::constant(*left | *right);
-  if (atom == DW_OP_ge) return Value::constant(int64_t(*left) >= int64_t(*right) ? 1 : 0);
-  return {};
+// Empty for an operator that is not among these.
+std::optional<Value> apply_binary(uint8_t atom, const Value& a, const Value& b) {
+  const auto exactly = [&](uint64_t result, bool defined = true) {
+    return defined && a.number() && b.number() ? Value::constant(result) : Value();
+  };
+  const uint64_t shift = b.offset % 64;
+  switch (atom) {
+    case DW_OP_plus: return a + b;
+    case DW_OP_minus: return a - b;
+    case DW_OP_mul: return b.number() ? a * b.offset : a.number() ? b * a.offset : Value();
+    case DW_OP_shl: return b.number() == shift ? a * (uint64_t{1} << shift) : Value();
+    case DW_OP_shr: return exactly(a.offset >> shift, b.offset == shift);
+    case DW_OP_shra: return exactly(int64_t(a.offset) >> shift, b.offset == shift);
+    case DW_OP_and: return exactly(a.offset & b.offset);
+    case DW_OP_or: return exactly(a.offset | b.offset);
+    case DW_OP_ge: return exactly(int64_t(a.offset) >= int64_t(b.offset) ? 1 : 0);
+    default: return std::nullopt;
+  }
 }
 
 // The stack machine for one piece.
@@ -84,21 +86,11 @@ class PieceEvaluator {
       case DW_OP_deref_size:
         stack_.back() = op.number == 8 ? machine_.in_memory(top) : Value();
         return true;
-      case DW_OP_plus:
-      case DW_OP_minus:
-      case DW_OP_mul:
-      case DW_OP_shl:
-      case DW_OP_shr:
-      case DW_OP_shra:
-      case DW_OP_and:
-      case DW_OP_or:
-      case DW_OP_ge:
-        stack_.pop_back();
-        if (stack_.empty()) return false;
-        stack_.back() = apply_binary(op.atom, stack_.back(), top);
-        return true;
-      default: return false;
+      default: stack_.pop_back();
     }
+    const auto result = stack_.empty() ? std::nullopt : apply_binary(op.atom, stack_.back(), top);
+    if (result) stack_.back() = *result;
+    return result.has_value();
   }
 
   Value indexed_address(const Dwarf_Op& op) {
@@ -150,6 +142,10 @@ std::vector<Piece> locate(const Expression& expression, const MachineView& machi
   }
   if (first == 0) finish_piece(expression.ops.size(), 0);
   return pieces;
+}
+
+Piece locate_whole(const Expression& expression, const MachineView& machine) {
+  return PieceEvaluator(expression, machine, {}).run(expression.ops).value_or(Piece());
 }
 
 std::vector<LocationEntry> location_entries(const Die& die, unsigned attribute) {

@@ -36,6 +36,8 @@ struct Piece {
 // The pieces of which anything is known.
 std::vector<Piece> locate(const Expression& expression, const MachineView& machine,
                           const Value& frame_base = {});
+// For an expression of one piece. The value is unknown if it cannot be evaluated.
+Piece locate_whole(const Expression& expression, const MachineView& machine);
 
 struct LocationEntry {
   std::optional<AddressRange> range;  // none when it holds throughout the entry's scope

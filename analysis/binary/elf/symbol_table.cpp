@@ -12,6 +12,8 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "analysis/binary/isa/isa.hpp"
+
 namespace contend::binary {
 namespace {
 
@@ -84,16 +86,16 @@ void SymbolTable::read_imports(const ElfFile& file, const Section& relocations) 
   Elf_Data* data = elf_getdata(relocations.handle, nullptr);
   GElf_Rela entry;
   for (int i = 0; gelf_getrela(data, i, &entry) != nullptr; i++) {
-    const auto type = GELF_R_TYPE(entry.r_info);
+    const auto type = isa::relocation_of(GELF_R_TYPE(entry.r_info));
     GElf_Sym symbol;
-    if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+    if (type == isa::Relocation::Import &&
         gelf_getsym(symbols, int(GELF_R_SYM(entry.r_info)), &symbol) != nullptr) {
       imports_[entry.r_offset] = symbol_name(file, table->link, symbol);
-    } else if (type == R_X86_64_RELATIVE && got_.contains(entry.r_offset)) {
+    } else if (type == isa::Relocation::Relative && got_.contains(entry.r_offset)) {
       local_slots_[entry.r_offset] = entry.r_addend;
-    } else if (type == R_X86_64_COPY) {
+    } else if (type == isa::Relocation::Copy) {
       copies_.insert(entry.r_offset);
-    } else if (type == R_X86_64_IRELATIVE) {
+    } else if (type == isa::Relocation::Resolver) {
       local_slots_[entry.r_offset] = entry.r_addend;
       resolvers_.insert(entry.r_addend);
     }

@@ -1,58 +1,39 @@
 #include "analysis/binary/flow/callees.hpp"
 
-#include <algorithm>
-
 namespace contend::binary {
-namespace {
 
-constexpr uint64_t kLargestFunctionBytes = 256 << 10;
-constexpr uint64_t kLargestLeafBytes = 1024;
-
-std::optional<uint64_t> fixed_slot(const Operand& operand) {
-  if (operand.kind != Operand::Kind::Memory || operand.base >= 0 || operand.index >= 0) {
-    return std::nullopt;
-  }
-  return operand.constant;
-}
-
-}  // namespace
-
-std::vector<Operation> function_code(Module& module, uint64_t address) {
+Listing function_code(Module& module, uint64_t address) {
+  constexpr uint64_t kLargestFunctionBytes = 256 << 10;
   const auto range = module.function_at(address);
-  if (!range || range->end - range->start > kLargestFunctionBytes) return {};
-  return decode_operations(module.file().bytes(*range), range->start);
+  if (!range || range->end - range->start > kLargestFunctionBytes) return {{}, 0};
+  return {module.file().bytes(*range), range->start};
 }
 
-std::optional<uint64_t> linkage_slot(const Module& module, const Operation& operation) {
-  if (operation.to.kind != Operand::Kind::Constant) return fixed_slot(operation.to);
-  const uint64_t target = operation.to.constant;
+std::optional<uint64_t> linkage_slot(const Module& module, const Instruction& instruction) {
+  const uint64_t target = instruction.target;
+  if (target == 0) return instruction.fixed_address();
   const Section* plt = module.plt_at(target);
   if (plt == nullptr) return std::nullopt;
-  constexpr uint64_t kEntryBytes = 16;
-  const auto entry = module.file().bytes({target, std::min(target + kEntryBytes, plt->range.end)});
-  for (const Operation& each : decode_operations(entry, target)) {
-    if (each.jumps()) return fixed_slot(each.to);
-  }
-  return std::nullopt;
+  return isa::slot_of_plt_stub(module.file().bytes({target, plt->range.end}), target);
 }
 
-CallEffect effect_of(Module& module, const Operation& call) {
+CallEffect effect_of(Module& module, const Instruction& call,
+                     const isa::CallingConvention& convention) {
+  constexpr uint64_t kLargestLeafBytes = 1024;
+  const uint32_t scratch = ~convention.preserved;
   if (const auto slot = linkage_slot(module, call)) {
     const std::string_view name = module.symbols().imported_at(*slot);
-    return {.returns_first_argument =
-                name == "memcpy" || name == "memmove" || name == "memset" || name == "strcpy"};
+    return {scratch, name == "memcpy" || name == "memmove" || name == "memset" || name == "strcpy"};
   }
-  const auto callee =
-      call.to.kind == Operand::Kind::Constant ? module.function_at(call.to.constant) : std::nullopt;
-  if (!callee || callee->end - callee->start > kLargestLeafBytes) return {};
+  const auto callee = call.target != 0 ? module.function_at(call.target) : std::nullopt;
+  if (!callee || callee->end - callee->start > kLargestLeafBytes) return {scratch};
+  const Listing code = function_code(module, callee->start);
   uint32_t written = 0;
-  for (const Operation& each : function_code(module, callee->start)) {
-    const bool stays =
-        each.to.kind == Operand::Kind::Constant && callee->contains(each.to.constant);
-    if (each.kind == Operation::Kind::Call || (each.jumps() && !stays)) return {};
+  for (const Instruction& each : code.instructions()) {
+    if (each.calls_function() || (each.jumps() && !callee->contains(each.target))) return {scratch};
     written |= each.written;
   }
-  return {.written = written & ~kPreservedRegisters};
+  return {written & scratch};
 }
 
 }  // namespace contend::binary

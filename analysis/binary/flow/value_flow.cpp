@@ -1,8 +1,7 @@
 #include "analysis/binary/flow/value_flow.hpp"
 
 #include <algorithm>
-
-#include "analysis/model/process_image.hpp"
+#include <utility>
 
 namespace contend::binary {
 namespace {
@@ -19,8 +18,8 @@ Value FlowState::in_slot(const Value& address) const {
                                                                            : Value();
 }
 
-ValueFlow::ValueFlow(Module& module, std::vector<Operation> code)
-    : code_(std::move(code)), control_(code_), module_(module), origins_(1) {
+ValueFlow::ValueFlow(Module& module, Listing code)
+    : code_(std::move(code)), blocks_(code_), module_(module), origins_(1) {
   for (int number = 0; number < kGeneralRegisters; number++) {
     origins_.push_back({.kind = Origin::Kind::Entry, .register_number = number});
   }
@@ -33,22 +32,21 @@ bool ValueFlow::is_on_stack(const Value& address) const {
 }
 
 void ValueFlow::solve() {
-  const auto& blocks = control_.blocks();
-  entries_.resize(blocks.size());
-  std::vector<std::optional<FlowState>> exits(blocks.size());
+  entries_.resize(blocks_.size());
+  std::vector<std::optional<FlowState>> exits(blocks_.size());
   for (int pass = 0; pass < kMostPasses; pass++) {
     bool changed = false;
-    for (const size_t block : control_.order()) {
+    for (const size_t block : blocks_.order()) {
       FlowState state = merge(block, exits, pass >= kOptimisticPasses);
       if (exits[block] && state == entries_[block]) continue;
       changed = true;
       entries_[block] = state;
-      for (size_t i = blocks[block].first; i < blocks[block].end; i++) step(i, state);
+      for (size_t i = blocks_[block].first; i < blocks_[block].end; i++) step(i, state);
       exits[block] = std::move(state);
     }
     if (!changed) return;
   }
-  entries_.assign(blocks.size(), {});  // an unsettled answer could be wrong
+  entries_.assign(blocks_.size(), {});  // an unsettled answer could be wrong
 }
 
 FlowState ValueFlow::merge(size_t block, const std::vector<std::optional<FlowState>>& exits,
@@ -59,7 +57,7 @@ FlowState ValueFlow::merge(size_t block, const std::vector<std::optional<FlowSta
   }
   std::vector<const FlowState*> sources;
   if (block == 0) sources.push_back(&start);
-  for (const size_t from : control_.blocks()[block].predecessors) {
+  for (const size_t from : blocks_[block].predecessors) {
     if (exits[from]) sources.push_back(&*exits[from]);
   }
   if (sources.size() == 1) return *sources.front();
@@ -72,7 +70,7 @@ FlowState ValueFlow::merge(size_t block, const std::vector<std::optional<FlowSta
     merged.registers[number] = choose(block, {0, number}, std::move(inputs), settle);
   }
   if (sources.empty()) return merged;
-  for (const FlowState* source : sources) merged.exposed |= source->exposed;
+  for (const FlowState* source : sources) merged.clobbered |= source->clobbered;
   for (const auto& [slot, value] : sources.front()->slots) {
     std::vector<Value> inputs;
     for (const FlowState* source : sources) {
@@ -95,7 +93,7 @@ Value ValueFlow::choose(size_t block, FlowState::Slot place, std::vector<Value> 
     return !inputs.empty() && std::ranges::count(inputs, inputs.front()) == long(inputs.size());
   };
   if (!settle && all_equal()) return inputs.front();
-  const size_t position = control_.blocks()[block].first;
+  const size_t position = blocks_[block].first;
   auto found = made_.find({position, true, place});
   if (found != made_.end()) std::erase(inputs, Value::of(found->second));
   if ((!settle || found == made_.end()) && all_equal()) return inputs.front();
@@ -120,20 +118,23 @@ Value ValueFlow::add(size_t position, uint32_t role, const Value& a, const Value
   return make(position, role, {.kind = Origin::Kind::Sum, .inputs = {a, b}});
 }
 
-Value ValueFlow::address_of(size_t position, const FlowState& state) {
-  const Operand& memory = code_[position].memory;
-  if (memory.kind != Operand::Kind::Memory) return {};
+Value ValueFlow::evaluate(size_t position, const Formula& formula, const FlowState& state) {
+  if (formula.mask < UINT32_MAX) return {};
   const Value zero = Value::constant(0);
-  const Value base = memory.base >= 0 ? state.registers[memory.base] : zero;
-  const Value index = memory.index >= 0 ? state.registers[memory.index] * memory.scale : zero;
-  return add(position, kAddress, base, index) + memory.constant;
+  const Value base = formula.base >= 0 ? state.registers[formula.base] : zero;
+  const Value index = formula.index >= 0 ? state.registers[formula.index] * formula.scale : zero;
+  return add(position, kFormula, base, index) + formula.constant;
+}
+
+Value ValueFlow::address_of(size_t position, const FlowState& state) {
+  if (access_size(position) == 0) return {};
+  return evaluate(position, code_[position].access_address, state);
 }
 
 Value ValueFlow::read(size_t position, const Operand& operand, const FlowState& state) {
-  if (operand.kind == Operand::Kind::Register) return state.registers[operand.base];
-  if (operand.kind == Operand::Kind::Constant) return Value::constant(operand.constant);
-  if (operand.kind == Operand::Kind::Other) return make(position, kLoaded, {});
-  if (operand.size != 8) return make(position, kLoaded, {.kind = Origin::Kind::Integer});
+  if (operand.kind == Operand::Kind::Computed) return evaluate(position, operand.formula, state);
+  if (operand.kind == Operand::Kind::Unknown || access_size(position) != 8)
+    return make(position, kLoaded, {});
   const Value address = address_of(position, state);
   if (const Value held = state.in_slot(address); !held.is_unknown()) return held;
   if (const auto target =
@@ -143,26 +144,24 @@ Value ValueFlow::read(size_t position, const Operand& operand, const FlowState& 
   return make(position, kLoaded, {.kind = Origin::Kind::Load, .inputs = {address}});
 }
 
-// What an operation puts in its first operand, or unknown.
 Value ValueFlow::result_of(size_t position, const FlowState& state) {
-  const Operation& operation = code_[position];
-  const auto to = [&] { return read(position, operation.to, state); };
-  const auto from = [&] { return read(position, operation.from, state); };
-  switch (operation.kind) {
-    case Operation::Kind::Move: return from();
-    case Operation::Kind::TakeAddress: return address_of(position, state);
-    case Operation::Kind::Add: return add(position, kArithmetic, to(), from());
-    case Operation::Kind::Subtract: return add(position, kArithmetic, to(), from() * ~uint64_t{0});
-    case Operation::Kind::Multiply: return from() * operation.factor;
-    case Operation::Kind::Select:
-      return make(position, kArithmetic, {.kind = Origin::Kind::Choice, .inputs = {to(), from()}});
-    case Operation::Kind::Mask: {
-      const uint64_t mask = operation.from.constant;
-      if (is_on_stack(to())) return make(position, kArithmetic, {Origin::Kind::AlignedStack});
-      if (int64_t(mask) < 0) return {};
-      return make(position, kArithmetic, {Origin::Kind::Integer}) * (mask & -mask);
-    }
-    default: return {};
+  const Instruction& instruction = code_[position];
+  const auto left = [&] { return read(position, instruction.left, state); };
+  const auto right = [&] { return read(position, instruction.right, state); };
+  const uint64_t constant = instruction.right.formula.constant;
+  switch (instruction.opcode) {
+    case Opcode::Add: return add(position, kArithmetic, left(), right());
+    case Opcode::Subtract: return add(position, kArithmetic, left(), right() * ~uint64_t{0});
+    case Opcode::Multiply: return instruction.right.is_constant() ? left() * constant : Value();
+    case Opcode::Select:
+      return make(position, kArithmetic,
+                  {.kind = Origin::Kind::Choice, .inputs = {left(), right()}});
+    case Opcode::And:
+      if (!instruction.right.is_constant()) return {};
+      if (is_on_stack(left())) return make(position, kArithmetic, {Origin::Kind::AlignedStack});
+      if (int64_t(constant) < 0) return {};
+      return make(position, kArithmetic, {}) * (constant & -constant);
+    default: return instruction.moves() ? left() : Value();
   }
 }
 
@@ -176,71 +175,60 @@ void ValueFlow::store(const Value& address, uint64_t size, const Value& value,
 }
 
 void ValueFlow::call(size_t position, FlowState& state) {
+  const isa::CallingConvention& abi = code_.convention();
   for (int number = 0; number < kGeneralRegisters; number++) {
     // The callee may change a slot whose address it is given.
-    if ((kArgumentRegisters >> number & 1) != 0 && !state.is_exposed(number)) {
+    if ((abi.arguments >> number & 1) != 0 && !state.is_clobbered(number)) {
       store(state.registers[number], 8, {}, state);
     }
   }
   const auto [known, is_new] = calls_.try_emplace(position);
-  if (is_new) known->second = effect_of(module_, code_[position]);
+  if (is_new) known->second = effect_of(module_, code_[position], abi);
   const CallEffect& effect = known->second;
-  state.exposed = (state.exposed | effect.written) & ~(1U << kSp);
+  state.clobbered = (state.clobbered | effect.written) & ~(1U << kSp);
   if (effect.returns_first_argument) {
-    state.registers[kResultRegister] = state.registers[kFirstArgumentRegister];
-  } else if ((effect.written >> kResultRegister & 1) != 0) {
-    state.registers[kResultRegister] = make(position, kResultRegister, {Origin::Kind::Result});
+    state.registers[abi.result] = state.registers[abi.first_argument];
+  } else if ((effect.written >> abi.result & 1) != 0) {
+    state.registers[abi.result] = make(position, abi.result, {Origin::Kind::Result});
   }
-  if ((effect.written >> kSecondResultRegister & 1) != 0) {
-    state.registers[kSecondResultRegister] = make(position, kSecondResultRegister, {});
+  if ((effect.written >> abi.second_result & 1) != 0) {
+    state.registers[abi.second_result] = make(position, abi.second_result, {});
   }
-  state.exposed &= ~(effect.written & 1U << kResultRegister);
+  state.clobbered &= ~(effect.written & 1U << abi.result);
 }
 
 void ValueFlow::step(size_t position, FlowState& state) {
-  const Operation& operation = code_[position];
-  Value& sp = state.registers[kSp];
+  const Instruction& instruction = code_[position];
+  if (instruction.calls_function()) return call(position, state);
   Value result = result_of(position, state);
-  uint32_t written = operation.written;
-  switch (operation.kind) {
-    case Operation::Kind::Call: return call(position, state);
-    case Operation::Kind::Push:
-      store(sp + -8, 8, read(position, operation.to, state), state);
-      sp = sp + -8;
-      return;
-    case Operation::Kind::Leave: sp = state.registers[Registers::kFramePointer]; [[fallthrough]];
-    case Operation::Kind::Pop:
-      result = state.in_slot(sp);
-      sp = sp + 8;
-      written &= ~(1U << kSp);
-      break;
-    default: break;
+  int8_t destination = instruction.result;
+  uint32_t written = instruction.written;
+  if (instruction.opcode == Opcode::Push) {
+    store(result, 8, read(position, instruction.right, state), state);
+  } else if (instruction.opcode == Opcode::Pop) {
+    result = state.in_slot(std::exchange(state.registers[kSp], result));
+    destination = instruction.right.formula.base;
+    written &= ~(1U << kSp);
   }
   // Of a narrow result only the stride survives, which is what an array offset needs.
-  const bool is_narrow =
-      operation.to.size != 8 ||
-      (operation.kind == Operation::Kind::Move && operation.from.kind != Operand::Kind::Constant &&
-       operation.from.size != 8);
-  if (is_narrow && written != 0 && (!result.number() || operation.to.size < 4)) {
+  if (destination >= 0 && instruction.left.formula.mask != ~uint64_t{0} && !result.number()) {
     const uint64_t stride = Value::common_stride(result.without_symbol().stride, result.offset);
-    result = make(position, kNarrowed, {Origin::Kind::Integer}) * std::max<uint64_t>(stride, 1);
+    result = make(position, kNarrowed, {}) * std::max<uint64_t>(stride, 1);
   }
-  if (operation.writes_memory) {
-    store(address_of(position, state), operation.memory.size, result, state);
-  }
-  state.exposed &= ~written;
+  if (instruction.stores())
+    store(address_of(position, state), access_size(position), result, state);
+  state.clobbered &= ~written;
   for (int number = 0; written >> number != 0; number++) {
     if ((written >> number & 1) == 0) continue;
-    const bool is_result = operation.to.kind == Operand::Kind::Register &&
-                           operation.to.base == number && !result.is_unknown();
+    const bool is_result = number == destination && !result.is_unknown();
     state.registers[number] = is_result ? result : make(position, number, {});
   }
 }
 
 FlowState ValueFlow::before(size_t position) {
-  const size_t block = control_.block_of(position);
+  const size_t block = blocks_.block_of(position);
   FlowState state = entries_[block];
-  for (size_t i = control_.blocks()[block].first; i < position; i++) step(i, state);
+  for (size_t i = blocks_[block].first; i < position; i++) step(i, state);
   return state;
 }
 

@@ -4,18 +4,14 @@ namespace contend::binary {
 
 constexpr int kLongestRoute = 4;
 
-CallRoutes::Place CallRoutes::imported(const ProcessImage& image, Module& module, uint64_t slot) {
-  if (const auto own = module.symbols().slot_target(slot)) return {&module, *own};
-  const std::string_view name = module.symbols().imported_at(slot);
+CallRoutes::Place CallRoutes::target_of(const ProcessImage& image, Module& module,
+                                        const Instruction& instruction) {
+  const auto slot = linkage_slot(module, instruction);
+  if (!slot) return instruction.target != 0 ? Place{&module, instruction.target} : Place();
+  if (const auto own = module.symbols().slot_target(*slot)) return {&module, *own};
+  const std::string_view name = module.symbols().imported_at(*slot);
   const LoadedModule other = name.empty() ? LoadedModule() : modules_.library_with(image, name);
   return other ? Place{other.module, *other->symbols().exported(name)} : Place();
-}
-
-CallRoutes::Place CallRoutes::target_of(const ProcessImage& image, Module& module,
-                                        const Operation& operation) {
-  if (const auto slot = linkage_slot(module, operation)) return imported(image, module, *slot);
-  if (operation.to.kind != Operand::Kind::Constant) return {};
-  return {&module, operation.to.constant};
 }
 
 CallRoute CallRoutes::search(const ProcessImage& image, const Place& from, const Place& to,
@@ -24,13 +20,11 @@ CallRoute CallRoutes::search(const ProcessImage& image, const Place& from, const
     return {.complete = true};
   }
   if (from.module == nullptr || depth == kLongestRoute) return {};
-  const std::vector<Operation> code = function_code(*from.module, from.address);
+  const Listing code = function_code(*from.module, from.address);
   std::map<Place, std::vector<uint64_t>> exits;
-  for (const Operation& operation : code) {
-    const bool stays = operation.to.kind == Operand::Kind::Constant &&
-                       operation_at(code, operation.to.constant).has_value();
-    if (!operation.jumps() || stays) continue;
-    exits[target_of(image, *from.module, operation)].push_back(operation.address);
+  for (const Instruction& each : code.instructions()) {
+    if (!each.jumps() || code.index_around(each.target)) continue;
+    exits[target_of(image, *from.module, each)].push_back(each.address);
   }
   if (exits.contains(to)) return {{{from.module, exits[to]}}, true};
 
@@ -54,9 +48,9 @@ const CallRoute& CallRoutes::find(const ProcessImage& image, const LoadedModule&
   const Place to{callee.module, function ? function->start : 0};
   const auto [found, is_new] = routes_.try_emplace({{caller.module, return_address}, to});
   if (is_new && function && callee->plt_at(callee_address) == nullptr) {
-    const std::vector<Operation> code = function_code(*caller.module, return_address - 1);
-    const auto call = operation_at(code, return_address - 1);
-    if (call && code[*call].kind == Operation::Kind::Call) {
+    const Listing code = function_code(*caller.module, return_address - 1);
+    const auto call = code.index_around(return_address - 1);
+    if (call && code[*call].calls_function()) {
       found->second = search(image, target_of(image, *caller.module, code[*call]), to, 0);
     }
   }

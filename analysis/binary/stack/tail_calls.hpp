@@ -36,10 +36,9 @@ class CallRoutes {
     auto operator<=>(const Place&) const = default;
   };
   // Where a call or jump goes, through the PLT or GOT; the module is null if that is not known.
-  Place target_of(const ProcessImage& image, Module& module, const Operation& operation);
+  Place target_of(const ProcessImage& image, Module& module, const Instruction& instruction);
 
  private:
-  Place imported(const ProcessImage& image, Module& module, uint64_t slot);
   CallRoute search(const ProcessImage& image, const Place& from, const Place& to, int depth);
 
   ModuleCache& modules_;

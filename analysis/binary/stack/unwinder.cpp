@@ -1,35 +1,25 @@
 #include "analysis/binary/stack/unwinder.hpp"
 
-#include <cstring>
-
-#include "analysis/binary/flow/operation.hpp"
+#include "analysis/binary/isa/isa.hpp"
 
 namespace contend::binary {
 namespace {
 
 constexpr size_t kMostFrames = 256;
 
-std::optional<uint64_t> frame_address_by(const FrameRule& rule, const FrameView& view) {
-  if (rule.cfa_expression.empty()) {
-    return (view.in_register(rule.cfa_register) + rule.cfa_offset).number();
-  }
-  const auto pieces = locate({rule.cfa_expression}, view);
-  return pieces.empty() ? std::nullopt : pieces.front().value.number();
-}
-
 std::optional<MachineFrame> caller_by_rule(const FrameRule& rule, MachineFrame& frame,
                                            const ThreadState& state) {
   const FrameView view(frame, state);
-  frame.frame_address = frame_address_by(rule, view);
+  const Value cfa = rule.cfa_expression.empty()
+                        ? view.in_register(rule.cfa_register) + rule.cfa_offset
+                        : locate_whole({rule.cfa_expression}, view).value;
+  frame.frame_address = cfa.number();
   if (!frame.frame_address) return std::nullopt;
   MachineFrame caller{.registers = frame.registers, .in_call = !rule.signal_frame};
-  caller.registers.known &= kPreservedRegisters;
+  caller.registers.known &= isa::kCConvention.preserved;
   for (const FrameRule::Saved& saved : rule.saved) {
     Piece place{.in_memory = true, .value = Value::constant(*frame.frame_address + saved.offset)};
-    if (!saved.expression.empty()) {
-      const auto pieces = locate({saved.expression}, view);
-      place = pieces.empty() ? Piece() : pieces.front();
-    }
+    if (!saved.expression.empty()) place = locate_whole({saved.expression}, view);
     // An epilogue has popped the register, and compilers do not trouble to say so.
     if (place.in_memory && place.value.offset < frame.registers.sp()) continue;
     const auto value = (place.in_memory ? view.in_memory(place.value) : place.value).number();
@@ -44,50 +34,25 @@ std::optional<MachineFrame> caller_by_rule(const FrameRule& rule, MachineFrame& 
   return caller;
 }
 
-// The caller of a frame that ends with a saved frame pointer, at `link`, and a return address.
-std::optional<MachineFrame> caller_by_link(uint64_t link, const ProcessImage& image,
-                                           const ThreadState& state) {
-  const auto frame_pointer = read_stack(state, link);
-  const auto return_address = read_stack(state, link + 8);
-  if (!frame_pointer || !return_address || image.find(*return_address) == nullptr) {
-    return std::nullopt;
-  }
-  MachineFrame caller{.in_call = true};
-  caller.registers.set(Registers::kFramePointer, *frame_pointer);
-  caller.registers.set(Registers::kStackPointer, link + 16);
-  caller.registers.set(Registers::kInstructionPointer, *return_address);
-  return caller;
-}
-
 std::optional<MachineFrame> caller_of(MachineFrame& frame, const ProcessImage& image,
                                       const ThreadState& state) {
   const Registers& registers = frame.registers;
   if (!registers.has(Registers::kStackPointer)) return std::nullopt;
-  if (frame.module) {
-    if (const FrameRule* rule = frame.module->call_frames().rule_at(frame.elf_address())) {
-      return caller_by_rule(*rule, frame, state);
-    }
-    if (frame.module->plt_at(frame.elf_address()) != nullptr) {
-      const FrameRule on_entry{.cfa_offset = 8, .saved = {{Registers::kInstructionPointer, -8}}};
-      return caller_by_rule(on_entry, frame, state);
-    }
-  }
+  const FrameRule* rule =
+      frame.module ? frame.module->call_frames().rule_at(frame.elf_address()) : nullptr;
+  if (rule != nullptr) return caller_by_rule(*rule, frame, state);
+  std::optional<Registers> caller;
   const uint64_t link = registers.values[Registers::kFramePointer];
-  if (!registers.has(Registers::kFramePointer) || link < registers.sp()) return std::nullopt;
-  return caller_by_link(link, image, state);
+  if (frame.module && frame.module->plt_at(frame.elf_address()) != nullptr) {
+    caller = isa::caller_on_entry(registers, state);
+  } else if (registers.has(Registers::kFramePointer) && link >= registers.sp()) {
+    caller = isa::caller_by_frame_pointer(link, state);
+  }
+  if (!caller || image.find(caller->ip()) == nullptr) return std::nullopt;
+  return MachineFrame{.registers = *caller, .in_call = true};
 }
 
 }  // namespace
-
-std::optional<uint64_t> read_stack(const ThreadState& state, uint64_t address) {
-  const uint64_t offset = address - state.registers.sp();
-  uint64_t word = 0;
-  if (state.stack.size() < sizeof(word) || offset > state.stack.size() - sizeof(word)) {
-    return std::nullopt;
-  }
-  std::memcpy(&word, state.stack.data() + offset, sizeof(word));
-  return word;
-}
 
 Value FrameView::in_register(int number) const {
   if (number < 0 || number >= Registers::kCount || !frame_.registers.has(number)) return {};
@@ -95,7 +60,7 @@ Value FrameView::in_register(int number) const {
 }
 
 Value FrameView::in_memory(const Value& address) const {
-  return address.number() ? Value::maybe(read_stack(state_, address.offset)) : Value();
+  return address.number() ? Value::maybe(isa::read_stack(state_, address.offset)) : Value();
 }
 
 std::vector<MachineFrame> unwind_frames(ModuleCache& modules, const ProcessImage& image,

@@ -18,9 +18,6 @@ struct MachineFrame {
   uint64_t elf_address() const { return registers.ip() - module.bias - (in_call ? 1 : 0); }
 };
 
-// Eight bytes of the copied stack.
-std::optional<uint64_t> read_stack(const ThreadState& state, uint64_t address);
-
 // The real registers and stack of one frame, for DWARF expressions.
 class FrameView : public MachineView {
  public:

@@ -2,42 +2,29 @@
 
 #include <algorithm>
 
-#include "analysis/binary/stack/unwinder.hpp"
+#include "analysis/binary/isa/isa.hpp"
 
 namespace contend::jvm {
 namespace {
 
-// Offsets from an interpreted frame's frame pointer, from HotSpot's frame_x86.hpp.
-constexpr int kCallerStackPointer = -1 * 8;
-constexpr int kMethodSlot = -3 * 8;
-constexpr int kBytecodeSlot = -8 * 8;
-
-struct JavaRegisters {
-  uint64_t pc = 0;
-  uint64_t sp = 0;
-  uint64_t fp = 0;
-};
-
-uint64_t slot(const ThreadState& state, uint64_t address) {
-  return binary::read_stack(state, address).value_or(0);
-}
-
-Stack walk(JavaCode& code, const ThreadState& state, JavaRegisters at) {
+Stack walk(JavaCode& code, const ThreadState& state, std::optional<Registers> at) {
+  const isa::HotSpotFrame& layout = isa::kHotSpotFrame;
   Stack stack;
-  for (uint64_t below = 0; at.pc != 0 && at.sp > below;) {
-    below = at.sp;
-    const CodePlace& place = code.place_at(at.pc);
+  for (uint64_t below = 0; at && at->ip() != 0 && at->sp() > below;) {
+    below = at->sp();
+    const CodePlace& place = code.place_at(at->ip());
     if (place.interpreted) {
-      const auto frame = code.interpreted_frame(slot(state, at.fp + kMethodSlot),
-                                                slot(state, at.fp + kBytecodeSlot));
+      const uint64_t fp = at->values[Registers::kFramePointer];
+      const auto slot = [&](int offset) { return isa::read_stack(state, fp + offset).value_or(0); };
+      const auto frame = code.interpreted_frame(slot(layout.method), slot(layout.bytecode));
       if (!frame) break;
       stack.push_back(*frame);
-      at = {slot(state, at.fp + 8), slot(state, at.fp + kCallerStackPointer), slot(state, at.fp)};
+      at = isa::caller_by_frame_pointer(fp, state);
+      if (at) at->set(Registers::kStackPointer, slot(layout.caller_stack_pointer));
     } else {
       if (place.frame_bytes == 0) break;
       stack.insert(stack.end(), place.frames.begin(), place.frames.end());
-      const uint64_t caller = at.sp + place.frame_bytes;
-      at = {slot(state, caller - 8), caller, slot(state, caller - 16)};
+      at = isa::caller_by_frame_pointer(at->sp() + place.frame_bytes - layout.end, state);
     }
   }
   return stack;
@@ -67,10 +54,9 @@ Stack JavaStacks::take_java_frames(const ProcessImage& image, const FutexSample&
 
   const auto java = std::find_if_not(first, addresses.end(), in_libjvm);
   if (java == addresses.end()) return {};
-  const Registers last =
-      symbolizer_.frame_registers(image, sample.state).at(java - addresses.begin());
-  Stack stack = walk(jvm->second.code, sample.state,
-                     {*java, last.sp(), last.values[Registers::kFramePointer]});
+  Registers last = symbolizer_.frame_registers(image, sample.state).at(java - addresses.begin());
+  last.set(Registers::kInstructionPointer, *java);
+  Stack stack = walk(jvm->second.code, sample.state, last);
   if (!stack.empty()) addresses.erase(java, addresses.end());
   return stack;
 }

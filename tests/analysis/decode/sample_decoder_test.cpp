@@ -5,28 +5,13 @@
 
 #include <map>
 
+#include "tests/support/snippet.hpp"
+
 namespace contend {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
-
-struct Snippet {
-  const uint8_t* start;
-  const uint8_t* sampled;
-  const uint8_t* end;
-};
-
-// Assembles two pieces of code as data. The sample lands between them.
-#define SNIPPET(before, after)                                      \
-  [] {                                                              \
-    Snippet piece{};                                                \
-    asm(".pushsection .rodata\n7: " before "\n8: " after            \
-        "\n9: .popsection\n"                                        \
-        "lea 7b(%%rip), %0\nlea 8b(%%rip), %1\nlea 9b(%%rip), %2"   \
-        : "=r"(piece.start), "=r"(piece.sampled), "=r"(piece.end)); \
-    return piece;                                                   \
-  }()
 
 enum RegisterNumber { kAx, kDx, kCx, kBx, kSi, kDi, kBp, kSp };
 constexpr uint64_t kCodeStart = 0x400000;
@@ -141,6 +126,11 @@ TEST(SampleDecoder, IgnoresThreadStorageHintsAndCallees) {
       IsEmpty());
   EXPECT_THAT(Decoded(SNIPPET("incq (%%rdi); call *%%rax", "ret"), {{kDi, 0x1000}}).accesses(),
               IsEmpty());
+}
+
+TEST(SampleDecoder, KnowsThatNothingRunsOnAfterATrap) {
+  const Decoded sample(SNIPPET("lock incq (%%rdi); jne 2f; ud2", "2: ret"), {{kDi, 0x1000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1000 blamed"));
 }
 
 TEST(SampleDecoder, FindsItsFootingInCodeWithNoKnownStart) {

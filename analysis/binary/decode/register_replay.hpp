@@ -6,8 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "analysis/binary/decode/instruction.hpp"
-#include "analysis/model/process_image.hpp"
+#include "analysis/binary/isa/isa.hpp"
 
 namespace contend {
 

@@ -1,13 +1,13 @@
-// The basic blocks of a function, the edges between them, and which blocks dominate which.
+// A function's flow graph grouped into basic blocks, and which blocks dominate which.
 #pragma once
 
 #include <vector>
 
-#include "analysis/binary/flow/operation.hpp"
+#include "analysis/binary/decode/listing.hpp"
 
 namespace contend::binary {
 
-class ControlFlow {
+class BasicBlocks {
  public:
   struct Block {
     size_t first = 0;  // positions in the code
@@ -18,9 +18,10 @@ class ControlFlow {
     size_t dominator = 0;  // the nearest; itself for the entry and for a block with no known way in
   };
 
-  explicit ControlFlow(std::span<const Operation> code);
+  explicit BasicBlocks(const Listing& code);
 
-  const std::vector<Block>& blocks() const { return blocks_; }
+  size_t size() const { return blocks_.size(); }
+  const Block& operator[](size_t index) const { return blocks_[index]; }
   // Reverse postorder from the entry, then the blocks that it does not reach.
   const std::vector<size_t>& order() const { return order_; }
   size_t block_of(size_t position) const;
@@ -28,8 +29,8 @@ class ControlFlow {
   bool dominates(size_t earlier, size_t later) const;
 
  private:
-  void split(std::span<const Operation> code);
-  void connect(std::span<const Operation> code);
+  void split(const Listing& code);
+  void connect(const Listing& code);
   void sort_blocks();
   void find_dominators();
 

@@ -1,4 +1,4 @@
-// One piece of evidence about an address: it lies some way past a typed pointer.
+// One hint at the type of an address: it lies some way past a typed pointer.
 #pragma once
 
 #include <optional>
@@ -13,10 +13,10 @@ namespace contend::binary {
 struct Label {
   std::string text;  // empty for a library's own variable
   std::string without_indices;
-  bool is_lasting = false;  // a field or a global, and so the same in every function
+  bool is_nonlocal = false;  // a field or a global, and so the same in every function
 };
 
-struct Sighting {
+struct TypeHint {
   Types* types = nullptr;
   Die type;
   Label label;
@@ -31,18 +31,19 @@ struct Sighting {
   Storage storage = Storage::Unknown;
 };
 
-// Appends a sighting, unless the list says the same already.
-void add_sighting(std::vector<Sighting>& sightings, Sighting sighting);
+// Appends a hint, unless the list says the same already.
+void add_hint(std::vector<TypeHint>& hints, TypeHint hint);
+void add_hints(std::vector<TypeHint>& hints, std::vector<TypeHint> more);
 
 // Keeps what holds whichever of two ways the value came.
-void keep_common(std::optional<std::vector<Sighting>>& common, const std::vector<Sighting>& more);
+void keep_common(std::optional<std::vector<TypeHint>>& common, const std::vector<TypeHint>& more);
 
-// From a sighting of a pointer's own address to one of its target. Empty if no pointer is there.
-std::optional<Sighting> load_pointer(const Sighting& holder);
+// From a hint for a pointer's own address to one for its target. Empty if no pointer is there.
+std::optional<TypeHint> load_pointer(const TypeHint& holder);
 
-// A sighting resolved to a field.
+// A hint resolved to a field.
 struct Placement {
-  Sighting sighting;
+  TypeHint hint;
   FieldPath path;
   bool in_array = false;       // the path starts at one element of an array
   bool indices_known = true;   // of the arrays inside the path
@@ -53,7 +54,7 @@ struct Placement {
 };
 
 // Empty when the type does not explain the address.
-std::optional<Placement> place(const Sighting& sighting, uint64_t access_size);
+std::optional<Placement> place(const TypeHint& hint, uint64_t access_size);
 
 // "Type::field" if the user wrote a type on the path, and otherwise by the pointer's own label.
 Label label_of(const Placement& placement);

@@ -1,34 +1,23 @@
-#include "analysis/binary/flow/control_flow.hpp"
+#include "analysis/binary/flow/basic_blocks.hpp"
 
 #include <algorithm>
 
 namespace contend::binary {
-namespace {
 
-std::optional<size_t> jump_target(std::span<const Operation> code, const Operation& operation) {
-  if (!operation.jumps() || operation.to.kind != Operand::Kind::Constant) return std::nullopt;
-  return operation_at(code, operation.to.constant);
-}
-
-bool falls_through(const Operation& operation) {
-  return operation.kind != Operation::Kind::Jump && operation.kind != Operation::Kind::Stop;
-}
-
-}  // namespace
-
-ControlFlow::ControlFlow(std::span<const Operation> code) {
-  if (code.empty()) return;
+BasicBlocks::BasicBlocks(const Listing& code) {
+  if (code.size() == 0) return;
   split(code);
   connect(code);
   sort_blocks();
   find_dominators();
 }
 
-void ControlFlow::split(std::span<const Operation> code) {
+void BasicBlocks::split(const Listing& code) {
   std::vector<bool> starts(code.size() + 1);
   for (size_t i = 0; i < code.size(); i++) {
-    if (code[i].jumps() || !falls_through(code[i])) starts[i + 1] = true;
-    if (const auto target = jump_target(code, code[i])) starts[*target] = true;
+    if (code[i].flow == Flow::Next || code[i].flow == Flow::Call) continue;
+    starts[i + 1] = true;
+    for (const size_t next : code.successors(i)) starts[next] = true;
   }
   for (size_t i = 0; i < code.size(); i++) {
     if (i == 0 || starts[i]) blocks_.push_back({.first = i});
@@ -36,33 +25,33 @@ void ControlFlow::split(std::span<const Operation> code) {
   }
 }
 
-void ControlFlow::connect(std::span<const Operation> code) {
+void BasicBlocks::connect(const Listing& code) {
   const auto link = [&](size_t from, size_t to) {
     blocks_[from].successors.push_back(to);
     blocks_[to].predecessors.push_back(from);
   };
   std::vector<size_t> table_jumps;
   for (size_t i = 0; i < blocks_.size(); i++) {
-    const Operation& last = code[blocks_[i].end - 1];
-    if (falls_through(last) && i + 1 < blocks_.size()) link(i, i + 1);
-    if (const auto target = jump_target(code, last)) link(i, block_of(*target));
-    if (last.jumps() && (last.to.kind == Operand::Kind::Register || last.to.index >= 0)) {
-      table_jumps.push_back(i);
-    }
+    const std::vector<size_t> next = code.successors(blocks_[i].end - 1);
+    for (auto to = next.rbegin(); to != next.rend(); ++to) link(i, block_of(*to));
+    const Instruction& last = code[blocks_[i].end - 1];
+    const bool by_table = last.access_size == 0 || last.access_address.index >= 0;
+    if (last.flow == Flow::Jump && last.target == 0 && by_table) table_jumps.push_back(i);
   }
   // Code that nothing is seen to reach is taken for the cases of a switch.
   constexpr size_t kMostTables = 16;
   table_jumps.resize(std::min(table_jumps.size(), kMostTables));
   for (size_t i = 1; i < blocks_.size(); i++) {
-    const auto body = code.subspan(blocks_[i].first, blocks_[i].end - blocks_[i].first);
+    const auto body =
+        code.instructions().subspan(blocks_[i].first, blocks_[i].end - blocks_[i].first);
     const bool is_padding = std::ranges::all_of(
-        body, [](const Operation& each) { return each.kind == Operation::Kind::Padding; });
+        body, [](const Instruction& each) { return each.opcode == Opcode::Padding; });
     if (!blocks_[i].predecessors.empty() || is_padding) continue;
     for (const size_t jump : table_jumps) link(jump, i);
   }
 }
 
-void ControlFlow::sort_blocks() {
+void BasicBlocks::sort_blocks() {
   std::vector<bool> seen(blocks_.size());
   std::vector<std::pair<size_t, size_t>> pending{{0, 0}};  // a block, and its next successor
   seen[0] = true;
@@ -90,7 +79,7 @@ void ControlFlow::sort_blocks() {
 }
 
 // Compilers make reducible graphs, in which the forward edges decide.
-void ControlFlow::find_dominators() {
+void BasicBlocks::find_dominators() {
   for (size_t rank = 1; rank < reached_; rank++) {
     Block& block = blocks_[order_[rank]];
     std::optional<size_t> common;
@@ -106,11 +95,11 @@ void ControlFlow::find_dominators() {
   }
 }
 
-size_t ControlFlow::block_of(size_t position) const {
+size_t BasicBlocks::block_of(size_t position) const {
   return std::ranges::upper_bound(blocks_, position, {}, &Block::end) - blocks_.begin();
 }
 
-bool ControlFlow::dominates(size_t earlier, size_t later) const {
+bool BasicBlocks::dominates(size_t earlier, size_t later) const {
   while (blocks_[later].rank > blocks_[earlier].rank && blocks_[later].dominator != later) {
     later = blocks_[later].dominator;
   }
