@@ -8,13 +8,15 @@
 #include <functional>
 #include <utility>
 
-#include "analysis/resolve/profiler.hpp"
+#include "analysis/resolve/recording_builder.hpp"
 #include "base/clock.hpp"
-#include "cli/gain_prediction.hpp"
 #include "cli/lock_recorder.hpp"
 #include "collectors/precise/numa_nodes.hpp"
 #include "collectors/sampling/process_memory.hpp"
 #include "collectors/sampling/sampler.hpp"
+#include "kernels/calibration/calibration.hpp"
+#include "kernels/calibration/update_probe.hpp"
+#include "sim/machine_file.hpp"
 
 namespace contend::cli {
 namespace {
@@ -26,14 +28,14 @@ constexpr int kHurriedDrainMs = 3;
 constexpr uint64_t kHurryForNs = 1'000'000'000;
 constexpr uint64_t kStarvedNs = 75'000'000;
 
-ProfilerOptions live_profiler_options(const SampleSource& source, const RecorderOptions& options) {
-  ProfilerOptions profiler{.method = source.method(), .read_memory = read_process_memory};
+BuilderOptions live_builder_options(const SampleSource& source, const RecorderOptions& options) {
+  BuilderOptions builder{.method = source.method(), .read_memory = read_process_memory};
   if (const auto trap_ns = options.watchpoints ? measure_trap_ns() : std::nullopt) {
-    profiler.watch_planner.emplace(*trap_ns);
+    builder.watch_planner.emplace(*trap_ns);
   }
   if (options.heap != nullptr)
-    profiler.find_heap_block = std::bind_front(&HeapTracker::find, options.heap);
-  return profiler;
+    builder.find_heap_block = std::bind_front(&HeapTracker::find, options.heap);
+  return builder;
 }
 
 // Among a thousand busy threads an equal share of the CPU is too little to empty the rings. Only
@@ -50,13 +52,23 @@ class RaisedPriority {
   int usual_ = getpriority(PRIO_PROCESS, 0);
 };
 
+// Measures this machine for some milliseconds, unless the recording has no shared line.
+Calibration calibration_for(const Recording& recording) {
+  Calibration calibration;
+  if (recording.lines.empty()) return calibration;
+  if (const auto model = kernels::brief_calibration())
+    calibration.machine = sim::machine_text(*model);
+  kernels::probe_updates(calibration);
+  return calibration;
+}
+
 // Returns whether a window is open.
-bool watch_next(Profiler& profiler, Sampler& sampler) {
+bool watch_next(WatchHits& watch, Sampler& sampler) {
   const uint64_t began_ns = monotonic_ns();
-  const WatchRequest request = profiler.next_watch(began_ns);
+  const WatchRequest request = watch.next_window(began_ns);
   if (request.empty()) return false;
   const bool complete = sampler.watch(request);
-  profiler.watch_opened(began_ns, monotonic_ns(), complete);
+  watch.window_opened(began_ns, monotonic_ns(), complete);
   return true;
 }
 
@@ -65,13 +77,13 @@ bool watch_next(Profiler& profiler, Sampler& sampler) {
 Recording record_target(Target& target, const SampleSource& source,
                         const RecorderOptions& options) {
   Symbolizer symbolizer;
-  Profiler profiler(symbolizer, live_profiler_options(source, options));
-  LockRecorder locks(symbolizer, profiler.processes(), options.locks);
+  RecordingBuilder builder(symbolizer, live_builder_options(source, options));
+  LockRecorder locks(symbolizer, builder.processes(), options.locks);
   Sampler sampler(source, target.pid(),
                   {.start_at_exec = target.launched(), .stack_bytes = options.stack_bytes},
                   [&](const Event& event) {
                     locks.before(event);
-                    profiler.handle(event);
+                    builder.handle(event);
                   });
   locks.start(target);
   target.start();
@@ -95,7 +107,9 @@ Recording record_target(Target& target, const SampleSource& source,
     sampler.drain();
     locks.drain(drained_ns);
     symbolizer.release_files();
-    hurried = !watch_next(profiler, sampler) && deletes_programs;
+    const bool watching =
+        builder.watch_hits() != nullptr && watch_next(*builder.watch_hits(), sampler);
+    hurried = !watching && deletes_programs;
   }
   const uint64_t end_ns = monotonic_ns();
   locks.stop();
@@ -105,7 +119,7 @@ Recording record_target(Target& target, const SampleSource& source,
 
   // First, so that the recording gets the symbolizer's warnings about the locks too.
   LockProfile lock_profile = locks.finish();
-  Recording recording = profiler.finish(end_ns);
+  Recording recording = builder.finish(end_ns);
   recording.locks = std::move(lock_profile);
   recording.command = target.words();
   if (options.heap != nullptr)

@@ -5,13 +5,13 @@
 #include <concepts>
 #include <cstdint>
 
+#include "analysis/model/cache_line.hpp"
 #include "sim/store_buffer.hpp"
 
 namespace contend::kernels {
 
 using sim::Fence;
 
-constexpr int kLineBytes = 64;
 // Two lines, because CPUs fetch lines in adjacent pairs. HotSpot pads by the same amount.
 constexpr int kApart = 128;
 

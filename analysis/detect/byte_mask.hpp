@@ -5,10 +5,9 @@
 #include <bitset>
 #include <cstdint>
 
-namespace contend {
+#include "analysis/model/cache_line.hpp"
 
-constexpr uint32_t kLineBytes = 64;
-constexpr uint32_t kPairBytes = 128;
+namespace contend {
 
 using ByteMask = std::bitset<kPairBytes>;
 

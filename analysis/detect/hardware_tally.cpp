@@ -25,7 +25,7 @@ void HardwareTally::add_to_line(const HardwareAccess& access, const ObservedAcce
   if (const uint64_t rank = observed.precise.transferred * (uint64_t{access.latency_cycles} + 1);
       rank > entry.rank) {
     if (entry.address != 0) --uses_of_site_[entry.site];
-    uses_of_site_.resize(std::max<size_t>(uses_of_site_.size(), observed.site + 1));
+    uses_of_site_.resize(std::max(uses_of_site_.size(), size_t(observed.site) + 1));
     ++uses_of_site_[observed.site];
     entry.site = observed.site;
     entry.rank = rank;
@@ -55,9 +55,9 @@ void HardwareTally::forget_colder_half() {
   });
 }
 
-void HardwareTally::mark_sites(std::vector<bool>& in_use) const {
+void HardwareTally::mark_sites(SiteMarks& in_use) const {
   for (size_t site = 0; site < uses_of_site_.size(); ++site) {
-    if (uses_of_site_[site] != 0) in_use[site] = true;
+    if (uses_of_site_[SiteId(site)] != 0) in_use[SiteId(site)] = true;
   }
 }
 

@@ -19,7 +19,7 @@ class HardwareTally {
 
   void add_to_totals(const HardwareAccess& access) { totals_.add(access); }
   void add_to_line(const HardwareAccess& access, const ObservedAccess& observed);
-  void mark_sites(std::vector<bool>& in_use) const;
+  void mark_sites(SiteMarks& in_use) const;
 
   // Keeps the lines at that place, which are entry `index` of Recording::lines.
   void link(MemoryLocation start, uint32_t line_size, int index);
@@ -30,7 +30,7 @@ class HardwareTally {
     HardwareLine line;
     uint64_t low_cpus = 0;  // the first 64 of line.cpus again, to spare most searches
     // The slowest load that took it from another core.
-    SiteId site = 0;
+    SiteId site{};
     uint64_t rank = 0;  // its latency and one, or 0 while there is none
     uint64_t address = 0;
   };
@@ -45,7 +45,7 @@ class HardwareTally {
   size_t most_lines_;
   HardwareCounts totals_;
   std::unordered_map<MemoryLocation, Entry, Hash> entries_;
-  std::vector<uint32_t> uses_of_site_;
+  Table<SiteId, uint32_t> uses_of_site_;
 };
 
 }  // namespace contend

@@ -75,7 +75,8 @@ struct Pooled {
       weight += weight_of(touch);
       atomic_weight += is_atomic(touch.kind) ? weight_of(touch) : 0;
       bytes_of_thread[touch.tid] |= bytes_of(touch.address, touch.size, line.size);
-      if (touch.name != 0) fields_of_thread[touch.tid].insert(recording.names[touch.name].field);
+      if (touch.name != NameId::Unknown)
+        fields_of_thread[touch.tid].insert(recording.names[touch.name].field);
     }
   }
 
@@ -175,7 +176,7 @@ uint64_t LineGroup::samples() const {
 }
 
 std::string field_or_code(const Touch& touch, const Recording& recording) {
-  if (touch.name != 0) return recording.names[touch.name].field;
+  if (touch.name != NameId::Unknown) return recording.names[touch.name].field;
   const Frame* frame = user_frame(recording.stacks[touch.stack]);
   return frame == nullptr ? "" : fmt::format("{}+{:#x}", frame->module, frame->offset);
 }

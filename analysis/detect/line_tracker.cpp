@@ -4,9 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "analysis/detect/transfers.hpp"
-
 #include "analysis/detect/byte_mask.hpp"
+#include "analysis/detect/transfers.hpp"
 
 namespace contend {
 namespace {
@@ -56,18 +55,17 @@ void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overl
   evidence.same_bytes += overlap.same_bytes;
   evidence.returns += overlap.returns;
   // A hot line has few touches and very many accesses, so most need not search for theirs.
-  std::array<Touch*, 128> recent{};
+  std::array<KeyedTouch*, 128> recent{};
   for (size_t i = 0; i < accesses.size(); ++i) {
     if (overlap.company[i] == Company::Alone) continue;
     const ObservedAccess& access = accesses[i];
-    Touch*& touch =
-        recent[(access.address + (uint64_t(access.tid) << 8) + (uint64_t{access.site} << 32)) *
+    KeyedTouch*& touch =
+        recent[(access.address + (uint64_t(access.tid) << 8) + (uint64_t(access.site) << 32)) *
                    0x9e3779b97f4a7c15 >>
                57];
-    if (touch == nullptr || touch->tid != access.tid || touch->address != access.address ||
-        touch->stack != access.site)
+    if (touch == nullptr || touch->first != TouchKey(access.tid, access.address, access.site))
       touch = &touch_for(line, access);
-    count(line, *touch, access, overlap.company[i]);
+    count(line, touch->second, access, overlap.company[i]);
   }
   for (const auto& pair : overlap.meetings) {
     if (line.pairs.size() < kMostEntriesOfOneLine || line.pairs.contains(pair)) ++line.pairs[pair];
@@ -75,13 +73,13 @@ void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overl
   entries_ += line.entries();
 }
 
-Touch& LineTracker::touch_for(Line& line, const ObservedAccess& access) {
-  std::tuple key(access.tid, access.address, access.site);
+LineTracker::KeyedTouch& LineTracker::touch_for(Line& line, const ObservedAccess& access) {
+  TouchKey key(access.tid, access.address, access.site);
   // Latecomers to a full line are all counted as thread 0.
   if (line.touches.size() >= kMostEntriesOfOneLine && !line.touches.contains(key))
     std::get<0>(key) = 0;
-  const Touch blank{std::get<0>(key), access.address, access.size, access.kind, access.site};
-  return line.touches.try_emplace(key, blank).first->second;
+  const Touch blank{std::get<0>(key), access.address, access.size, access.kind};
+  return *line.touches.try_emplace(key, blank).first;
 }
 
 void LineTracker::count(Line& line, Touch& touch, const ObservedAccess& access,
@@ -132,9 +130,9 @@ void LineTracker::add_probes(const WatchPlanner& planner) {
   }
 }
 
-void LineTracker::mark_sites(std::vector<bool>& in_use) const {
+void LineTracker::mark_sites(SiteMarks& in_use) const {
   for (const auto& [location, line] : lines_) {
-    for (const auto& [key, touch] : line.touches) in_use[touch.stack] = true;
+    for (const auto& [key, touch] : line.touches) in_use[std::get<SiteId>(key)] = true;
   }
 }
 
@@ -142,12 +140,13 @@ void LineTracker::link(HardwareTally& hardware, int first_index) const {
   for (const auto& [location, line] : lines_) hardware.link(location, line_size_, first_index++);
 }
 
-std::vector<LineEvidence> LineTracker::take_lines() {
+std::vector<LineEvidence> LineTracker::take_lines(const TouchNamer& name) {
   std::vector<LineEvidence> taken;
   while (!lines_.empty()) {
     auto node = lines_.extract(lines_.begin());
     LineEvidence& evidence = taken.emplace_back(std::move(node.mapped().evidence));
-    for (const auto& [key, touch] : node.mapped().touches) evidence.touches.push_back(touch);
+    for (const auto& [key, touch] : node.mapped().touches)
+      name(evidence.touches.emplace_back(touch), evidence, std::get<SiteId>(key));
     for (const auto& [tids, count] : node.mapped().pairs)
       evidence.pairs.push_back({tids.first, tids.second, count});
   }

@@ -1,6 +1,7 @@
 // Gathers evidence about the lines that threads share, an epoch at a time and in bounded memory.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -20,19 +21,22 @@ class LineTracker {
 
   void add_epoch(std::span<const ObservedAccess> accesses, const ThreadTable& threads);
   void add_probes(const WatchPlanner& planner);
-  void mark_sites(std::vector<bool>& in_use) const;
+  void mark_sites(SiteMarks& in_use) const;
 
   // Tells the tally where its lines will be, if those of take_lines() start at that index.
   void link(HardwareTally& hardware, int first_index) const;
-  // Hands over the lines. Until they are named, each Touch::stack holds a SiteId.
-  std::vector<LineEvidence> take_lines();
+  // Hands over the lines. `name` is given each touch with its line and its place in the code.
+  using TouchNamer = std::function<void(Touch& touch, const LineEvidence& line, SiteId site)>;
+  std::vector<LineEvidence> take_lines(const TouchNamer& name);
   uint64_t activity_step_ns() const { return activity_step_ns_; }
   uint64_t dropped_samples() const { return dropped_samples_; }
 
  private:
+  using TouchKey = std::tuple<int, uint64_t, SiteId>;  // with the thread and the address
+  using KeyedTouch = std::pair<const TouchKey, Touch>;
   struct Line {
     LineEvidence evidence;
-    std::map<std::tuple<int, uint64_t, SiteId>, Touch> touches;
+    std::map<TouchKey, Touch> touches;
     std::map<std::pair<int, int>, uint64_t> pairs;
     uint64_t samples = 0;
 
@@ -41,7 +45,7 @@ class LineTracker {
 
   Overlap overlap_of(std::span<const ObservedAccess> accesses, const ThreadTable& threads) const;
   void add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap);
-  static Touch& touch_for(Line& line, const ObservedAccess& access);
+  static KeyedTouch& touch_for(Line& line, const ObservedAccess& access);
   void count(Line& line, Touch& touch, const ObservedAccess& access, Company company) const;
   void widen_activity_to(uint64_t time_ns);
   void drop_coldest_lines();

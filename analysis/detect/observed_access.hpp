@@ -30,7 +30,7 @@ struct ObservedAccess {
   MemoryLocation location;
   uint64_t address = 0;
   int tid = 0;
-  SiteId site = 0;
+  SiteId site{};
   // When watched: the most of another thread's time that accesses this frequent could cost.
   float greatest_cost = 0;
   int16_t cpu = -1;

@@ -79,11 +79,11 @@ class Fit {
   double first_guess_ns(const Actor& actor) const {
     if (is_silent(actor)) {
       // It takes the line just often enough to cost the busiest thread its share.
-      return 2 * stage_.transfer_ns / std::max(cast_.actors[0].on_line.share(), 0.001);
+      return 2 * stage_.transfer_ns() / std::max(cast_.actors[0].on_line.share(), 0.001);
     }
     const double share = share_of(actor);
     const double round_ns =
-        actor.rhythm.round_ns > 0 ? actor.rhythm.round_ns : stage_.transfer_ns / share;
+        actor.rhythm.round_ns > 0 ? actor.rhythm.round_ns : stage_.transfer_ns() / share;
     return plausible_work_ns(actor, 0, (1 - share) * round_ns);
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/gain/cast.hpp"
+#include "sim/scenario/player.hpp"
 
 namespace contend {
 
@@ -11,9 +12,13 @@ namespace contend {
 enum class Outlook { Cautious, Hopeful };
 
 struct Stage {
-  ScenarioPlayer play;
+  sim::MachineModel model;
   Calibration calibration;
-  double transfer_ns = 0;
+
+  std::vector<ScenarioRound> play(const Scenario& scenario) const {
+    return sim::play_scenario(scenario, model);
+  }
+  double transfer_ns() const { return model.link(0, model.cores > 1 ? 1 : 0).transfer_ns; }
 };
 
 struct FittedScenario {

@@ -3,7 +3,10 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/detect/findings.hpp"
 #include "analysis/gain/critical_path.hpp"
+#include "base/error.hpp"
+#include "sim/machine_file.hpp"
 
 namespace contend {
 namespace {
@@ -139,6 +142,15 @@ void predict_gain(LineFinding& line, const Recording& recording, const Stage& st
                       *cores};
 }
 
+Stage stage_for(const Calibration& calibration) {
+  sim::MachineModel model;
+  if (!calibration.machine.empty())
+    model = sim::parse_machine(calibration.machine, "the recording's calibration");
+  // A scenario's work stands for all the loop's instructions, so an access costs only its port.
+  model.costs.access_ns = calibration.step_ns / 2;
+  return {model, calibration};
+}
+
 }  // namespace
 
 void predict_gains(Report& report, const Recording& recording, const Stage& stage,
@@ -155,6 +167,18 @@ void predict_gains(Report& report, const Recording& recording, const Stage& stag
     }
     if (cores && !line.scaled_gain) line.scaled_gain = {line.gain, *cores};
   }
+}
+
+Report report_with_gains(const Recording& recording, const ReportOptions& options,
+                         std::optional<int> cores) {
+  Report report = make_report(recording, options);
+  // A prediction that fails must not cost the findings.
+  try {
+    predict_gains(report, recording, stage_for(recording.calibration), cores);
+  } catch (const Error& error) {
+    report.quality.warnings.push_back(std::string("Gains were not predicted: ") + error.what());
+  }
+  return report;
 }
 
 }  // namespace contend

@@ -11,4 +11,8 @@ namespace contend {
 void predict_gains(Report& report, const Recording& recording, const Stage& stage,
                    std::optional<int> cores = std::nullopt);
 
+// make_report, and then those gains on the machine that the recording calibrated.
+Report report_with_gains(const Recording& recording, const ReportOptions& options,
+                         std::optional<int> cores = std::nullopt);
+
 }  // namespace contend

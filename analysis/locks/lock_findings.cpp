@@ -104,13 +104,4 @@ LockFindings find_locks(const LockProfile& profile) {
   return findings;
 }
 
-bool has_valid_stacks(const LockProfile& profile) {
-  const auto valid = [&](const auto& each) { return each.stack < profile.stacks.size(); };
-  return std::ranges::all_of(profile.open, valid) &&
-         std::ranges::all_of(profile.waits, [&](const WaitEvidence& wait) {
-           return std::ranges::all_of(wait.waiters, valid) &&
-                  std::ranges::all_of(wait.holders, valid);
-         });
-}
-
 }  // namespace contend

@@ -5,8 +5,6 @@
 
 namespace contend {
 
-// Every stack id in the profile must be valid.
 LockFindings find_locks(const LockProfile& profile);
-bool has_valid_stacks(const LockProfile& profile);
 
 }  // namespace contend

@@ -26,8 +26,9 @@ void LockProfiler::handle(const FutexSample& sample,
     auto& [sp, earlier] = seen.mapped();
     if (sp == sample.call.sp && earlier.java.size() > raw.java.size()) raw = std::move(earlier);
   }
-  const auto [entry, new_stack] = raw_stacks_.try_emplace(std::move(raw), raw_stacks_.size());
-  const uint32_t stack = entry->second;
+  const auto [entry, new_stack] =
+      raw_stacks_.try_emplace(std::move(raw), StackId(raw_stacks_.size()));
+  const StackId stack = entry->second;
   keep_state(sample, image, stack, new_stack);
 
   locks::WordSamples& word = samples_.words[sample.key];
@@ -49,7 +50,7 @@ void LockProfiler::handle(const FutexSample& sample,
 
 // Past the first limit only a new stack is worth keeping: other words borrow their stack's name.
 void LockProfiler::keep_state(const FutexSample& sample,
-                              const std::shared_ptr<const ProcessImage>& image, uint32_t stack,
+                              const std::shared_ptr<const ProcessImage>& image, StackId stack,
                               bool new_stack) {
   constexpr size_t kStatesPerWord = 6;
   constexpr size_t kStatesForAnyWord = 2000;  // each is up to 12 KiB
@@ -69,14 +70,14 @@ void LockProfiler::keep_state(const FutexSample& sample,
 
 // Stacks that differ only in their addresses, as after dlopen or recompilation, become one.
 void LockProfiler::name_stacks() {
-  std::map<Stack, uint32_t> ids;
-  std::vector<uint32_t> id_of_raw(raw_stacks_.size());
+  std::map<Stack, StackId> ids;
+  Table<StackId, StackId> id_of_raw(raw_stacks_.size());
   for (const auto& [raw, raw_id] : raw_stacks_) {
     Stack stack = symbolizer_.describe(*raw.image, raw.addresses);
     stack.insert(stack.end(), raw.java.begin(), raw.java.end());
     Stack source = stack;
     for (Frame& frame : source) frame.offset = 0;
-    const auto [entry, added] = ids.try_emplace(std::move(source), ids.size());
+    const auto [entry, added] = ids.try_emplace(std::move(source), samples_.stacks.next_id());
     if (added) samples_.stacks.push_back(std::move(stack));
     id_of_raw[raw_id] = entry->second;
   }

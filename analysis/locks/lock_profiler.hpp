@@ -30,7 +30,7 @@ class LockProfiler {
   // A thread's registers and stack, kept in memory only, to find the variable that leads to a word.
   struct KeptState {
     std::shared_ptr<const ProcessImage> image;
-    uint32_t stack;
+    StackId stack;
     uint64_t address;
     Registers registers;
     std::vector<uint8_t> bytes;
@@ -38,14 +38,14 @@ class LockProfiler {
 
   RawStack unwind(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image);
   void keep_state(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image,
-                  uint32_t stack, bool new_stack);
+                  StackId stack, bool new_stack);
   void name_stacks();
   DataName name_word(const std::vector<KeptState>& states);
 
   Symbolizer& symbolizer_;
   jvm::JavaStacks java_;
   std::map<int, std::pair<uint64_t, RawStack>> previews_;  // by thread, with its stack pointer
-  std::map<RawStack, uint32_t> raw_stacks_;
+  std::map<RawStack, StackId> raw_stacks_;
   std::map<FutexKey, std::vector<KeptState>> states_;
   size_t kept_states_ = 0;
   locks::NamedSamples samples_;

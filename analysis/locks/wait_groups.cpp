@@ -26,8 +26,8 @@ struct WaitGroup {
   uint64_t open_ns = 0;
   std::map<FutexKey, LockInstance> instances;
   std::vector<WaitBucket> histogram;
-  std::map<uint32_t, SiteWeight> waiters;
-  std::map<uint32_t, SiteWeight> holders;
+  std::map<StackId, SiteWeight> waiters;
+  std::map<StackId, SiteWeight> holders;
 };
 
 // Each sample keeps its own wait, and takes its part of the waits that were not sampled.
@@ -83,7 +83,7 @@ void divide_word(const FutexWord& word, const std::vector<WaitSample>& samples,
   }
 }
 
-std::vector<WaitSiteEvidence> scaled_sites(const std::map<uint32_t, SiteWeight>& weights,
+std::vector<WaitSiteEvidence> scaled_sites(const std::map<StackId, SiteWeight>& weights,
                                            uint64_t total_ns) {
   std::vector<WaitSiteEvidence> sites;
   std::vector<double> times;
@@ -237,7 +237,7 @@ class WaitGrouper {
   const NamedSamples& samples_;
   WaitNamer namer_;
   std::map<std::pair<bool, std::string>, WaitGroup> groups_;
-  std::map<std::pair<FutexKey, uint32_t>, WaitIdentity> open_identities_;
+  std::map<std::pair<FutexKey, StackId>, WaitIdentity> open_identities_;
   std::pair<FutexKey, WaitIdentity> last_word_;
 };
 

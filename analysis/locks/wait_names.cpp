@@ -43,7 +43,7 @@ WaitNamer::WaitNamer(const NamedSamples& samples) : stacks_(samples.stacks) {
   }
 }
 
-const DataName& WaitNamer::name_for(const WordSamples& word, uint32_t stack) const {
+const DataName& WaitNamer::name_for(const WordSamples& word, StackId stack) const {
   const auto borrowed = field_of_stack_.find(stack);
   if (!word.name.path.empty() || borrowed == field_of_stack_.end() || borrowed->second == nullptr) {
     return word.name;
@@ -53,7 +53,7 @@ const DataName& WaitNamer::name_for(const WordSamples& word, uint32_t stack) con
   return other.storage == Storage::Global && other.element_size == 0 ? word.name : other;
 }
 
-WaitIdentity WaitNamer::by_place(WaitKind kind, uint32_t stack_id) const {
+WaitIdentity WaitNamer::by_place(WaitKind kind, StackId stack_id) const {
   const Stack& stack = stacks_[stack_id];
   WaitIdentity identity{.kind = kind, .per_thread_word = evidence_[stack_id].per_thread_word};
   const auto frame = waiting_frame(stack);
@@ -78,7 +78,7 @@ WaitIdentity WaitNamer::by_place(WaitKind kind, uint32_t stack_id) const {
 }
 
 WaitIdentity WaitNamer::identity_of(const WordSamples& word, uint64_t address, WaitKind kind,
-                                    uint32_t stack) const {
+                                    StackId stack) const {
   const DataName& name = name_for(word, stack);
   if (name.path.empty() || evidence_[stack].per_thread_word ||
       libc_entry_point(stacks_[stack]) != nullptr) {
@@ -97,8 +97,8 @@ WordIdentities WaitNamer::identify(const WordSamples& word, uint64_t address) co
   // reused for something that is no lock. The heaviest stack speaks for each use.
   using Use = std::pair<bool, int64_t>;
   std::map<Use, size_t> uses;
-  std::vector<std::map<std::pair<uint32_t, WaitKind>, uint64_t>> weights;
-  std::map<uint32_t, WaitKind> by_type;
+  std::vector<std::map<std::pair<StackId, WaitKind>, uint64_t>> weights;
+  std::map<StackId, WaitKind> by_type;
   WordIdentities result;
   for (const WaitSample& wait : word.waits) {
     const FrameEvidence frames = evidence_[wait.stack];
@@ -108,7 +108,7 @@ WordIdentities WaitNamer::identify(const WordSamples& word, uint64_t address) co
         is_lock(wait.by_protocol) && !always_lock && frames.kind == WaitKind::Unknown;
     const WaitKind kind =
         wait_kind(frames, type->second, doubtful ? WaitKind::Unknown : wait.by_protocol);
-    const Use use(is_lock(kind), frames.per_thread_word ? int64_t{wait.stack} : -1);
+    const Use use(is_lock(kind), frames.per_thread_word ? int64_t(wait.stack) : -1);
     const size_t index = uses.try_emplace(use, uses.size()).first->second;
     weights.resize(uses.size());
     weights[index][{wait.stack, kind}] += wait.weight_ns;

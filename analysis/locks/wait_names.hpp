@@ -29,15 +29,15 @@ class WaitNamer {
   WordIdentities identify(const WordSamples& word, uint64_t address) const;
 
  private:
-  const DataName& name_for(const WordSamples& word, uint32_t stack) const;
-  WaitIdentity by_place(WaitKind kind, uint32_t stack) const;
+  const DataName& name_for(const WordSamples& word, StackId stack) const;
+  WaitIdentity by_place(WaitKind kind, StackId stack) const;
   WaitIdentity identity_of(const WordSamples& word, uint64_t address, WaitKind kind,
-                           uint32_t stack) const;
+                           StackId stack) const;
 
-  const std::vector<Stack>& stacks_;
-  std::vector<FrameEvidence> evidence_;  // by stack
+  const StackTable& stacks_;
+  Table<StackId, FrameEvidence> evidence_;
   // The one field that each stack was seen to wait for; null when there were several.
-  std::map<uint32_t, const DataName*> field_of_stack_;
+  std::map<StackId, const DataName*> field_of_stack_;
 };
 
 }  // namespace contend::locks

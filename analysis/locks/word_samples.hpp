@@ -12,7 +12,7 @@ struct WaitSample {
   uint64_t time_ns = 0;
   uint64_t wait_ns = 0;
   uint64_t weight_ns = 0;
-  uint32_t stack = 0;
+  StackId stack{};
   WaitKind by_protocol = WaitKind::Unknown;
   bool open = false;
   bool timed_out = false;
@@ -26,16 +26,16 @@ struct WordSamples {
 
 struct OpenSample {
   FutexSample sample;  // without its stack bytes
-  uint32_t stack = 0;
+  StackId stack{};
 };
 
 struct NamedSamples {
-  std::vector<Stack> stacks;
+  StackTable stacks;
   std::map<FutexKey, WordSamples> words;
   std::vector<OpenSample> open;
   // The stack last seen with each process, instruction and stack pointer. It stands in for words
   // that got no sample of their own.
-  std::map<std::tuple<int, uint64_t, uint64_t>, std::pair<uint32_t, FutexKey>> places;
+  std::map<std::tuple<int, uint64_t, uint64_t>, std::pair<StackId, FutexKey>> places;
 };
 
 }  // namespace contend::locks

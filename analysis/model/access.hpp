@@ -13,6 +13,7 @@ enum class AccessKind : uint8_t {
   Swap,    // a locked exchange or compare-and-swap, as locks are taken with
 };
 
+constexpr bool is_known(AccessKind kind) { return kind <= AccessKind::Swap; }
 constexpr bool writes(AccessKind kind) { return kind != AccessKind::Read; }
 constexpr bool is_atomic(AccessKind kind) { return kind >= AccessKind::Atomic; }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/model/hardware_counts.hpp"
+#include "analysis/model/table.hpp"
 
 namespace contend {
 
@@ -28,9 +29,9 @@ struct HardwareLine {
   uint64_t address = 0;  // of 64 bytes, in the first process seen to touch them
   HardwareCounts counts;
   std::vector<int> cpus;  // in rising order; empty when the source does not say
-  // The slowest load that took it from another core, as a StackId and a NameId.
-  uint32_t stack = 0;
-  uint32_t name = 0;
+  // The slowest load that took it from another core.
+  StackId stack{};
+  NameId name{};
   // The entries of Recording::lines for this line and for its pair, or -1.
   int line = -1;
   int pair = -1;

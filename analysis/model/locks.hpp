@@ -30,6 +30,10 @@ enum class WaitKind : uint8_t {
   JavaRwLock,
 };
 
+constexpr bool is_known(WaitKind kind) {
+  return kind <= WaitKind::Runtime || (kind >= WaitKind::Lock && kind <= WaitKind::JavaRwLock);
+}
+
 // Waiting for a lock is contention. Every other wait is idleness.
 constexpr bool is_lock(WaitKind kind) { return kind >= WaitKind::Lock; }
 
@@ -82,7 +86,7 @@ struct OpenWaitSummary {
 };
 
 struct WaitSiteEvidence {
-  uint32_t stack = 0;  // into LockProfile::stacks
+  StackId stack{};  // into LockProfile::stacks
   uint64_t wait_ns = 0;
   uint64_t samples = 0;
 };
@@ -93,14 +97,14 @@ struct WaitEvidence : WaitSummary {
 };
 
 struct OpenWaitEvidence : OpenWaitSummary {
-  uint32_t stack = 0;
+  StackId stack{};
 };
 
 struct LockProfile {
   bool observed = false;
   std::string reason = "this source has no futex calls.";  // why not, and how to get them
   FutexTotals totals;
-  std::vector<Stack> stacks;
+  StackTable stacks;
   std::vector<WaitEvidence> waits;
   std::vector<OpenWaitEvidence> open;
 };

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/model/table.hpp"
+
 namespace contend {
 
 struct Frame {
@@ -22,6 +24,7 @@ struct Frame {
 
 // Innermost first.
 using Stack = std::vector<Frame>;
+using StackTable = Table<StackId, Stack>;
 
 // The innermost frame that the user wrote, or else the innermost. Null for an empty stack.
 inline const Frame* user_frame(const Stack& stack) {
@@ -32,6 +35,7 @@ inline const Frame* user_frame(const Stack& stack) {
 }
 
 enum class Storage : uint8_t { Unknown, Global, Heap, ThreadStack };
+constexpr bool is_known(Storage storage) { return storage <= Storage::ThreadStack; }
 
 // The name of one byte of memory. Wrappers such as std::atomic, std::mutex and Rust's UnsafeCell
 // are leaves: a path ends at the user's field.
@@ -58,5 +62,7 @@ struct DataName {
 
   bool operator==(const DataName&) const = default;
 };
+
+using NameTable = Table<NameId, DataName>;
 
 }  // namespace contend

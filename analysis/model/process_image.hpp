@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -53,6 +54,9 @@ struct Registers {
   uint64_t ip() const { return values[kInstructionPointer]; }
   uint64_t sp() const { return values[kStackPointer]; }
 };
+
+// Copies a running process's memory and says how many bytes it got. Unset for a perf.data file.
+using MemoryReader = std::function<size_t(int pid, uint64_t address, std::span<uint8_t> into)>;
 
 struct ThreadState {
   Registers registers;             // the instruction pointer is always known

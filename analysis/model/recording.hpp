@@ -15,14 +15,11 @@
 
 namespace contend {
 
-using StackId = uint32_t;  // into Recording::stacks
-using NameId = uint32_t;   // into Recording::names, where 0 is the empty name
-
 // The heap block around an address, from `record --heap`.
 struct TouchedBlock {
   uint64_t address = 0;
   uint64_t size = 0;  // 0 when it is not known
-  StackId stack = 0;  // that allocated it
+  StackId stack{};    // that allocated it
 };
 
 // One thread touching the same bytes of a line from one place in the code.
@@ -31,11 +28,11 @@ struct Touch {
   uint64_t address = 0;  // as that thread's process sees it
   uint32_t size = 0;
   AccessKind kind = AccessKind::Read;
-  StackId stack = 0;
-  NameId name = 0;
+  StackId stack{};
+  NameId name{};
   TouchedBlock block;
 
-  // Only what happened in another thread's company is counted.
+  // Only what happened while another thread used the line is counted.
   uint64_t sightings = 0;  // samples whose basic block made this access
   uint64_t contended = 0;  // samples charged to it while another thread was using the line
   uint64_t scattered = 0;  // samples charged to it in an encounter
@@ -81,7 +78,7 @@ struct LineEvidence {
 struct FenceEvidence {
   std::string instruction;  // "mfence", "lock xadd"
   bool standalone = false;  // it only orders memory, and changes none
-  StackId stack = 0;
+  StackId stack{};
   uint64_t samples = 0;
   uint64_t contended = 0;  // those in which it waited for a line that another thread was using
 };
@@ -133,8 +130,8 @@ struct Recording {
   std::string blind_reason;  // set when the source could not have shown sharing at all
 
   std::vector<ThreadSummary> threads;  // those with samples or watchpoint hits
-  std::vector<Stack> stacks;
-  std::vector<DataName> names{DataName{}};
+  StackTable stacks;
+  NameTable names{DataName{}};      // starts with NameId::Unknown
   std::vector<LineEvidence> lines;  // of 64 bytes, and again as 128-byte pairs
   std::vector<FenceEvidence> fences;
   HardwareEvidence hardware;

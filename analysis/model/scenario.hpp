@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "analysis/model/access.hpp"
@@ -39,8 +38,5 @@ struct ScenarioRound {
   double ns = 0;
   double line_ns = 0;  // the part spent at the accesses, where a timer would find the thread
 };
-
-// Gives one entry for each thread.
-using ScenarioPlayer = std::function<std::vector<ScenarioRound>(const Scenario&)>;
 
 }  // namespace contend

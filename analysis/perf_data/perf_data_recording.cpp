@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "analysis/perf_data/parallel_samples.hpp"
-#include "analysis/resolve/profiler.hpp"
+#include "analysis/resolve/recording_builder.hpp"
 #include "base/signals.hpp"
 
 namespace contend::perf_data {
@@ -17,10 +17,10 @@ Recording recording_from_perf_data(const std::string& path, const std::string& s
   }
   PerfDataFile file(path);
   Symbolizer symbolizer({.live = false, .symfs = symfs});
-  Profiler profiler(symbolizer, {.method = file.method(), .line_sizes = {line_size}});
+  RecordingBuilder builder(symbolizer, {.method = file.method(), .line_sizes = {line_size}});
   ParallelSamples parallel(file.method().period_ns);
   file.read([&](const Event& event) {
-    profiler.handle(event);
+    builder.handle(event);
     parallel.note(event);
   });
   if (times_outlived(SIGBUS) > 0) {
@@ -28,7 +28,7 @@ Recording recording_from_perf_data(const std::string& path, const std::string& s
                 "Wait until nothing is writing them, and try again.");
   }
 
-  Recording recording = profiler.finish();
+  Recording recording = builder.finish();
   recording.command = file.features().command_line;
   if (recording.command.empty()) recording.command = {path};
   recording.hardware.node_of_cpu = file.features().node_of_cpu;

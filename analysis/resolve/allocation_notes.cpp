@@ -32,8 +32,8 @@ void AllocationNotes::annotate(Recording& recording, Symbolizer& symbolizer) con
       // describe() wants an instruction first, and the call is the one before its return address.
       std::vector<uint64_t> calls = note.block.return_addresses;
       if (!calls.empty()) calls.front()--;
-      const auto [stack, is_new] =
-          stack_ids.try_emplace(symbolizer.describe(*note.image, calls), recording.stacks.size());
+      const auto [stack, is_new] = stack_ids.try_emplace(symbolizer.describe(*note.image, calls),
+                                                         recording.stacks.next_id());
       if (is_new) recording.stacks.push_back(stack->first);
       touch.block = {note.block.address, note.block.size, stack->second};
     }

@@ -1,7 +1,6 @@
 // Decoded code around sampled addresses, from the program's files or, for a JIT, from its memory.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -10,9 +9,6 @@
 #include "analysis/binary/symbolizer.hpp"
 
 namespace contend {
-
-// Copies a running process's memory and says how many bytes it got. Unset for a perf.data file.
-using MemoryReader = std::function<size_t(int pid, uint64_t address, std::span<uint8_t> into)>;
 
 class CodeCache {
  public:

@@ -20,7 +20,7 @@ StackId SiteNamer::stack_of(SiteId site) {
   const auto [known, added] = stack_of_site_.try_emplace(site);
   if (added) {
     Stack stack = symbolizer_.describe(*sites_[site].image, sites_[site].calls);
-    const auto [entry, fresh] = stack_ids_.try_emplace(stack, StackId(recording_.stacks.size()));
+    const auto [entry, fresh] = stack_ids_.try_emplace(stack, recording_.stacks.next_id());
     if (fresh) recording_.stacks.push_back(std::move(stack));
     known->second = entry->second;
   }
@@ -31,7 +31,7 @@ NameId SiteNamer::name_of(SiteId site, uint64_t address) {
   const auto [known, added] = name_of_address_.try_emplace({site, address});
   if (!added) return known->second;
   DataName name = find_name(site, address);
-  if (name.path.empty()) return 0;
+  if (name.path.empty()) return NameId::Unknown;
   if (name.storage == Storage::Unknown) {
     constexpr uint64_t kMainStackBytes = 8 << 20;
     const auto top = stack_tops_.upper_bound(address);
@@ -39,7 +39,7 @@ NameId SiteNamer::name_of(SiteId site, uint64_t address) {
     name.storage = on_stack ? Storage::ThreadStack : Storage::Heap;
   }
   const auto [entry, fresh] = name_ids_.try_emplace(
-      {name.object_address, name.field_address, name.path}, NameId(recording_.names.size()));
+      {name.object_address, name.field_address, name.path}, recording_.names.next_id());
   if (fresh) recording_.names.push_back(std::move(name));
   return known->second = entry->second;
 }
@@ -77,22 +77,22 @@ const std::vector<DataName>& SiteNamer::names_of_examples(SiteId id) {
   return names->second;
 }
 
-void share_names_within(LineEvidence& line, const std::vector<DataName>& names) {
+void share_names_within(LineEvidence& line, const NameTable& names) {
   // By offset in the line, because processes may see it at different addresses.
   std::vector<NameId> fullest(line.size);
   for (const Touch& touch : line.touches) {
     const DataName& name = names[touch.name];
     const uint64_t line_start = touch.address - touch.address % line.size;
     for (uint32_t offset = 0; offset < line.size; ++offset) {
-      const bool fuller =
-          fullest[offset] == 0 || name.object_size > names[fullest[offset]].object_size;
+      const bool fuller = fullest[offset] == NameId::Unknown ||
+                          name.object_size > names[fullest[offset]].object_size;
       if (fuller && holds(name.field_address, name.field_size, line_start + offset))
         fullest[offset] = touch.name;
     }
   }
   for (Touch& touch : line.touches) {
     const NameId other = fullest[touch.address % line.size];
-    if (touch.name == 0 || names[other].object_size > names[touch.name].object_size)
+    if (touch.name == NameId::Unknown || names[other].object_size > names[touch.name].object_size)
       touch.name = other;
   }
 }

@@ -40,6 +40,6 @@ class SiteNamer {
 
 // A library's view of an object, or none, gives way to a fuller name that another access gave the
 // same bytes.
-void share_names_within(LineEvidence& line, const std::vector<DataName>& names);
+void share_names_within(LineEvidence& line, const NameTable& names);
 
 }  // namespace contend

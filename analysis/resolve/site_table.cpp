@@ -15,7 +15,7 @@ constexpr size_t kCallersPastThat = 2;
 }  // namespace
 
 SiteId SiteTable::intern(const SampleContext& sample, uint64_t ip) {
-  auto callers = sample.return_addresses;
+  std::span callers = sample.return_addresses;
   const auto hash = [&] {
     size_t value = boost::hash_range(callers.begin(), callers.end());
     boost::hash_combine(value, ip);
@@ -28,10 +28,7 @@ SiteId SiteTable::intern(const SampleContext& sample, uint64_t ip) {
   const auto [entry, added] = by_hash_.try_emplace(hash());
   if (!added) return entry->second;
 
-  if (free_.empty()) {
-    free_.push_back(SiteId(sites_.size()));
-    sites_.emplace_back();
-  }
+  if (free_.empty()) free_.push_back(sites_.add({}));
   entry->second = free_.back();
   free_.pop_back();
   Site& site = sites_[entry->second];
@@ -67,7 +64,7 @@ std::shared_ptr<const SavedState> SiteTable::save(const ThreadState& state) {
           }};
 }
 
-void SiteTable::sweep(const std::vector<bool>& in_use) {
+void SiteTable::sweep(const SiteMarks& in_use) {
   std::erase_if(by_hash_, [&](const auto& entry) {
     if (in_use[entry.second]) return false;
     sites_[entry.second] = {};

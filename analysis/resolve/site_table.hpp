@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "analysis/model/process_image.hpp"
+#include "analysis/model/table.hpp"
 
 namespace contend {
 
-using SiteId = uint32_t;
+enum class SiteId : uint32_t {};
+using SiteMarks = Table<SiteId, bool>;
 
 struct SavedState {
   Registers registers;
@@ -39,7 +41,7 @@ struct Site {
 struct SampleContext {
   std::shared_ptr<const ProcessImage> image;
   const ThreadState& state;
-  std::span<const uint64_t> return_addresses;
+  std::vector<uint64_t> return_addresses;
   std::shared_ptr<const SavedState> saved;  // made on first need
 };
 
@@ -51,13 +53,13 @@ class SiteTable {
   const Site& operator[](SiteId id) const { return sites_[id]; }
   size_t capacity() const { return sites_.size(); }
   // Frees every site whose entry in `in_use` is false. Their ids will be used again.
-  void sweep(const std::vector<bool>& in_use);
+  void sweep(const SiteMarks& in_use);
 
  private:
   std::shared_ptr<const SavedState> save(const ThreadState& state);
 
   std::shared_ptr<size_t> saved_bytes_ = std::make_shared<size_t>(0);
-  std::vector<Site> sites_;
+  Table<SiteId, Site> sites_;
   std::vector<SiteId> free_;
   std::unordered_map<uint64_t, SiteId> by_hash_;
   size_t long_lived_ = 0;

@@ -12,7 +12,7 @@ Statement::Statement(const Database& database, const std::string& sql)
   const int status =
       sqlite3_prepare_v2(database.handle_.get(), sql.c_str(), -1, &statement, nullptr);
   handle_.reset(statement);
-  if (status != SQLITE_OK) throw database.damaged(sqlite3_errmsg(database.handle_.get()));
+  database.check(status);
 }
 
 void Statement::bind(int index, int64_t value) {
@@ -50,20 +50,35 @@ Database::Database(std::string name, const char* path, int flags)
   handle_.reset(handle);
   if (status != SQLITE_OK)
     throw Error::system("cannot read " + name_, sqlite3_system_errno(handle));
+  // Recordings travel, so nothing in one may run.
+  for (const int feature : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW,
+                            SQLITE_DBCONFIG_ENABLE_TRIGGER})
+    sqlite3_db_config(handle, feature, 0, nullptr);
 }
 
 Database Database::in_memory() { return {"the recording", ":memory:", SQLITE_OPEN_READWRITE}; }
 
 Database Database::open_read_only(const std::string& path) {
   // An absolute path, because SQLite gives names such as "file:x" and ":memory:" other meanings.
-  Database database(path, std::filesystem::absolute(path).c_str(), SQLITE_OPEN_READONLY);
-  // Recordings travel, so nothing in one may run.
-  sqlite3_db_config(database.handle_.get(), SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
-  sqlite3_db_config(database.handle_.get(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
-  return database;
+  return {path, std::filesystem::absolute(path).c_str(), SQLITE_OPEN_READONLY};
 }
 
-void Database::execute(const std::string& sql) const { Statement(*this, sql).step(); }
+Database Database::copy_in_memory() const {
+  Database copy(name_, ":memory:", SQLITE_OPEN_READWRITE);
+  sqlite3_backup* backup = sqlite3_backup_init(copy.handle_.get(), "main", handle_.get(), "main");
+  if (backup == nullptr) throw std::bad_alloc();
+  sqlite3_backup_step(backup, -1);
+  copy.check(sqlite3_backup_finish(backup));
+  return copy;
+}
+
+void Database::check(int status) const {
+  if (status != SQLITE_OK) throw damaged(sqlite3_errmsg(handle_.get()));
+}
+
+void Database::execute(const std::string& sql) const {
+  check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
 
 int64_t Database::integer(const std::string& sql) const {
   Statement query(*this, sql);

@@ -29,6 +29,7 @@ class Statement {
   int64_t integer(int index) const;
   double real(int index) const;
   std::string text(int index) const;
+  const Database& database() const { return database_; }
 
  private:
   const Database& database_;
@@ -39,6 +40,7 @@ class Database {
  public:
   static Database in_memory();
   static Database open_read_only(const std::string& path);
+  Database copy_in_memory() const;
 
   void execute(const std::string& sql) const;
   int64_t integer(const std::string& sql) const;
@@ -48,6 +50,7 @@ class Database {
  private:
   friend class Statement;
   Database(std::string name, const char* path, int flags);
+  void check(int status) const;
 
   std::string name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;

@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
-#include "analysis/locks/lock_findings.hpp"
+#include "analysis/model/cache_line.hpp"
+#include "analysis/store/migrations.hpp"
 #include "analysis/store/recording_tables.hpp"
 #include "base/file_descriptor.hpp"
 
@@ -38,22 +40,42 @@ void check_references(const Recording& recording, const store::Database& databas
   const auto check = [&](bool holds, const char* otherwise) {
     if (!holds) throw database.damaged(otherwise);
   };
+  const auto all_have_stacks = [](const auto& list, const StackTable& stacks) {
+    return std::ranges::all_of(list, [&](const auto& each) { return stacks.has(each.stack); });
+  };
+  const auto is_named = [&](const auto& access) {
+    return recording.stacks.has(access.stack) && recording.names.has(access.name);
+  };
   for (const LineEvidence& line : recording.lines) {
-    check(line.size == 64 || line.size == 128, "a line has an impossible size");
+    check(line.size == kLineBytes || line.size == kPairBytes, "a line has an impossible size");
     for (const Touch& touch : line.touches) {
-      check(touch.stack < recording.stacks.size() && touch.name < recording.names.size(),
-            "an access has no stack or no name");
-      check(touch.block.stack < recording.stacks.size(), "a heap block has no stack");
+      check(is_named(touch), "an access has no stack or no name");
+      check(recording.stacks.has(touch.block.stack), "a heap block has no stack");
     }
   }
-  for (const HardwareLine& line : recording.hardware.lines) {
-    check(line.counts.transfers() == 0 ||
-              (line.stack < recording.stacks.size() && line.name < recording.names.size()),
-          "a HITM line has no stack or no name");
+  for (const HardwareLine& line : recording.hardware.lines)
+    check(line.counts.transfers() == 0 || is_named(line), "a HITM line has no stack or no name");
+  check(all_have_stacks(recording.fences, recording.stacks), "a fence has no stack");
+  const LockProfile& locks = recording.locks;
+  check(all_have_stacks(locks.open, locks.stacks), "an open wait has no stack");
+  for (const WaitEvidence& wait : locks.waits) {
+    check(
+        all_have_stacks(wait.waiters, locks.stacks) && all_have_stacks(wait.holders, locks.stacks),
+        "a wait has no stack");
   }
-  check(has_valid_stacks(recording.locks), "a wait has no stack");
-  for (const FenceEvidence& fence : recording.fences)
-    check(fence.stack < recording.stacks.size(), "a fence has no stack");
+}
+
+void bring_up_to_date(store::Database& database, const std::string& path) {
+  const int64_t format = database.integer("PRAGMA user_version");
+  if (format < 1) throw database.damaged("it has no format");
+  if (format > store::kRecordingFormat) {
+    throw Error("cannot read " + path,
+                fmt::format("it has the newer format {}, and this Contend reads up to {}", format,
+                            store::kRecordingFormat),
+                "Upgrade Contend.");
+  }
+  if (format < store::kRecordingFormat) database = database.copy_in_memory();
+  for (const char* step : std::span(store::kMigrations).subspan(format - 1)) database.execute(step);
 }
 
 }  // namespace
@@ -62,7 +84,7 @@ std::string recording_bytes(const Recording& recording) {
   const auto database = store::Database::in_memory();
   database.execute("PRAGMA page_size = 1024");
   database.execute(fmt::format("PRAGMA application_id = {}", kApplicationId));
-  database.execute(fmt::format("PRAGMA user_version = {}", kRecordingFormat));
+  database.execute(fmt::format("PRAGMA user_version = {}", store::kRecordingFormat));
   database.execute("BEGIN");
   store::recording_tables(store::Writer(database), recording);
   database.execute("COMMIT");
@@ -79,18 +101,13 @@ bool is_recording(std::string_view start) {
 
 Recording load_recording(const std::string& path) {
   check_signature(path);
-  const auto database = store::Database::open_read_only(path);
+  auto database = store::Database::open_read_only(path);
   const int64_t whole_bytes =
       database.integer("PRAGMA page_count") * database.integer("PRAGMA page_size");
   if (int64_t(std::filesystem::file_size(path)) < whole_bytes)
     throw database.damaged("its end is missing");
   if (database.integer("PRAGMA application_id") != kApplicationId) throw not_a_recording(path);
-  if (const int64_t format = database.integer("PRAGMA user_version"); format > kRecordingFormat) {
-    throw Error("cannot read " + path,
-                fmt::format("it has the newer format {}, and this Contend reads up to {}", format,
-                            kRecordingFormat),
-                "Upgrade Contend.");
-  }
+  bring_up_to_date(database, path);
   Recording recording;
   store::recording_tables(store::Reader(database), recording);
   check_references(recording, database);

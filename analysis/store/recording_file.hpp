@@ -8,7 +8,6 @@
 
 namespace contend {
 
-constexpr int kRecordingFormat = 1;
 constexpr const char* kDefaultRecordingPath = "recording.contend";
 
 // The whole file, for the caller to write in one piece.

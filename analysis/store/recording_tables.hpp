@@ -1,5 +1,5 @@
 // The tables of a recording. docs/recording-format.md says what each column means, and any change
-// here needs a new format version.
+// here needs a step in migrations.hpp.
 #pragma once
 
 #include "analysis/model/recording.hpp"
@@ -110,7 +110,7 @@ constexpr auto kTouchColumns = [](auto& column, auto& touch) {
   column("round_ns", touch.rhythm.round_ns);
   column("solo_round_ns", touch.rhythm.solo_round_ns);
   column("loop_samples", touch.rhythm.loop_samples);
-  column("company", touch.rhythm.company);
+  column("parallel_share", touch.rhythm.company);
   column("loads", touch.loads.loads);
   column("load_cycles", touch.loads.cycles);
   column("local_hitm", touch.loads.local_hitm);

@@ -65,13 +65,20 @@ struct Fetcher {
   int next = 0;
 
   template <typename T>
-  void operator()(const char* /*name*/, T& value) {
+  void operator()(const char* name, T& value) {
     if constexpr (std::is_same_v<T, std::string>) {
       value = statement.text(next++);
     } else if constexpr (std::is_floating_point_v<T>) {
       value = statement.real(next++);
     } else {
-      value = T(statement.integer(next++));
+      const int64_t stored = statement.integer(next++);
+      value = T(stored);
+      if constexpr (std::is_enum_v<T>) {
+        bool possible = int64_t(value) == stored;
+        if constexpr (requires { is_known(value); }) possible &= is_known(value);
+        if (!possible)
+          throw statement.database().damaged(std::to_string(stored) + " is no known " + name);
+      }
     }
   }
 };

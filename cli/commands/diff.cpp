@@ -1,5 +1,5 @@
 // contend diff: what a change fixed, what it brought, and what it only moved.
-#include "cli/gain_prediction.hpp"
+#include "analysis/gain/prediction.hpp"
 #include "cli/gate_arguments.hpp"
 #include "cli/html_output.hpp"
 #include "cli/output.hpp"

@@ -1,11 +1,43 @@
 // contend doctor: what this machine can measure, what it cannot, and what would change that.
+#include "analysis/detect/findings.hpp"
+#include "analysis/detect/self_test_verdict.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/render/machine/examination.hpp"
-#include "cli/self_test.hpp"
+#include "cli/workload_recording.hpp"
+#include "collectors/precise/source_choice.hpp"
+#include "kernels/native/team.hpp"
 
 namespace contend::cli {
 namespace {
+
+SelfTestVerdict test_source(std::string_view name) {
+  const SourceOffer offer = try_source(name);
+  if (!offer.source) return {SelfTestOutcome::Unavailable, offer.reason};
+  if (kernels::usable_cpus().size() < 2)
+    return {SelfTestOutcome::Inconclusive, "it needs two CPUs"};
+  const Report packed = make_report(record_workload("false-sharing/packed", *offer.source));
+  return judge_self_test(packed,
+                         make_report(record_workload("false-sharing/padded", *offer.source)));
+}
+
+int run_self_test(bool json) {
+  std::vector<SelfTestOutcome> outcomes;
+  Json results = Json::array();
+  for (const std::string_view name : kSourceNames) {
+    const auto [outcome, detail] = test_source(name);
+    outcomes.push_back(outcome);
+    results.push_back({{"source", name}, {"result", to_string(outcome)}, {"detail", detail}});
+    if (!json) print_result(wrap(detail, fmt::format("{:7}{:14}", name, to_string(outcome))));
+  }
+  if (json) print_json({{"self_test", results}});
+  const auto any = [&](SelfTestOutcome outcome) {
+    return std::ranges::count(outcomes, outcome) > 0;
+  };
+  if (any(SelfTestOutcome::Failed)) return kGateFailed;
+  return any(SelfTestOutcome::Inconclusive) || !any(SelfTestOutcome::Passed) ? kGateInconclusive
+                                                                             : kDone;
+}
 
 class DoctorCommand : public Command {
  public:

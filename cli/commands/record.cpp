@@ -1,9 +1,9 @@
 // contend record: profile a program, save the recording and print its summary.
 #include <fmt/core.h>
 
+#include "analysis/gain/prediction.hpp"
 #include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
-#include "cli/gain_prediction.hpp"
 #include "cli/output.hpp"
 #include "cli/output_kinds.hpp"
 #include "cli/recorder.hpp"

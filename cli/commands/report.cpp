@@ -1,6 +1,6 @@
 // contend report: the findings of a recording.
+#include "analysis/gain/prediction.hpp"
 #include "cli/export_arguments.hpp"
-#include "cli/gain_prediction.hpp"
 #include "cli/gate_arguments.hpp"
 #include "cli/html_output.hpp"
 #include "cli/output.hpp"

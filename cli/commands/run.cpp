@@ -1,5 +1,4 @@
 // `contend run`: measures kernels, predicts them, and compares the two.
-#include "cli/workloads/collected_experiment.hpp"
 #include "cli/workloads/kernel_arguments.hpp"
 
 namespace contend::cli {
@@ -33,8 +32,8 @@ class RunCommand : public Command {
     plan_.cpus = chosen_cpus(cpus_);
     plan_.operations = kernels_.operations();
     leave_out_simulated_only(selection.points);
-    const CollectedExperiment experiment = run_collected(selection.points, plan_, events_);
-    KernelReport report = report_of(experiment, {.relative = tolerance_percent_ / 100});
+    KernelReport report = report_of(measure(selection.points, plan_, events_),
+                                    {.relative = tolerance_percent_ / 100});
     report.sweep = selection.sweep;
     for (const std::string& event : events_) report.events.push_back(event + "_per_op");
     kernels_.print(report);

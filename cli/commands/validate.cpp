@@ -2,7 +2,6 @@
 #include "cli/output.hpp"
 #include "cli/render/html/result_pages.hpp"
 #include "cli/render/workloads/scores.hpp"
-#include "cli/workloads/collected_experiment.hpp"
 #include "cli/workloads/kernel_arguments.hpp"
 
 namespace contend::cli {
@@ -22,7 +21,7 @@ class ValidateCommand : public Command {
   int run() override {
     plan_.cpus = chosen_cpus(cpus_);
     html_.open();
-    const CollectedExperiment experiment = run_collected(kernels::validation_points(names_), plan_);
+    const kernels::Experiment experiment = measure(kernels::validation_points(names_), plan_);
     const KernelReport report = report_of(experiment);
     const Scores scores = score_trials(experiment.trials, experiment.machines[0].costs.atomic_ns);
     if (html_.is_wanted()) html_.write(validate_page(scores_json(report, scores)));

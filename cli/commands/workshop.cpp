@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <functional>
 
+#include "analysis/gain/prediction.hpp"
 #include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
 #include "base/invoking_user.hpp"
 #include "base/output_file.hpp"
 #include "cli/command.hpp"
-#include "cli/gain_prediction.hpp"
 #include "cli/output.hpp"
 #include "cli/render/html/guide_page.hpp"
 #include "cli/render/html/player/player.hpp"

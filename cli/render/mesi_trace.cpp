@@ -21,7 +21,7 @@ class MesiText {
   std::string render() const {
     std::string text =
         fmt::format("{} with {} cores and {}-byte lines, simulated\n",
-                    mesi::name_of(trace_.script.protocol), trace_.script.cores, mesi::kLineBytes);
+                    mesi::name_of(trace_.script.protocol), trace_.script.cores, kLineBytes);
     for (const mesi::Line& line : trace_.lines) text += layout(line);
     for (size_t index = 0; index < trace_.frames.size(); ++index) text += "\n" + step(index);
     return text + "\n" + totals(trace_.frames.back().totals);
@@ -39,7 +39,7 @@ class MesiText {
   std::string layout(const mesi::Line& line) const {
     constexpr std::string_view kLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdef";
     static_assert(kLetters.size() == mesi::kMaxVariables);
-    std::string bytes(mesi::kLineBytes, '.');
+    std::string bytes(kLineBytes, '.');
     std::vector<std::string> legend;
     for (const mesi::Piece& piece : line.pieces) {
       bytes.replace(piece.offset, piece.size, piece.size, kLetters[piece.variable]);

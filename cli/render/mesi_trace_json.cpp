@@ -108,7 +108,7 @@ Json mesi_trace_json(const mesi::Trace& trace) {
   }
   return {{"source", "simulated"},
           {"protocol", mesi::name_of(trace.script.protocol)},
-          {"line_bytes", mesi::kLineBytes},
+          {"line_bytes", kLineBytes},
           {"lines", lines},
           {"start", mesi_snapshot_json(trace, trace.start)},
           {"steps", std::move(steps)},

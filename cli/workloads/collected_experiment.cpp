@@ -1,15 +1,12 @@
 #include "cli/workloads/collected_experiment.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "cli/render/numbers.hpp"
-#include "cli/render/terminal.hpp"
+#include "base/error.hpp"
 #include "collectors/counters/counter_set.hpp"
 #include "collectors/futex/futex_program.hpp"
-#include "collectors/system/privileges.hpp"
 
 namespace contend::cli {
 namespace {
@@ -118,49 +115,17 @@ void trace_libc_calls(const std::vector<kernels::Point>& points, kernels::Experi
   }
 }
 
-std::vector<std::string> notes_on(const kernels::Experiment& experiment) {
-  std::vector<std::string> notes;
-  const Privileges privileges = Privileges::current();
-  if (!privileges.may_trace_with_bpf()) {
-    notes.push_back(fmt::format("sudo would add the futex calls inside the pthread mutex (eBPF){}.",
-                                privileges.may_use_perf() ? "" : " and this CPU's counters"));
-  }
-  if (experiment.elsewhere != 0) {
-    notes.push_back(fmt::format(
-        "The host moved these CPUs nearer or farther during the run. Of {}, {} ran at another "
-        "distance and were set aside.",
-        format_count(experiment.passes, "repeat"), format_count(experiment.elsewhere)));
-  }
-  if (experiment.disturbed * 5 > experiment.passes) {
-    notes.push_back(
-        fmt::format("The machine is busy: {} of the repeats were disturbed and set aside.",
-                    format_percent(double(experiment.disturbed) / double(experiment.passes))));
-  }
-  return notes;
-}
-
 }  // namespace
 
-CollectedExperiment run_collected(const std::vector<kernels::Point>& points,
+kernels::Experiment run_collected(const std::vector<kernels::Point>& points,
                                   kernels::ExperimentPlan plan,
                                   const std::vector<std::string>& extra_events) {
-  Progress progress;
-  plan.progress = [&](const std::string& text) { progress.show(text); };
   const PassCounters counters(extra_events);
   plan.wrapper = std::cref(counters);
-  CollectedExperiment experiment{kernels::run_experiment(points, plan)};
+  kernels::Experiment experiment = kernels::run_experiment(points, plan);
   for (Trial& trial : experiment.trials) counters.label(trial);
   trace_libc_calls(points, plan, experiment.trials);
-  experiment.notes = notes_on(experiment);
   return experiment;
-}
-
-KernelReport report_of(const CollectedExperiment& experiment, const Tolerance& tolerance) {
-  return {.results = compare_trials(experiment.trials, tolerance),
-          .machines = experiment.machines,
-          .cpus = experiment.cpus,
-          .tolerance = tolerance,
-          .notes = experiment.notes};
 }
 
 }  // namespace contend::cli

@@ -7,9 +7,36 @@
 #include "base/text.hpp"
 #include "cli/output.hpp"
 #include "cli/render/html/result_pages.hpp"
+#include "cli/render/numbers.hpp"
+#include "cli/workloads/collected_experiment.hpp"
+#include "collectors/system/privileges.hpp"
 #include "kernels/native/team.hpp"
 
 namespace contend::cli {
+namespace {
+
+std::vector<std::string> notes_on(const kernels::Experiment& experiment) {
+  std::vector<std::string> notes;
+  const Privileges privileges = Privileges::current();
+  if (!privileges.may_trace_with_bpf()) {
+    notes.push_back(fmt::format("sudo would add the futex calls inside the pthread mutex (eBPF){}.",
+                                privileges.may_use_perf() ? "" : " and this CPU's counters"));
+  }
+  if (experiment.elsewhere != 0) {
+    notes.push_back(fmt::format(
+        "The host moved these CPUs nearer or farther during the run. Of {}, {} ran at another "
+        "distance and were set aside.",
+        format_count(experiment.passes, "repeat"), format_count(experiment.elsewhere)));
+  }
+  if (experiment.disturbed * 5 > experiment.passes) {
+    notes.push_back(
+        fmt::format("The machine is busy: {} of the repeats were disturbed and set aside.",
+                    format_percent(double(experiment.disturbed) / double(experiment.passes))));
+  }
+  return notes;
+}
+
+}  // namespace
 
 void KernelArguments::declare(Arguments& arguments) {
   arguments.option("kernels", names_, "KERNEL, KERNEL/VARIANT, a family or all; see `contend list`")
@@ -82,6 +109,21 @@ std::vector<int> chosen_cpus(const std::optional<std::string>& list) {
   }
   if (cpus.empty()) throw malformed();
   return cpus;
+}
+
+kernels::Experiment measure(const std::vector<kernels::Point>& points, kernels::ExperimentPlan plan,
+                            const std::vector<std::string>& extra_events) {
+  Progress progress;
+  plan.progress = [&](const std::string& text) { progress.show(text); };
+  return run_collected(points, plan, extra_events);
+}
+
+KernelReport report_of(const kernels::Experiment& experiment, const Tolerance& tolerance) {
+  return {.results = compare_trials(experiment.trials, tolerance),
+          .machines = experiment.machines,
+          .cpus = experiment.cpus,
+          .tolerance = tolerance,
+          .notes = notes_on(experiment)};
 }
 
 }  // namespace contend::cli

@@ -7,6 +7,7 @@
 #include "cli/command.hpp"
 #include "cli/html_output.hpp"
 #include "cli/render/workloads/kernel_report.hpp"
+#include "kernels/experiment/experiment.hpp"
 #include "kernels/selection.hpp"
 
 namespace contend::cli {
@@ -33,5 +34,10 @@ class KernelArguments {
 // The CPUs in a list such as "0,2-3", or all that may be used. Throws for one that may not.
 std::vector<int> chosen_cpus(const std::optional<std::string>& list);
 void declare_cpus(Arguments& arguments, std::optional<std::string>& list);
+
+// Runs the points under the collectors, with progress on stderr.
+kernels::Experiment measure(const std::vector<kernels::Point>& points, kernels::ExperimentPlan plan,
+                            const std::vector<std::string>& extra_events = {});
+KernelReport report_of(const kernels::Experiment& experiment, const Tolerance& tolerance = {});
 
 }  // namespace contend::cli

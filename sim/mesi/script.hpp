@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/model/cache_line.hpp"
 #include "sim/protocol.hpp"
 
 namespace contend::sim::mesi {
 
-constexpr int kLineBytes = 64;
 constexpr int kMaxCores = 8;
 constexpr int kMaxVariables = 32;
 constexpr int kMaxSteps = 1000;

@@ -4,7 +4,6 @@
 #include "analysis/gain/critical_path.hpp"
 #include "analysis/gain/prediction.hpp"
 #include "sim/machine_file.hpp"
-#include "sim/scenario/player.hpp"
 #include "tests/fixing/made_up.hpp"
 
 namespace contend::test {
@@ -15,11 +14,8 @@ using ::testing::HasSubstr;
 LineFinding predicted(MadeUp made_up, std::optional<int> cores = std::nullopt) {
   const sim::MachineModel model;
   made_up.recording.calibration.machine = sim::machine_text(model);
-  const Stage stage{[&](const Scenario& scenario) { return sim::play_scenario(scenario, model); },
-                    {},
-                    model.link(0, 1).transfer_ns};
   Report report = made_up.report();
-  predict_gains(report, made_up.recording, stage, cores);
+  predict_gains(report, made_up.recording, {model}, cores);
   return report.lines.at(0);
 }
 

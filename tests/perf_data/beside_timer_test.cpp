@@ -4,7 +4,7 @@
 
 #include "analysis/detect/findings.hpp"
 #include "analysis/detect/self_test_verdict.hpp"
-#include "analysis/resolve/profiler.hpp"
+#include "analysis/resolve/recording_builder.hpp"
 #include "analysis/store/recording_file.hpp"
 #include "tests/perf_data/arena_program.hpp"
 
@@ -20,8 +20,8 @@ class BesideTimer : public testing::Test {
     constexpr int kFirstArgument = 5;
     constexpr uint64_t kLockAddBytes = 5;
     Symbolizer symbolizer({.live = false});
-    Profiler profiler(symbolizer, {.method = {"ibs", 1'000'000, true, sees_hitm}});
-    profiler.handle({1, 7, 7, Mapped{program.code()}});
+    RecordingBuilder builder(symbolizer, {.method = {"ibs", 1'000'000, true, sees_hitm}});
+    builder.handle({1, 7, 7, Mapped{program.code()}});
     for (uint64_t tick = 0; tick < 600; ++tick) {
       const int thread = int(tick % 2);
       const uint64_t word = program["arena"] + thread * stride;
@@ -30,14 +30,14 @@ class BesideTimer : public testing::Test {
         for (const int number : {kFirstArgument, Registers::kStackPointer})
           sample.state.registers.set(number, word);
         sample.state.registers.set(Registers::kInstructionPointer, ip);
-        profiler.handle({tick * 500'000 + delay_ns, 7, 7 + thread, sample});
+        builder.handle({tick * 500'000 + delay_ns, 7, 7 + thread, sample});
       };
       if (access) access->address = word;
       take(10, {}, program["locked8"] + kLockAddBytes);
       take(20, {.precise = true, .hardware = access}, program["locked8"]);
       take(30, {.precise = true}, program["main"]);
     }
-    return profiler.finish();
+    return builder.finish();
   }
 
   SelfTestOutcome self_test(std::optional<HardwareAccess> when_packed,

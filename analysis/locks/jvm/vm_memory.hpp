@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/resolve/code_cache.hpp"
+#include "analysis/model/process_image.hpp"
 
 namespace contend::jvm {
 

@@ -62,13 +62,9 @@ class SampledProgram {
     for (const Event& event : events_) threads.apply(event, event.time_ns);
     LineTracker tracker(options.line_size, kMillisecond);
     tracker.add_epoch(accesses_, threads);
-    recording.lines = tracker.take_lines();
-    for (LineEvidence& line : recording.lines) {
-      for (Touch& touch : line.touches) {
-        touch.name = name_of ? NameId(recording.names.size()) : 0;
-        if (name_of) recording.names.push_back(name_of(touch.address));
-      }
-    }
+    recording.lines = tracker.take_lines([&](Touch& touch, const LineEvidence&, SiteId) {
+      if (name_of) touch.name = recording.names.add(name_of(touch.address));
+    });
     return make_report(recording, options);
   }
 

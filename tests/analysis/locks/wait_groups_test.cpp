@@ -13,10 +13,10 @@ namespace {
 
 class WaitGroups : public testing::Test {
  protected:
-  uint32_t stack(const std::string& primitive, const std::string& caller, const char* module = "") {
+  StackId stack(const std::string& primitive, const std::string& caller, const char* module = "") {
     samples_.stacks.push_back({{.function = primitive, .module = module, .library = true},
                                {.function = caller, .module = *module != 0 ? "[jit]" : ""}});
-    return samples_.stacks.size() - 1;
+    return StackId(samples_.stacks.size() - 1);
   }
   WordSamples& word(uint64_t address, uint64_t waits, uint64_t wait_ns) {
     const FutexTally tally{.woken = waits, .wait_ns = wait_ns};
@@ -33,7 +33,7 @@ class WaitGroups : public testing::Test {
 };
 
 TEST_F(WaitGroups, ShardsAreOneLockAndIdlenessIsApart) {
-  const uint32_t put = stack("pthread_mutex_lock", "put()");
+  const StackId put = stack("pthread_mutex_lock", "put()");
   word(0x100, 10, 1000) = {{{1, 100, 100, put}}, {}, {"table[0].lock", "table[].lock"}};
   word(0x200, 30, 9000) = {{{1, 300, 300, put}}, {}, {"table[4].lock", "table[].lock"}};
   word(0x300, 10, 2000).waits = {{1, 200, 200, put}};  // its memory could not be named
@@ -62,16 +62,16 @@ TEST_F(WaitGroups, TheTwoWordsOfAnRwlockAreOneInstance) {
 }
 
 TEST_F(WaitGroups, ABarrierThatPassesThroughALocksValueIsNoLock) {
-  const uint32_t unnamed = stack("a+0x1", "a+0x2");
+  const StackId unnamed = stack("a+0x1", "a+0x2");
   word(0x100, 2, 200).waits = {{1, 100, 100, unnamed}, {2, 100, 100, unnamed, WaitKind::Mutex}};
   EXPECT_TRUE(findings().locks.empty());
 }
 
 TEST_F(WaitGroups, AJavaThreadsWordIsDividedAmongItsMethodsWithTheirHolders) {
-  const uint32_t waiting = stack("ObjectMonitor::wait(long)", "A.rest", "libjvm.so");
-  const uint32_t entering = stack("ObjectMonitor::enter()", "A.post", "libjvm.so");
-  const uint32_t notifying = stack("ObjectMonitor::exit()", "A.notify", "libjvm.so");
-  const uint32_t leaving = stack("ObjectMonitor::exit()", "A.audit", "libjvm.so");
+  const StackId waiting = stack("ObjectMonitor::wait(long)", "A.rest", "libjvm.so");
+  const StackId entering = stack("ObjectMonitor::enter()", "A.post", "libjvm.so");
+  const StackId notifying = stack("ObjectMonitor::exit()", "A.notify", "libjvm.so");
+  const StackId leaving = stack("ObjectMonitor::exit()", "A.audit", "libjvm.so");
   word(0x100, 101, 1'100'000) = {{{10, 1'000'000, 1'000'000, waiting}, {20, 1000, 4000, entering}},
                                  {{9, 1'000'000, 1'000'000, notifying}, {19, 900, 4000, leaving}}};
   const LockFindings found = findings();

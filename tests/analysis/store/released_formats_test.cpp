@@ -1,9 +1,13 @@
 // Recordings made by each released format. They are never made again: a later format must read
 // them.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
+
+#include <filesystem>
 
 #include "analysis/detect/findings.hpp"
+#include "analysis/store/database.hpp"
 #include "analysis/store/recording_file.hpp"
+#include "base/files.hpp"
 #include "tests/support/process.hpp"
 
 namespace contend {
@@ -30,6 +34,38 @@ TEST(ReleasedFormats, Format1OpensAndSurvivesBeingSavedAgain) {
   const Recording again = load_recording(folder.write("again", saved));
   expect_the_shop(again);
   EXPECT_EQ(recording_bytes(again), saved);
+}
+
+TEST(ReleasedFormats, MigrationKeepsEveryValueAndLeavesTheFileAlone) {
+  const test::TempDir folder;
+  const std::string bytes =
+      read_text_file(test::source_path("tests/analysis/store/format-1.contend"));
+  const std::string path = folder.write("old", bytes);
+  double parallel_shares = 0;
+  for (const LineEvidence& line : load_recording(path).lines) {
+    for (const Touch& touch : line.touches) parallel_shares += touch.rhythm.company;
+  }
+  const auto original = store::Database::open_read_only(path);
+  EXPECT_GT(parallel_shares, 0);
+  EXPECT_NEAR(parallel_shares * 1e6, original.integer("SELECT sum(company) * 1e6 FROM touches"), 2);
+  EXPECT_EQ(read_text_file(path), bytes);
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
+}
+
+TEST(ReleasedFormats, AValueThatNoEnumHasIsDamage) {
+  const test::TempDir folder;
+  for (const char* change : {"UPDATE touches SET kind = 5", "UPDATE touches SET kind = 256",
+                             "UPDATE names SET storage = -1", "UPDATE waits SET kind = 20",
+                             "UPDATE touches SET stack = 1 << 32", "PRAGMA user_version = 0"}) {
+    const auto copy =
+        store::Database::open_read_only(test::source_path("tests/analysis/store/format-1.contend"))
+            .copy_in_memory();
+    copy.execute(change);
+    const std::string path = folder.write("changed", copy.bytes());
+    EXPECT_THAT([&] { load_recording(path); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("damaged")))
+        << change;
+  }
 }
 
 }  // namespace

@@ -223,7 +223,8 @@ TEST(ReportInput, SaysWhatIsWrongWithAFile) {
   for (const size_t kept : {size_t{20}, whole.size() / 2, whole.size() - 1}) {
     EXPECT_THAT(error_for(whole.substr(0, kept)), HasSubstr("truncated")) << kept;
   }
-  EXPECT_THAT(error_for(recording_bytes({.fences = {{.stack = 3}}})), HasSubstr("damaged"));
+  EXPECT_THAT(error_for(recording_bytes({.fences = {{.stack = StackId{3}}}})),
+              HasSubstr("damaged"));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-// The Profiler's part for samples in which the processor names the instruction and the address.
-#include "analysis/resolve/profiler.hpp"
+#include "analysis/resolve/hardware_samples.hpp"
 
 namespace contend {
 namespace {
@@ -26,25 +25,19 @@ void restore_base_register(const Instruction& instruction, uint64_t address, Reg
 
 }  // namespace
 
-void Profiler::add_hardware_sample(const Event& event, const Sample& sample) {
+void HardwareSamples::add(const Event& event, const Sample& sample) {
   const HardwareAccess& hardware = *sample.hardware;
-  const bool timed = options_.method.period_ns != 0;
-  hardware_.add_to_totals(hardware);
+  tally_.add_to_totals(hardware);
   if (hardware.address == 0) {
-    recording_.counts.no_address += timed ? 0 : 1;
+    target_.counts.no_address += beside_timer_ ? 0 : 1;
     return;
   }
-  const auto resolve = [&] { return resolve_hardware_sample(event.pid, sample); };
-  // With a stack, the same access can have other callers.
-  const ResolvedAccess access =
-      sample.state.stack.empty()
-          ? resolved_.find(event.pid, sample.state.registers.ip(), hardware.address, resolve)
-          : resolve();
+  const Resolved access = resolve_or_recall(event.pid, sample);
   const AccessKind kind = hardware.locked     ? AccessKind::Atomic
                           : hardware.is_store ? AccessKind::Write
                                               : AccessKind::Read;
   // Beside a timer, the timer alone says where the time goes.
-  epoch_.push_back({.time_ns = since_start(event.time_ns),
+  target_.epoch.push_back({.time_ns = target_.since_start(event.time_ns),
                     .location = access.location,
                     .address = hardware.address,
                     .tid = event.tid,
@@ -52,42 +45,59 @@ void Profiler::add_hardware_sample(const Event& event, const Sample& sample) {
                     .cpu = int16_t(sample.cpu),
                     .size = access.size,
                     .kind = std::max(kind, access.kind),
-                    .sighting = timed ? Sighting::Nearby : Sighting::Blamed,
+                    .sighting = beside_timer_ ? Sighting::Nearby : Sighting::Blamed,
                     .precise = precise_sighting(hardware)});
-  hardware_.add_to_line(hardware, epoch_.back());
+  tally_.add_to_line(hardware, target_.epoch.back());
 }
 
-ResolvedAccess Profiler::resolve_hardware_sample(int pid, const Sample& sample) {
+HardwareSamples::Resolved HardwareSamples::resolve_or_recall(int pid, const Sample& sample) {
+  constexpr int kIndexBits = 12;
+  // With a stack, the same access can have other callers.
+  if (!sample.state.stack.empty()) return resolve(pid, sample);
+  const uint64_t ip = sample.state.registers.ip();
+  const uint64_t address = sample.hardware->address;
+  if (recent_.empty()) recent_.resize(1 << kIndexBits);
+  Recent& entry =
+      recent_[(ip * 0xff51afd7ed558ccd + address) * 0x9e3779b97f4a7c15 >> (64 - kIndexBits)];
+  if (entry.era != era_ || entry.ip != ip || entry.address != address || entry.pid != pid)
+    entry = {era_, ip, address, pid, resolve(pid, sample)};
+  return entry.access;
+}
+
+HardwareSamples::Resolved HardwareSamples::resolve(int pid, const Sample& sample) {
   const uint64_t ip = sample.state.registers.ip();
   const uint64_t address = sample.hardware->address;
   ThreadState state = sample.state;
-  // The registers and the stack of an IBS sample are those of some later instruction.
-  if (options_.method.name == std::string_view("ibs")) {
+  if (late_state_) {
     state = {};
     state.registers.set(Registers::kInstructionPointer, ip);
   }
-  SampleContext context{processes_.image(pid), state};
-  std::vector<uint64_t> unwound;
-  if (!state.stack.empty()) unwound = symbolizer_.unwind(*context.image, state);
-  if (!unwound.empty()) context.return_addresses = std::span(unwound).subspan(1);
+  const auto image = target_.processes.image(pid);
+  SampleContext context = state.stack.empty() ? SampleContext{image, state} : target_.unwind(image, state);
 
-  const SiteId site = sites_.intern(context, ip);
+  const SiteId site = target_.sites.intern(context, ip);
   const Instruction& instruction = instruction_of(site);
   restore_base_register(instruction, address, state.registers);
-  sites_.note_access(site, context, address, false);
-  return {processes_.locate(pid, address), site, std::max<uint16_t>(instruction.access_size, 1),
+  target_.sites.note_access(site, context, address, false);
+  return {target_.processes.locate(pid, address), site, std::max<uint16_t>(instruction.access_size, 1),
           instruction.kind};
 }
 
 // Blank when the code cannot be read.
-const Instruction& Profiler::instruction_of(SiteId site) {
-  if (site >= instructions_.size()) instructions_.resize(sites_.capacity());
+const Instruction& HardwareSamples::instruction_of(SiteId site) {
+  if (!instructions_.has(site)) instructions_.resize(target_.sites.capacity());
   std::optional<Instruction>& known = instructions_[site];
   if (!known) {
-    const auto position = code_.find(*sites_[site].image, sites_[site].calls.front());
+    const auto position = target_.code.find(*target_.sites[site].image, target_.sites[site].calls.front());
     known = position ? (*position->code)[position->index] : Instruction{};
   }
   return *known;
+}
+
+void HardwareSamples::end_epoch(SiteMarks& in_use) {
+  tally_.mark_sites(in_use);
+  instructions_.clear();
+  ++era_;  // sites are about to be freed
 }
 
 }  // namespace contend
