@@ -4,8 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
+#include <span>
 
 namespace contend {
 namespace {
@@ -35,32 +34,19 @@ std::string alignment_syntax(const LineFinding& finding) {
   return fmt::format("alignas({})", finding.line_size);
 }
 
-// One field of the first line, with the threads that use it.
-struct Occupant {
-  const LineAccess* access;
-  std::set<int> users;
-  std::set<int> writers;
-  bool truly_shared = false;
+// Code without debug information gives no name to a field that other code names. Offsets tell that
+// it is the same field only within one line.
+bool same_field(const LineAccess& known, const LineAccess& access) {
+  if (known.on_first_line != access.on_first_line) return false;
+  if (!access.name.path.empty()) return known.name == access.name;
+  return known.offset == access.offset && (known.on_first_line || known.name.path.empty());
+}
 
-  std::string label() const {
-    return access->name.path.empty() ? fmt::format("byte {}", access->offset) : access->name.path;
-  }
-};
-
-std::vector<Occupant> occupants_of(const LineFinding& finding) {
-  std::vector<Occupant> occupants;
-  for (const LineAccess& access : finding.accesses) {
-    if (!access.on_first_line) continue;
-    auto same = std::ranges::find_if(occupants, [&](const Occupant& known) {
-      return access.name.path.empty() ? known.access->offset == access.offset
-                                      : known.access->name == access.name;
-    });
-    if (same == occupants.end()) same = occupants.insert(same, {&access});
-    same->users.insert(access.tid);
-    if (writes(access.kind)) same->writers.insert(access.tid);
-    same->truly_shared |= access.truly_shared;
-  }
-  return occupants;
+std::span<const LineField> first_line_fields(const LineFinding& finding) {
+  const auto on_first_line = [&](const LineField& field) {
+    return finding.first_access(field).on_first_line;
+  };
+  return {finding.fields.begin(), std::ranges::partition_point(finding.fields, on_first_line)};
 }
 
 // "a", "a and b", "a, b, c and 2 more".
@@ -80,12 +66,11 @@ std::string listed(const std::vector<std::string>& all) {
 }
 
 // The neighbours between which a line boundary belongs.
-std::vector<std::pair<const Occupant*, const Occupant*>> borders(
-    const std::vector<Occupant>& occupants) {
-  std::vector<std::pair<const Occupant*, const Occupant*>> found;
-  for (size_t i = 1; i < occupants.size(); ++i) {
-    const Occupant& left = occupants[i - 1];
-    const Occupant& right = occupants[i];
+auto borders(std::span<const LineField> fields) {
+  std::vector<std::pair<const LineField*, const LineField*>> found;
+  for (size_t i = 1; i < fields.size(); ++i) {
+    const LineField& left = fields[i - 1];
+    const LineField& right = fields[i];
     if (left.truly_shared && right.truly_shared) continue;
     const bool one_owner = left.users == right.users && left.users.size() == 1;
     const bool both_read_only = left.writers.empty() && right.writers.empty();
@@ -143,20 +128,20 @@ std::string advice_for_objects(const LineFinding& finding, const DataName& left,
       language_of(finding) == Language::C ? " and allocate with aligned_alloc" : "");
 }
 
-std::string advice_for_false_sharing(const LineFinding& finding,
-                                     const std::vector<Occupant>& occupants) {
-  auto between = borders(occupants);
+std::string advice_for_false_sharing(const LineFinding& finding) {
+  const auto fields = first_line_fields(finding);
+  auto between = borders(fields);
   // Threads that move from slot to slot have no border, yet the slots still need parting.
-  if (between.empty() && occupants.size() > 1) between.emplace_back(&occupants[0], &occupants[1]);
+  if (between.empty() && fields.size() > 1) between.emplace_back(&fields[0], &fields[1]);
   if (between.empty()) return "Give each thread's data a line of its own.";
-  const DataName& left = between[0].first->access->name;
-  const DataName& right = between[0].second->access->name;
+  const DataName& left = finding.first_access(*between[0].first).name;
+  const DataName& right = finding.first_access(*between[0].second).name;
   if (left.path.empty() && right.path.empty()) {
-    const Frame* frame = user_frame(between[0].first->access->stack);
+    const Frame* frame = user_frame(finding.first_access(*between[0].first).stack);
     const bool without_dwarf = frame != nullptr && frame->file.empty() && frame->module != "[jit]";
     return fmt::format(
         "Put what lies at {} and at {} on separate {}-byte lines, with {} or padding.{}",
-        between[0].first->label(), between[0].second->label(), finding.line_size,
+        between[0].first->label, between[0].second->label, finding.line_size,
         alignment_syntax(finding), without_dwarf ? " Debug information (-g) would name them." : "");
   }
   if (left.element_size != 0 && left.element_size == right.element_size &&
@@ -168,19 +153,18 @@ std::string advice_for_false_sharing(const LineFinding& finding,
 
   std::vector<std::string> movers;
   movers.reserve(between.size());
-  for (const auto& border : between) movers.push_back(border.second->label());
+  for (const auto& border : between) movers.push_back(border.second->label);
   return fmt::format("Separate these fields: start a new line at {}, with {}.", listed(movers),
                      alignment_syntax(finding));
 }
 
-std::string advice_for_true_sharing(const LineFinding& finding,
-                                    const std::vector<Occupant>& occupants) {
+std::string advice_for_true_sharing(const LineFinding& finding) {
   std::vector<std::string> names;
   size_t most_writers = 0;
-  for (const Occupant& occupant : occupants) {
-    if (!occupant.truly_shared) continue;
-    names.push_back(occupant.label());
-    most_writers = std::max(most_writers, occupant.writers.size());
+  for (const LineField& field : first_line_fields(finding)) {
+    if (!field.truly_shared) continue;
+    names.push_back(field.label);
+    most_writers = std::max(most_writers, field.writers.size());
   }
   if (finding.guarded) {
     return fmt::format(
@@ -200,10 +184,10 @@ std::string advice_for_true_sharing(const LineFinding& finding,
       listed(names));
 }
 
-std::string subject_of(const LineFinding& finding, const std::vector<Occupant>& occupants) {
+std::string subject_of(const LineFinding& finding) {
   std::vector<std::string> objects;
-  for (const Occupant& occupant : occupants) {
-    const DataName& name = occupant.access->name;
+  for (const LineField& field : first_line_fields(finding)) {
+    const DataName& name = finding.first_access(field).name;
     if (name.path.empty()) continue;
     if (name.storage == Storage::Global) {
       objects.push_back(name.type.empty() ? name.path
@@ -222,24 +206,43 @@ std::string subject_of(const LineFinding& finding, const std::vector<Occupant>& 
 
 }  // namespace
 
+void group_fields(LineFinding& finding) {
+  std::vector<LineField>& fields = finding.fields;
+  for (size_t index = 0; index < finding.accesses.size(); ++index) {
+    LineAccess& access = finding.accesses[index];
+    auto field = std::ranges::find_if(fields, [&](const LineField& known) {
+      return same_field(finding.first_access(known), access);
+    });
+    if (field == fields.end()) {
+      const std::string& path = access.name.path;
+      field = fields.insert(field, {path.empty() ? fmt::format("byte {}", access.offset) : path});
+    }
+    access.field = field - fields.begin();
+    field->accesses.push_back(index);
+    field->users.insert(access.tid);
+    if (writes(access.kind)) field->writers.insert(access.tid);
+    field->truly_shared |= access.truly_shared;
+    field->loads += access.loads;
+  }
+}
+
 void advise(LineFinding& finding) {
-  const std::vector<Occupant> occupants = occupants_of(finding);
-  finding.separate_objects = std::ranges::any_of(borders(occupants), [](const auto& border) {
-    const LineAccess& left = *border.first->access;
-    const LineAccess& right = *border.second->access;
-    if (left.allocation.size != 0 && right.allocation.size != 0 &&
-        left.allocation.address != right.allocation.address)
-      return true;
-    return are_separate_objects(left.name, right.name);
-  });
-  finding.subject = subject_of(finding, occupants);
+  finding.separate_objects =
+      std::ranges::any_of(borders(first_line_fields(finding)), [&](const auto& border) {
+        const LineAccess& left = finding.first_access(*border.first);
+        const LineAccess& right = finding.first_access(*border.second);
+        if (left.allocation.size != 0 && right.allocation.size != 0 &&
+            left.allocation.address != right.allocation.address)
+          return true;
+        return are_separate_objects(left.name, right.name);
+      });
+  finding.subject = subject_of(finding);
   switch (finding.verdict) {
-    case Sharing::False: finding.advice = advice_for_false_sharing(finding, occupants); break;
-    case Sharing::True: finding.advice = advice_for_true_sharing(finding, occupants); break;
+    case Sharing::False: finding.advice = advice_for_false_sharing(finding); break;
+    case Sharing::True: finding.advice = advice_for_true_sharing(finding); break;
     case Sharing::Mixed:
-      finding.advice = advice_for_false_sharing(finding, occupants) +
-                       " That cures only part of it. " +
-                       advice_for_true_sharing(finding, occupants);
+      finding.advice = advice_for_false_sharing(finding) + " That cures only part of it. " +
+                       advice_for_true_sharing(finding);
   }
 }
 

@@ -5,6 +5,9 @@
 
 namespace contend {
 
+// Fills in fields, and each access's place in them.
+void group_fields(LineFinding& finding);
+
 // Fills in separate_objects, subject and advice from the rest.
 void advise(LineFinding& finding);
 

@@ -93,6 +93,7 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
       finding.activity[step] += line.activity[step];
   }
   for (const auto& [tids, count] : pairs) finding.pairs.push_back({tids.first, tids.second, count});
+  group_fields(finding);
   advise(finding);
   return finding;
 }

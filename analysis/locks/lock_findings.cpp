@@ -94,10 +94,16 @@ LockFindings find_locks(const LockProfile& profile) {
     std::ranges::stable_sort(*list, std::greater<>(),
                              [](const WaitFinding& each) { return each.tally.wait_ns; });
   }
-  for (const OpenWaitEvidence& open : profile.open) {
-    findings.open.push_back({open, profile.stacks[open.stack], has_lasted(open, findings.locks)});
-  }
+  for (const OpenWaitEvidence& open : profile.open)
+    findings.open.push_back({open, profile.stacks[open.stack]});
   mark_deadlocks(findings.open);
+  for (OpenWait& wait : findings.open) {
+    // The JDK's own service threads wait for ever by design.
+    const bool by_design =
+        wait.kind == WaitKind::Runtime ||
+        (!is_lock(wait.kind) && std::ranges::all_of(wait.stack, &Frame::library));
+    wait.stuck = !by_design && (wait.deadlocked || has_lasted(wait, findings.locks));
+  }
   std::ranges::stable_sort(findings.open, std::greater<>(), [](const OpenWait& wait) {
     return std::tuple(wait.deadlocked, is_lock(wait.kind), wait.wait_ns);
   });

@@ -123,7 +123,7 @@ struct WaitFinding : WaitSummary {
 
 struct OpenWait : OpenWaitSummary {
   Stack stack;
-  bool lasting = false;     // it is more than a wait that the end happened to catch
+  bool stuck = false;       // it is more than a wait that the end happened to catch
   bool deadlocked = false;  // following the owners leads back to this thread
 };
 

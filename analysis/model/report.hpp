@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,17 @@ struct LineAccess {
   Stack stack;
   Allocation allocation;
   LoadCounts loads;
+  size_t field = 0;  // into LineFinding::fields
+};
+
+// The accesses to one field or, where the data has no name, to one offset.
+struct LineField {
+  std::string label;             // "CacheStats::hits" or "byte 8"
+  std::vector<size_t> accesses;  // into LineFinding::accesses
+  std::set<int> users;           // by tid
+  std::set<int> writers;
+  bool truly_shared = false;
+  LoadCounts loads;
 };
 
 // One line, or the lines of many objects that share a field.
@@ -63,10 +75,16 @@ struct LineFinding {
   Gain gain{.basis = "It was not predicted."};
   std::optional<ScaledGain> scaled_gain;  // for --cores
   std::vector<LineAccess> accesses;       // by offset
+  std::vector<LineField> fields;          // likewise, with those of the hottest line first
   std::vector<ThreadPair> pairs;
   std::vector<uint32_t> activity;
   std::vector<size_t> evidence;  // its entries of Recording::lines, hottest first
   std::optional<HardwareSummary> hardware;
+
+  // It gives the field its name, its offset and its line.
+  const LineAccess& first_access(const LineField& field) const {
+    return accesses[field.accesses.front()];
+  }
 };
 
 struct FenceFinding {

@@ -40,7 +40,7 @@ class DiffCommand : public Command {
         make_diff(std::move(before), whole_report(after_), report_.options().min_share);
     const auto gate =
         fail_on_new_ ? std::optional(check_nothing_new(diff, accepted)) : std::nullopt;
-    if (html_.is_wanted()) html_.write(diff_page(diff_json(diff, gate)));
+    if (html_.is_wanted()) html_.write(diff_page(diff, gate));
     if (json_) {
       print_json(diff_json(diff, gate));
     } else {

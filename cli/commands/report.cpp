@@ -44,14 +44,9 @@ class ReportCommand : public Command {
     const Report report = report_with_gains(recording, report_.options(), cores_);
     const auto gate = gate_.check(recording, report_.options());
     const bool exported = exports_.write(recording, report);
-    const auto document = [&] {
-      Json json = report_json(report);
-      json["gate"] = gate_json(gate);
-      return json;
-    };
-    if (html_.is_wanted()) html_.write(report_page(document()));
+    if (html_.is_wanted()) html_.write(report_page(report, gate));
     if (json_) {
-      print_json(document());
+      print_json(merged(report_json(report), {{"gate", gate_json(gate)}}));
     } else if (exported) {
       print_to_stderr(render_gate(gate, Palette(stderr)));
     } else {

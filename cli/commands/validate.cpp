@@ -24,7 +24,7 @@ class ValidateCommand : public Command {
     const kernels::Experiment experiment = measure(kernels::validation_points(names_), plan_);
     const KernelReport report = report_of(experiment);
     const Scores scores = score_trials(experiment.trials, experiment.machines[0].costs.atomic_ns);
-    if (html_.is_wanted()) html_.write(validate_page(scores_json(report, scores)));
+    if (html_.is_wanted()) html_.write(validate_page(report, scores));
     if (json_) {
       print_json(scores_json(report, scores));
     } else {

@@ -15,7 +15,6 @@
 #include "cli/render/html/player/player.hpp"
 #include "cli/render/html/result_pages.hpp"
 #include "cli/render/numbers.hpp"
-#include "cli/render/report_json.hpp"
 #include "cli/render/terminal.hpp"
 #include "cli/workshop/files.hpp"
 
@@ -62,9 +61,8 @@ class WorkshopCommand : public Command {
       const Path home = Path("/index.html").lexically_relative("/" / source.parent_path());
       add(page, [&] { return guide_page(file.bytes, home); });
     } else if (file.path.ends_with(".contend")) {
-      add(page, [&] {
-        return report_page(report_json(report_with_gains(load_recording(folder_ / source), {})));
-      });
+      add(page,
+          [&] { return report_page(report_with_gains(load_recording(folder_ / source), {})); });
     } else if (file.path.ends_with(".run.json")) {
       add(page, [&] { return run_page(document()); });
     } else if (file.path.ends_with(".litmus.json")) {

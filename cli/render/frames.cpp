@@ -7,14 +7,29 @@
 #include "cli/render/terminal.hpp"
 
 namespace contend::cli {
+namespace {
+
+std::string code_address_of(const Frame& frame) {
+  return fmt::format("{}+{:#x}", frame.module, frame.offset);
+}
+
+}  // namespace
 
 std::string source_of(const Frame& frame) {
   if (frame.file.empty()) return "";
   return fmt::format("{}:{}", frame.file.substr(frame.file.rfind('/') + 1), frame.line);
 }
 
-std::string code_address_of(const Frame& frame) {
-  return fmt::format("{}+{:#x}", frame.module, frame.offset);
+std::string position_of(const Frame& frame) {
+  return frame.file.empty() ? code_address_of(frame) : source_of(frame);
+}
+
+Json place_json(const Stack& stack) {
+  const Frame* frame = user_frame(stack);
+  return {{"source", frame != nullptr ? or_null(source_of(*frame)) : Json()},
+          {"function", frame != nullptr ? Json(frame->function) : Json()},
+          {"code", frame != nullptr ? Json(code_address_of(*frame)) : Json()},
+          {"stack", json_list(stack, [](const Frame& each) { return each.function; })}};
 }
 
 std::string render_stack(const Stack& stack, size_t indent, size_t most) {

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <span>
-
+#include "cli/render/lists.hpp"
 #include "cli/render/numbers.hpp"
 
 namespace contend::cli {
@@ -68,10 +67,6 @@ std::string hitm_line_subject(const HitmLine& line) {
 
 }  // namespace
 
-const char* share_basis(const std::optional<HardwareSummary>& hardware) {
-  return hardware && !hardware->timed ? "the samples" : "CPU time";
-}
-
 std::string render_hardware_totals(const std::optional<HardwareSummary>& totals) {
   return totals ? hardware_rows(*totals, "") : "";
 }
@@ -108,7 +103,7 @@ std::string render_hitm_lines(const Report& report, const Palette& palette, size
   Table table("lrrrrllll", 2);
   table.add(
       {"line", "local", "remote", "peer", "latency", "CPUs", "nodes", "sharing", "slowest load"});
-  for (const HitmLine& line : std::span(lines).first(std::min(lines.size(), most))) {
+  for (const HitmLine& line : first_few(lines, most)) {
     const HardwareCounts& counts = line.hardware.counts;
     const std::string_view verdict =
         line.finding ? to_string(report.lines[*line.finding].verdict) : "";

@@ -8,9 +8,6 @@
 
 namespace contend::cli {
 
-// "CPU time" or, when only the processor took samples, "the samples".
-const char* share_basis(const std::optional<HardwareSummary>& hardware);
-
 // Each is empty without hardware samples.
 std::string render_hardware_totals(const std::optional<HardwareSummary>& totals);
 std::string render_line_hardware(const std::optional<HardwareSummary>& line);

@@ -16,10 +16,8 @@ Json metric_json(const Metric& metric) {
 }
 
 std::string json_document(const Json& object) {
-  Json document = {{"schema", 1}};
-  document.update(object);
   // Thread names and symbols can hold any bytes.
-  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  return merged({{"schema", 1}}, object).dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
 void print_json(const Json& object) { print_result(json_document(object)); }

@@ -18,6 +18,18 @@ Json or_null(const std::optional<T>& value) {
 }
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+template <typename Items, typename Convert>
+Json json_list(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
+inline Json merged(Json object, const Json& more) {
+  object.update(more);
+  return object;
+}
+
 Json address_json(uint64_t address);
 Json metric_json(const Metric& metric);
 

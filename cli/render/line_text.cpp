@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <span>
 
 #include "cli/render/frames.hpp"
-#include "cli/render/gain_output.hpp"
 #include "cli/render/hardware_text.hpp"
+#include "cli/render/lists.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/report_words.hpp"
 
 namespace contend::cli {
 namespace {
@@ -27,23 +27,10 @@ struct FieldUse {
   bool sampled = false;
 };
 
-struct DrawnField {
-  const LineAccess* first;
-  std::vector<FieldUse> uses;
-  LoadCounts loads;
-};
-
-bool same_field(const LineAccess& one, const LineAccess& other) {
-  if (one.on_first_line != other.on_first_line) return false;
-  return one.name.path.empty() ? other.name.path.empty() && one.offset == other.offset
-                               : one.name == other.name;
-}
-
 std::string place_of(const LineAccess& access) {
   const Frame* frame = user_frame(access.stack);
   if (frame == nullptr) return "";
-  const std::string source = source_of(*frame);
-  const std::string where = source.empty() ? code_address_of(*frame) : source;
+  const std::string where = position_of(*frame);
   const std::string function =
       frame->function == where
           ? ""
@@ -51,25 +38,21 @@ std::string place_of(const LineAccess& access) {
   return function + shorten(printable(where), function.empty() ? 52 : 30);
 }
 
-std::vector<DrawnField> fields_of(const LineFinding& line) {
-  std::vector<DrawnField> fields;
-  for (const LineAccess& access : line.accesses) {
-    auto field = std::ranges::find_if(
-        fields, [&](const auto& known) { return same_field(*known.first, access); });
-    if (field == fields.end()) field = fields.insert(field, {&access});
-    field->loads += access.loads;
-    const std::string place = place_of(access);
-    auto use = std::ranges::find_if(field->uses, [&](const FieldUse& known) {
-      return writes(known.first->kind) == writes(access.kind) && place_of(*known.first) == place;
-    });
-    if (use == field->uses.end()) use = field->uses.insert(use, {&access});
-    use->threads.insert(access.tid);
-    use->samples += access.samples;
-    use->sampled |= access.sightings > 0;
+std::vector<FieldUse> uses_of(const LineFinding& line, const LineField& field) {
+  const auto row_of = [&](size_t index) {
+    return std::pair(writes(line.accesses[index].kind), place_of(line.accesses[index]));
+  };
+  std::vector<FieldUse> uses;
+  for (const std::vector<size_t>& row : group_by(field.accesses, row_of)) {
+    FieldUse& use = uses.emplace_back(FieldUse{&line.accesses[row.front()]});
+    for (const size_t index : row) {
+      use.threads.insert(line.accesses[index].tid);
+      use.samples += line.accesses[index].samples;
+      use.sampled |= line.accesses[index].sightings > 0;
+    }
   }
-  for (DrawnField& field : fields)
-    std::ranges::stable_sort(field.uses, std::greater<>(), &FieldUse::samples);
-  return fields;
+  std::ranges::stable_sort(uses, std::greater<>(), &FieldUse::samples);
+  return uses;
 }
 
 std::string letter_of(size_t field, const Palette& palette) {
@@ -78,15 +61,11 @@ std::string letter_of(size_t field, const Palette& palette) {
                  field < kMostFields ? std::string(1, char('A' + field)) : "+");
 }
 
-std::string draw_bytes(const LineFinding& line, const std::vector<DrawnField>& fields,
-                       const Palette& palette) {
+std::string draw_bytes(const LineFinding& line, const Palette& palette) {
   std::vector<std::string> bytes(line.line_size, ".");
   for (const LineAccess& access : line.accesses) {
-    if (!access.on_first_line) continue;
-    const auto field = std::ranges::find_if(
-        fields, [&](const auto& known) { return same_field(*known.first, access); });
-    std::fill_n(bytes.begin() + access.offset, access.size,
-                letter_of(field - fields.begin(), palette));
+    if (access.on_first_line)
+      std::fill_n(bytes.begin() + access.offset, access.size, letter_of(access.field, palette));
   }
   std::string text;
   for (uint32_t row = 0; row < line.line_size; row += kBytesInRow) {
@@ -108,37 +87,31 @@ std::string who_in(const FieldUse& use) {
 std::string allocation_text(const Allocation& allocation) {
   const Frame* frame = user_frame(allocation.stack);
   if (frame == nullptr) return "";
-  const std::string source = source_of(*frame);
   return fmt::format("{:5}in {} allocated by {}  {}\n", "", format_count(allocation.size, "byte"),
                      shorten(printable(frame->function), 30),
-                     shorten(printable(source.empty() ? code_address_of(*frame) : source), 26));
+                     shorten(printable(position_of(*frame)), 26));
 }
 
-std::string list_fields(const LineFinding& line, const std::vector<DrawnField>& fields,
-                        const Palette& palette) {
+std::string list_fields(const LineFinding& line, const Palette& palette) {
+  const std::vector<LineField>& fields = line.fields;
   std::string text;
-  for (size_t i = 0; i < std::min(fields.size(), kMostFields); ++i) {
-    const LineAccess& first = *fields[i].first;
-    const std::string name =
-        first.name.path.empty() ? fmt::format("byte {}", first.offset) : first.name.path;
-    const bool mark_true = line.verdict == Sharing::Mixed && first.truly_shared;
-    text += fmt::format("  {}  {}{}{}\n", letter_of(i, palette),
-                        palette(Colour::Bold, shorten(printable(name), 60)),
+  for (const LineField& field : first_few(fields, kMostFields)) {
+    const LineAccess& first = line.first_access(field);
+    const bool mark_true = line.verdict == Sharing::Mixed && field.truly_shared;
+    text += fmt::format("  {}  {}{}{}\n", letter_of(first.field, palette),
+                        palette(Colour::Bold, shorten(printable(field.label), 60)),
                         mark_true ? " (truly shared)" : "",
                         first.on_first_line ? "" : " (on another line)");
-    text += allocation_text(first.allocation);
-    Table uses("rlll", 5);
-    for (const FieldUse& use :
-         std::span(fields[i].uses).first(std::min(fields[i].uses.size(), kMostUses))) {
-      uses.add({use.sampled ? fmt::format("{:>7}", format_count(use.samples)) : "watched",
-                writes(use.first->kind) ? "write" : "read ", who_in(use), place_of(*use.first)});
+    const std::vector<FieldUse> uses = uses_of(line, field);
+    Table table("rlll", 5);
+    for (const FieldUse& use : first_few(uses, kMostUses)) {
+      table.add({use.sampled ? fmt::format("{:>7}", format_count(use.samples)) : "watched",
+                 writes(use.first->kind) ? "write" : "read ", who_in(use), place_of(*use.first)});
     }
-    text += uses.render();
-    if (fields[i].uses.size() > kMostUses) {
-      text += fmt::format("{:14}and {}\n", "",
-                          format_count(fields[i].uses.size() - kMostUses, "more place"));
-    }
-    text += render_access_loads(fields[i].loads);
+    text += allocation_text(first.allocation) + table.render();
+    if (uses.size() > kMostUses)
+      text += fmt::format("{:14}and {}\n", "", format_count(uses.size() - kMostUses, "more place"));
+    text += render_access_loads(field.loads);
   }
   if (fields.size() > kMostFields)
     text += fmt::format("  +  {}\n", format_count(fields.size() - kMostFields, "more field"));
@@ -146,26 +119,23 @@ std::string list_fields(const LineFinding& line, const std::vector<DrawnField>& 
 }
 
 std::string heading_of(const LineFinding& line, const Palette& palette) {
-  const char* verdict = line.verdict == Sharing::False  ? "FALSE SHARING"
-                        : line.verdict == Sharing::True ? "TRUE SHARING"
-                                                        : "MIXED SHARING";
+  const Colour colour = line.verdict == Sharing::True ? Colour::Yellow : Colour::Red;
   const std::string extent =
       line.line_count == 1 ? "" : fmt::format(", on {}", format_count(line.line_count, "line"));
-  return wrap(
-      fmt::format("{} of {} in {}{}{}",
-                  (line.scattered ? "at least " : "") + format_percent(line.share),
-                  share_basis(line.hardware), printable(line.subject),
-                  line.separate_objects ? ", separate objects" : "", extent),
-      palette(line.verdict == Sharing::True ? Colour::Yellow : Colour::Red, verdict) + "  ");
+  return wrap(fmt::format("{} of {} in {}{}{}", share_phrase(line), share_basis(line.hardware),
+                          printable(line.subject),
+                          line.separate_objects ? ", separate objects" : "", extent),
+              palette(colour, in_capitals(verdict_phrase(line.verdict))) + "  ");
 }
 
 }  // namespace
 
 std::string render_line(const LineFinding& line, const Palette& palette) {
-  const std::vector<DrawnField> fields = fields_of(line);
-  return heading_of(line, palette) + draw_bytes(line, fields, palette) +
-         list_fields(line, fields, palette) + render_line_hardware(line.hardware) +
-         wrap(printable(line.advice), "  Fix: ") + render_gain(line);
+  std::string text = heading_of(line, palette) + draw_bytes(line, palette) +
+                     list_fields(line, palette) + render_line_hardware(line.hardware) +
+                     wrap(printable(line.advice), "  Fix: ");
+  for (const auto& [heading, note] : gain_notes(line)) text += wrap(note, "  " + heading + ": ");
+  return text;
 }
 
 }  // namespace contend::cli

@@ -14,12 +14,6 @@ Json java_thread_name_json(std::optional<hotspot::ThreadName> name) {
   return name ? Json(std::string{*name}) : Json();
 }
 
-Json java_thread_names_json(const std::vector<hotspot::ThreadName>& names) {
-  Json list = Json::array();
-  for (const hotspot::ThreadName name : names) list.push_back(java_thread_name_json(name));
-  return list;
-}
-
 Json java_monitor_json(const hotspot::JavaObject& object) {
   if (!object.monitor) return {};
   const hotspot::Monitor& monitor = *object.monitor;
@@ -28,8 +22,8 @@ Json java_monitor_json(const hotspot::JavaObject& object) {
           {"owner", java_thread_name_json(object.holder)},
           {"anonymous_owner", monitor.anonymous_owner},
           {"recursions", monitor.recursions},
-          {"queue", java_thread_names_json(monitor.wake_order())},
-          {"wait_set", java_thread_names_json(monitor.wait_set)}};
+          {"queue", json_list(monitor.wake_order(), java_thread_name_json)},
+          {"wait_set", json_list(monitor.wait_set, java_thread_name_json)}};
 }
 
 Json java_object_json(const hotspot::ObjectView& view) {
@@ -71,16 +65,13 @@ Json java_thread_json(hotspot::ThreadName name, const hotspot::JavaThread& threa
 }
 
 Json lock_step_json(const hotspot::StepView& view) {
-  Json objects = Json::array();
-  for (const hotspot::ObjectView& object : view.objects)
-    objects.push_back(java_object_json(object));
   Json threads = Json::array();
   for (const auto& [name, thread] : view.threads) threads.push_back(java_thread_json(name, thread));
   const bool biasable = view.prototype.has_bias_pattern();
   return {{"step", view.step.text},
           {"state", view.state},
           {"reason", view.reason},
-          {"objects", std::move(objects)},
+          {"objects", json_list(view.objects, java_object_json)},
           {"threads", std::move(threads)},
           {"class",
            {{"prototype", mark_word_json(view.prototype)},
@@ -93,13 +84,11 @@ Json lock_step_json(const hotspot::StepView& view) {
 }  // namespace
 
 Json lock_trace_json(const hotspot::LockTrace& trace) {
-  Json steps = Json::array();
-  for (const hotspot::StepView& view : trace.steps) steps.push_back(lock_step_json(view));
   return {{"source", "simulated"},
           {"jdk", trace.options.jdk},
           {"biased", trace.options.biased},
           {"compact_headers", trace.options.compact_headers},
-          {"steps", std::move(steps)}};
+          {"steps", json_list(trace.steps, lock_step_json)}};
 }
 
 }  // namespace contend::cli

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cli/render/lists.hpp"
 #include "cli/render/numbers.hpp"
 
 namespace contend::cli {
@@ -71,12 +72,10 @@ class MesiText {
                           palette_(Colour::Bold, std::string(1, mesi::name_of(copy.state)[0])),
                           copy.is_stale ? " (stale)" : "", values(line, copy.values));
     }
-    std::vector<std::string> stores;
-    stores.reserve(core.buffer.size());
-    for (const mesi::PendingStore& store : core.buffer) {
-      stores.push_back(fmt::format("{}={}", name(store.variable), store.value));
-    }
-    text += fmt::format("buffer [{}]", fmt::join(stores, " "));
+    const auto pending = [&](const mesi::PendingStore& store) {
+      return fmt::format("{}={}", name(store.variable), store.value);
+    };
+    text += fmt::format("buffer [{}]", joined(core.buffer, " ", pending));
     if (!core.queue.empty()) text += " | invalidate queue:";
     for (const int line : core.queue) text += fmt::format(" line {}", trace_.lines[line].number);
     return text;

@@ -1,4 +1,4 @@
-// Numbers as people read them.
+// Numbers as people read them, in text and on pages.
 #pragma once
 
 #include <cstdint>

@@ -1,19 +1,10 @@
 #include "cli/render/report_json.hpp"
 
 #include "cli/render/frames.hpp"
-#include "cli/render/gain_output.hpp"
-#include "cli/render/hardware_json.hpp"
 #include "cli/render/locks/lock_json.hpp"
 
 namespace contend::cli {
 namespace {
-
-template <typename Item>
-Json json_list(const std::vector<Item>& items, Json (*convert)(const Item&)) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(convert(item));
-  return list;
-}
 
 Json storage_json(Storage storage) {
   switch (storage) {
@@ -25,19 +16,56 @@ Json storage_json(Storage storage) {
   return nullptr;
 }
 
-Json place_json(const Stack& stack) {
-  const Frame* frame = user_frame(stack);
-  return {{"source", frame != nullptr ? or_null(source_of(*frame)) : Json()},
-          {"function", frame != nullptr ? Json(frame->function) : Json()},
-          {"code", frame != nullptr ? Json(code_address_of(*frame)) : Json()},
-          {"stack", stack_json(stack)}};
+Json hardware_counts_json(const HardwareSummary& summary) {
+  Json json;
+  for (const HardwareFigure& figure : kHardwareFigures)
+    json[figure.name] =
+        figure.needs_hitm && !summary.sees_hitm ? Json() : Json(summary.counts.*figure.member);
+  for (size_t level = 0; level < kLevelNames.size(); ++level)
+    json["levels"][kLevelNames[level]] = summary.counts.levels[level];
+  return json;
+}
+
+Json line_hardware_json(const HardwareSummary& summary) {
+  const auto known = [](const std::vector<int>& all) { return all.empty() ? Json() : Json(all); };
+  return merged(hardware_counts_json(summary), {{"latency_share", summary.latency_share},
+                                                {"cpus", known(summary.cpus)},
+                                                {"nodes", known(summary.nodes)}});
+}
+
+Json access_hardware_json(const LoadCounts& loads, const HardwareSummary& line) {
+  return {{"loads", loads.loads},
+          {"load_cycles", loads.cycles},
+          {"local_hitm", line.sees_hitm ? Json(loads.local_hitm) : Json()},
+          {"remote_hitm", line.sees_hitm ? Json(loads.remote_hitm) : Json()}};
+}
+
+Json hitm_lines_json(const Report& report) {
+  if (!report.hardware || !report.hardware->sees_hitm) return nullptr;
+  return json_list(report.hitm_lines, [&](const HitmLine& line) {
+    const Json place = place_json(line.stack);
+    const Json verdict = line.finding ? to_string(report.lines[*line.finding].verdict) : Json();
+    return merged({{"address", address_json(line.address)},
+                   {"verdict", verdict},
+                   {"finding", or_null(line.finding)},
+                   {"name", or_null(line.name.path)},
+                   {"function", place["function"]},
+                   {"source", place["source"]}},
+                  line_hardware_json(line.hardware));
+  });
+}
+
+Json gain_json(const Gain& gain) {
+  return {
+      {"gain", gain.range ? Json{{"low", gain.range->low}, {"high", gain.range->high}} : Json()},
+      {"gain_basis", gain.basis},
+      {"worth_fixing", or_null(gain.worth_fixing)}};
 }
 
 Json allocation_json(const Allocation& allocation) {
   if (allocation.size == 0) return nullptr;
-  Json json = {{"address", address_json(allocation.address)}, {"size", allocation.size}};
-  json.update(place_json(allocation.stack));
-  return json;
+  return merged({{"address", address_json(allocation.address)}, {"size", allocation.size}},
+                place_json(allocation.stack));
 }
 
 Json line_access_json(const LineAccess& access) {
@@ -64,13 +92,12 @@ Json thread_pair_json(const ThreadPair& pair) {
 }
 
 Json fence_json(const FenceFinding& fence) {
-  Json json = {{"instruction", fence.instruction},
-               {"share", fence.share},
-               {"samples", fence.samples},
-               {"contended", fence.contended},
-               {"advice", fence.advice}};
-  json.update(place_json(fence.stack));
-  return json;
+  return merged({{"instruction", fence.instruction},
+                 {"share", fence.share},
+                 {"samples", fence.samples},
+                 {"contended", fence.contended},
+                 {"advice", fence.advice}},
+                place_json(fence.stack));
 }
 
 Json thread_json(const ThreadSummary& thread) {
@@ -89,14 +116,8 @@ Json quality_json(const Quality& quality, const std::optional<HardwareSummary>& 
       {"unresolved", quality.unresolved_share},  {"watch_windows", quality.counts.watch_windows},
       {"watch_hits", quality.counts.watch_hits}, {"conclusive", quality.conclusive},
       {"reason", or_null(quality.reason)},       {"warnings", quality.warnings}};
-  json.update(hardware_totals_json(hardware));
-  return json;
-}
-
-Json stack_json(const Stack& stack) {
-  Json list = Json::array();
-  for (const Frame& frame : stack) list.push_back(frame.function);
-  return list;
+  return merged(json, hardware ? hardware_counts_json(*hardware)
+                               : Json{{"local_hitm", nullptr}, {"remote_hitm", nullptr}});
 }
 
 Json line_json(const LineFinding& line) {
@@ -114,8 +135,15 @@ Json line_json(const LineFinding& line) {
                {"accesses", json_list(line.accesses, line_access_json)},
                {"pairs", json_list(line.pairs, thread_pair_json)},
                {"activity", line.activity}};
-  add_line_gain(line, json);
-  add_line_hardware(line, json);
+  json.update(gain_json(line.gain));
+  const auto& scaled = line.scaled_gain;
+  json["scaled"] =
+      scaled ? merged({{"cores", scaled->cores}, {"source", "simulated"}}, gain_json(*scaled))
+             : Json();
+  if (!line.hardware) return json;
+  json.update(line_hardware_json(*line.hardware));
+  for (size_t i = 0; i < line.accesses.size(); ++i)
+    json["accesses"][i].update(access_hardware_json(line.accesses[i].loads, *line.hardware));
   return json;
 }
 

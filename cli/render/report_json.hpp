@@ -9,7 +9,5 @@ namespace contend::cli {
 Json report_json(const Report& report);
 Json quality_json(const Quality& quality, const std::optional<HardwareSummary>& hardware);
 Json line_json(const LineFinding& line);
-// The function of each frame, innermost first.
-Json stack_json(const Stack& stack);
 
 }  // namespace contend::cli

@@ -6,24 +6,20 @@
 #include "cli/render/frames.hpp"
 #include "cli/render/hardware_text.hpp"
 #include "cli/render/line_text.hpp"
+#include "cli/render/lists.hpp"
 #include "cli/render/locks/lock_text.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/report_words.hpp"
 
 namespace contend::cli {
 namespace {
 
 std::string render_quality(const Report& report, const Palette& palette) {
   const Quality& quality = report.quality;
-  const std::string command = printable(fmt::format("{}", fmt::join(report.command, " ")));
-  std::string text = fmt::format("Program  {}  ({}, {})\n", shorten(command, 56),
-                                 format_duration(double(report.duration_ns)),
-                                 format_count(report.threads.size(), "active thread"));
-  text +=
-      wrap(fmt::format("{}: {}, {} lost, {} unresolved; {}", printable(quality.method.name),
-                       format_count(quality.counts.samples, "sample"),
-                       format_count(quality.counts.lost), format_percent(quality.unresolved_share),
-                       format_count(quality.counts.watch_hits, "watchpoint hit")),
-           "Method   ");
+  std::string text =
+      fmt::format("Program  {}  ({})\n", shorten(printable(command_phrase(report.command)), 56),
+                  extent_phrase(report));
+  text += wrap(printable(method_phrase(quality)), "Method   ");
   if (!quality.method.note.empty()) text += wrap(printable(quality.method.note), "         ");
   text += render_hardware_totals(report.hardware);
   for (const std::string& warning : quality.warnings) text += wrap(printable(warning), "Warning  ");
@@ -46,9 +42,8 @@ std::string render_fence(const FenceFinding& fence, const Palette& palette) {
 std::string render_contended_fences(std::vector<FenceFinding> fences, size_t most) {
   std::erase_if(fences, [](const FenceFinding& fence) { return !fence.contended; });
   if (fences.empty()) return "";
-  fences.resize(std::min(fences.size(), most));
   Table table("rlll", 2);
-  for (const FenceFinding& fence : fences) {
+  for (const FenceFinding& fence : first_few(fences, most)) {
     const Frame& frame = *user_frame(fence.stack);
     table.add({format_percent(fence.share), printable(fence.instruction),
                shorten(printable(frame.function), 44), shorten(printable(source_of(frame)), 28)});
@@ -60,13 +55,8 @@ template <typename Finding>
 std::string render_each(const std::vector<Finding>& findings, size_t most, const Palette& palette,
                         std::string (*render)(const Finding&, const Palette&)) {
   std::string text;
-  for (size_t i = 0; i < std::min(findings.size(), most); ++i)
-    text += "\n" + render(findings[i], palette);
-  if (findings.size() > most) {
-    text += fmt::format("\n... and {} more. `contend report --top {}` shows them all.\n",
-                        findings.size() - most, findings.size());
-  }
-  return text;
+  for (const Finding& finding : first_few(findings, most)) text += "\n" + render(finding, palette);
+  return text + unshown_findings(findings.size(), most);
 }
 
 }  // namespace
@@ -74,9 +64,8 @@ std::string render_each(const std::vector<Finding>& findings, size_t most, const
 std::string render_report(const Report& report, const Palette& palette, size_t most) {
   std::string text = render_quality(report, palette);
   if (report.lines.empty() && report.quality.conclusive) {
-    text += fmt::format("\n{} no line that threads share takes {} of {} or more.\n",
-                        palette(Colour::Green, "No sharing:"),
-                        format_percent(report.options.min_share), share_basis(report.hardware));
+    text += fmt::format("\n{} no line that threads share takes {}.\n",
+                        palette(Colour::Green, "No sharing:"), least_share_phrase(report));
   }
   std::vector<FenceFinding> uncontended = report.fences;
   std::erase_if(uncontended, [](const FenceFinding& fence) { return fence.contended; });

@@ -158,12 +158,12 @@ std::string render_type_layout(const LayoutReport& report, const Palette& palett
 
 Json type_layout_json(const LayoutReport& report) {
   const TypeLayout& layout = report.layout;
-  Json json{{"type", layout.name},           {"source", or_null(layout.source)},
-            {"size", layout.size},           {"alignment", layout.alignment},
-            {"line_size", report.line_size}, {"fields", Json::array()},
-            {"holes", Json::array()},        {"apart", Json::array()},
-            {"warnings", report.warnings}};
-  for (const LayoutField& field : layout.fields) json["fields"].push_back(layout_field_json(field));
+  Json json{
+      {"type", layout.name},           {"source", or_null(layout.source)},
+      {"size", layout.size},           {"alignment", layout.alignment},
+      {"line_size", report.line_size}, {"fields", json_list(layout.fields, layout_field_json)},
+      {"holes", Json::array()},        {"apart", Json::array()},
+      {"warnings", report.warnings}};
   for (const ByteRange& hole : layout.holes) {
     json["holes"].push_back({{"offset", hole.offset}, {"size", hole.size}});
   }

@@ -33,11 +33,11 @@ TEST(KernelPages, SetMeasuredBesidePredicted) {
   std::vector trials = {timed_trial("packed", 0, 20, 21), timed_trial("padded", 0, 5, 10)};
   browser.open(
       folder.write("run.html", cli::run_page(kernel_report_json(kernel_report_of(trials)))));
-  EXPECT_THAT(browser.texts("tbody tr:first-child .number"), ElementsAre("20 18–22", "21"));
+  EXPECT_THAT(browser.texts("tbody tr:first-child .number"), ElementsAre("20.0 18.0–22.0", "21.0"));
   EXPECT_THAT(browser.texts(".badge"), ElementsAre("agrees", "disagrees"));
   EXPECT_EQ(browser.count(".paired .interval"), 2);
   browser.press("ArrowRight");
-  EXPECT_THAT(browser.texts("tbody tr:first-child .number"), ElementsAre("n/a", "0.5"));
+  EXPECT_THAT(browser.texts("tbody tr:first-child .number"), ElementsAre("n/a", "0.50"));
   EXPECT_EQ(browser.count(".paired .measured"), 0);
   EXPECT_THAT(browser.text(), HasSubstr("this machine has no PMU"));
   browser.press("ArrowRight");
@@ -51,10 +51,9 @@ TEST(KernelPages, SetMeasuredBesidePredicted) {
   browser.open(folder.write("sweep.html", cli::run_page(kernel_report_json(report))));
   EXPECT_EQ(browser.count("polyline.measured"), 2);
   EXPECT_THAT(browser.texts(".chart .mark"),
-              testing::Contains("packed, work=100: measured 130, predicted 65"));
+              testing::Contains("packed, work=100: measured 130, predicted 65.0"));
 
-  browser.open(folder.write("validate.html",
-                            cli::validate_page(scores_json(report, score_trials(trials, 5)))));
+  browser.open(folder.write("validate.html", cli::validate_page(report, score_trials(trials, 5))));
   EXPECT_EQ(browser.count(".chart .mark"), 4);
   EXPECT_EQ(browser.text(".detail h2"), "false-sharing/padded work=0");
   const std::string above_diagonal =

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/render/html/result_pages.hpp"
-#include "cli/render/report_json.hpp"
+#include "cli/render/line_text.hpp"
 #include "tests/pages/sample_reports.hpp"
 #include "tests/support/browser.hpp"
 
@@ -38,6 +38,7 @@ Report server_report(const std::string& text = "") {
                           .share = 0.08,
                           .subject = "request_count (global, 8 bytes)",
                           .accesses = {access_by(threads[1], 16, AccessKind::Write, "", {})}});
+  for (LineFinding& line : report.lines) group_fields(line);
   report.fences.push_back(
       {.instruction = "xchg", .share = 0.1, .advice = "Use a release store.", .stack = serve});
   WaitFinding lock{{.name = "Ledger::guard" + text, .kind = WaitKind::Mutex}, "Hold it for less."};
@@ -60,7 +61,7 @@ class ReportPage : public testing::Test {
     browser.emplace();
   }
   void open(const Report& report) {
-    browser->open(folder.write("report.html", cli::report_page(cli::report_json(report))));
+    browser->open(folder.write("report.html", cli::report_page(report)));
   }
   // The left and right edge of each match, as parts of the width of `whole`.
   std::vector<std::pair<double, double>> extents(const std::string& parts, const char* whole) {
@@ -84,7 +85,8 @@ TEST_F(ReportPage, DrawsEachViewAndFollowsTheKeys) {
   EXPECT_THAT(browser->texts(".track span"), ElementsAre("write", "write", "read"));
   EXPECT_THAT(browser->texts(".fields span"), ElementsAre("hits", "evictions", "largest_key"));
   EXPECT_THAT(browser->text(".detail"), HasSubstr("cache.cpp:19"));
-  EXPECT_THAT(browser->text(".gain"), HasSubstr("2.4–3.5×, worth fixing. Simulated as"));
+  EXPECT_THAT(browser->text(".gain"),
+              HasSubstr("2.4x to 3.5x for the whole program. Simulated as"));
   EXPECT_THAT(browser->text(".detail"), HasSubstr("cache.cpp:77 make_cache()"));
   EXPECT_THAT(browser->texts(".matrix td"),
               ElementsAre("·", "700", "0", "700", "·", "90", "0", "90", "·"));
@@ -120,6 +122,38 @@ TEST_F(ReportPage, DrawsEachViewAndFollowsTheKeys) {
   }
 }
 
+TEST_F(ReportPage, ShowsTheFieldsAndTheGainThatTheTerminalDoes) {
+  Report report = empty_report(2);
+  const auto write = [&](size_t thread, uint32_t offset, const char* name) {
+    return access_by(report.threads[thread], offset, AccessKind::Write, name, stack_of({"f()"}));
+  };
+  // A field that one thread's code cannot name, a wide one, and bytes that have no name at all.
+  LineFinding line{
+      .share = 0.41,
+      .scattered = true,
+      .accesses = {write(0, 0, "Pool::head"), write(1, 0, ""), write(0, 8, "Pool::lock"),
+                   write(1, 16, "Pool::lock"), write(1, 32, "")}};
+  line.gain = {SpeedUp{1.004, 1.046}, false, "Timed."};
+  line.scaled_gain = ScaledGain{{SpeedUp{11.6, 12.4}, true, "Simulated."}, 8};
+  group_fields(line);
+  report.lines = {line};
+  open(report);
+  const std::string text = cli::render_line(line, {});
+
+  EXPECT_THAT(browser->texts(".fields span"), ElementsAre("head", "lock"));
+  EXPECT_THAT(browser->texts("td > code"),
+              ElementsAre("Pool::head", "Pool::head", "Pool::lock", "Pool::lock", "byte 32"));
+  EXPECT_THAT(text, HasSubstr(" AAAAAAAABBBBBBBBBBBBBBBB........CCCCCCCC."));
+  for (const char* field : {"A  Pool::head\n", "B  Pool::lock\n", "C  byte 32\n"})
+    EXPECT_THAT(text, HasSubstr(field));
+  for (const char* words :
+       {"at least 41%", "not worth fixing: 1.00x to 1.05x for the whole program. Timed.",
+        "On 8 cores", " 12x for the whole program. Simulated."}) {
+    EXPECT_THAT(text, HasSubstr(words));
+    EXPECT_THAT(browser->text(".detail"), HasSubstr(words));
+  }
+}
+
 TEST_F(ReportPage, KeepsNamesAsTextAndNeverCallsABlindRunClean) {
   open(server_report("</script><img src=x onerror=alert(1)>\x1b[2J" + std::string(300, 'w')));
   for (const char* view : {"line", "lock", "fence", "idle", "open", "hitm", "threads"}) {
@@ -146,7 +180,7 @@ TEST_F(ReportPage, KeepsNamesAsTextAndNeverCallsABlindRunClean) {
 }
 
 TEST_F(ReportPage, HoldsAThousandFindingsInUnderFiveMegabytes) {
-  const std::string page = cli::report_page(cli::report_json(large_report(1000)));
+  const std::string page = cli::report_page(large_report(1000));
   EXPECT_LT(page.size(), 5'000'000);
   browser->open(folder.write("report.html", page));
   browser->press("End");

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "analysis/model/report.hpp"
+#include "analysis/detect/advice.hpp"
 
 namespace contend::test {
 
@@ -73,6 +73,7 @@ inline Report large_report(int findings) {
                                         stack_of(functions, i + int(slot))));
     }
     while (line.activity.size() < 128) line.activity.push_back(uint32_t(random() % 30));
+    group_fields(line);
     report.lines.push_back(std::move(line));
   }
   return report;

@@ -61,11 +61,9 @@ Json diff_json(const Diff& diff, const std::optional<GateResult>& gate) {
 
 Json gate_json(const std::optional<GateResult>& gate) {
   if (!gate) return nullptr;
-  Json offences = Json::array();
-  for (const GateResult::Offence& offence : gate->offences) {
-    offences.push_back(finding_json(offence.finding));
-    offences.back()["entry"] = offence.entry;
-  }
+  const Json offences = json_list(gate->offences, [](const GateResult::Offence& offence) {
+    return merged(finding_json(offence.finding), {{"entry", offence.entry}});
+  });
   return {{"outcome", to_string(gate->outcome)},
           {"reason", gate->reason},
           {"offences", offences},

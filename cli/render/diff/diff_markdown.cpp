@@ -4,7 +4,9 @@
 
 #include "cli/render/diff/diff_output.hpp"
 #include "cli/render/diff/diff_words.hpp"
+#include "cli/render/lists.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/report_words.hpp"
 
 namespace contend::cli {
 namespace {
@@ -34,37 +36,32 @@ std::string markdown_code(std::string_view text) {
 
 std::string markdown_row(const Change& change) {
   const Finding& finding = change.latest();
-  std::vector<std::string> names;
-  names.reserve(finding.names.size());
-  for (const auto& [name, where] : finding.names) {
-    const std::string place = place_phrase(where);
-    names.push_back(markdown_code(name) + (place.empty() ? "" : " in " + markdown_code(place)));
-  }
+  const std::string names = joined(finding.names, "<br>", [](const auto& named) {
+    const std::string place = place_phrase(named.second);
+    return markdown_code(named.first) + (place.empty() ? "" : " in " + markdown_code(place));
+  });
   return fmt::format("| **{}** | {}: {} | {} | {} | {} |\n", to_string(change.kind),
-                     kind_phrase(finding.kind), markdown_code(finding.subject),
-                     fmt::join(names, "<br>"), share_phrase(change.before),
-                     share_phrase(change.after));
+                     kind_phrase(finding.kind), markdown_code(finding.subject), names,
+                     share_phrase(change.before), share_phrase(change.after));
 }
 
 std::string markdown_notes(const Diff& diff) {
   std::string notes;
   for (const Change& change : diff.changes) {
-    std::vector<std::string> parts{change.detail,
-                                   needs_advice(change) ? change.latest().advice : "",
-                                   gain_phrase(diff, change)};
-    std::erase(parts, "");
-    if (parts.empty()) continue;
-    notes += fmt::format("- {}: {}\n", markdown_code(change.latest().subject),
-                         markdown_text(fmt::format("{}", fmt::join(parts, " "))));
+    const std::string advice = needs_advice(change) ? change.latest().advice : "";
+    const std::string note =
+        joined(std::vector{change.detail, advice, gain_phrase(diff, change)}, " ");
+    if (note.empty()) continue;
+    notes += fmt::format("- {}: {}\n", markdown_code(change.latest().subject), markdown_text(note));
   }
   return notes.empty() ? "" : "\n" + notes;
 }
 
 std::string markdown_run(const char* label, const Report& report) {
-  return fmt::format("| {} | {} | {} | {} ({}) |\n", label, markdown_code(command_phrase(report)),
-                     format_duration(double(report.duration_ns)),
-                     format_count(report.quality.counts.samples),
-                     markdown_text(report.quality.method.name));
+  return fmt::format(
+      "| {} | {} | {} | {} ({}) |\n", label, markdown_code(command_phrase(report.command)),
+      format_duration(double(report.duration_ns)), format_count(report.quality.counts.samples),
+      markdown_text(report.quality.method.name));
 }
 
 }  // namespace

@@ -6,17 +6,13 @@
 #include "cli/render/diff/diff_output.hpp"
 #include "cli/render/diff/diff_words.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/report_words.hpp"
 
 namespace contend::cli {
 namespace {
 
-std::string in_capitals(std::string word) {
-  std::ranges::transform(word, word.begin(), [](char letter) { return char(toupper(letter)); });
-  return word;
-}
-
 std::vector<std::string> run_row(const char* label, const Report& report) {
-  return {label, shorten(printable(command_phrase(report)), 44),
+  return {label, shorten(printable(command_phrase(report.command)), 44),
           format_duration(double(report.duration_ns)),
           format_count(report.quality.counts.samples,
                        printable(report.quality.method.name) + " sample")};

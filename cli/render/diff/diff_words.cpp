@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/render/gain_output.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/report_words.hpp"
 
 namespace contend::cli {
 
@@ -42,9 +42,9 @@ std::string share_phrase(const ChangeSide& side) {
 
 std::string kind_phrase(FindingKind kind) {
   switch (kind) {
-    case FindingKind::FalseSharing: return "false sharing";
-    case FindingKind::TrueSharing: return "true sharing";
-    case FindingKind::Mixed: return "mixed sharing";
+    case FindingKind::FalseSharing: return verdict_phrase(Sharing::False);
+    case FindingKind::TrueSharing: return verdict_phrase(Sharing::True);
+    case FindingKind::Mixed: return verdict_phrase(Sharing::Mixed);
     case FindingKind::Fence: return "costly fence";
     case FindingKind::Lock: break;
   }
@@ -63,11 +63,7 @@ std::string gain_phrase(const Diff& diff, const Change& change) {
   const Gain& gain = (fixed ? diff.before : diff.after).lines[finding.index].gain;
   if (!gain.range) return "";
   return fmt::format("{} predicted to gain {}.", fixed ? "The fix was" : "A fix is",
-                     format_speed_up(*gain.range));
-}
-
-std::string command_phrase(const Report& report) {
-  return fmt::format("{}", fmt::join(report.command, " "));
+                     speed_up_phrase(*gain.range));
 }
 
 bool needs_advice(const Change& change) { return change.kind <= ChangeKind::Moved; }

@@ -1,4 +1,4 @@
-// The phrases that a diff's text and its Markdown have in common. None is printable yet.
+// The phrases that a diff's text, Markdown and page have in common. None is printable yet.
 #pragma once
 
 #include <string>
@@ -20,7 +20,6 @@ std::string kind_phrase(FindingKind kind);
 std::string place_phrase(const Whereabouts& where);
 // "The fix was predicted to gain 2.4x to 3.5x." Empty where there is nothing to say.
 std::string gain_phrase(const Diff& diff, const Change& change);
-std::string command_phrase(const Report& report);
 // Whether the advice still applies and is worth repeating.
 bool needs_advice(const Change& change);
 

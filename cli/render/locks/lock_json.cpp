@@ -1,7 +1,6 @@
 #include "cli/render/locks/lock_json.hpp"
 
 #include "cli/render/frames.hpp"
-#include "cli/render/report_json.hpp"
 
 namespace contend::cli {
 namespace {
@@ -11,58 +10,44 @@ void add_tally(Json& json, const FutexTally& tally) {
   for (const FutexTally::Field& field : FutexTally::fields()) json[field.name] = tally.*field.value;
 }
 
-void add_stack(Json& json, const Stack& stack) {
-  const Frame* frame = user_frame(stack);
-  json["source"] = frame != nullptr ? or_null(source_of(*frame)) : Json();
-  json["stack"] = stack_json(stack);
+Json with_stack(Json json, const Stack& stack) {
+  const Json place = place_json(stack);
+  return merged(std::move(json), {{"source", place["source"]}, {"stack", place["stack"]}});
 }
 
-Json sites_json(const std::vector<WaitSite>& sites) {
-  Json list = Json::array();
-  for (const WaitSite& site : sites) {
-    list.push_back({{"wait_ns", site.wait_ns}, {"samples", site.samples}});
-    add_stack(list.back(), site.stack);
-  }
-  return list;
+Json wait_site_json(const WaitSite& site) {
+  return with_stack({{"wait_ns", site.wait_ns}, {"samples", site.samples}}, site.stack);
 }
 
-Json waits_json(const std::vector<WaitFinding>& waits) {
-  Json list = Json::array();
-  for (const WaitFinding& wait : waits) {
-    Json json = {{"name", wait.name},
-                 {"kind", to_string(wait.kind)},
-                 {"address", wait.instances > 0 ? address_json(wait.address) : Json()},
-                 {"instances", wait.instances > 0 ? Json(wait.instances) : Json()},
-                 {"process_shared", wait.process_shared},
-                 {"estimated", wait.estimated}};
-    add_tally(json, wait.tally);
-    const auto of_waits = [&](uint64_t ns) { return wait.tally.waits() > 0 ? Json(ns) : Json(); };
-    json.update({{"median_ns", of_waits(wait.median_ns)},
-                 {"p99_ns", of_waits(wait.p99_ns)},
-                 {"max_ns", of_waits(wait.max_ns)},
-                 {"waiters", sites_json(wait.waiters)}});
-    if (is_lock(wait.kind))
-      json.update({{"holders", sites_json(wait.holders)}, {"advice", wait.advice}});
-    list.push_back(std::move(json));
-  }
-  return list;
+Json wait_json(const WaitFinding& wait) {
+  Json json = {{"name", wait.name},
+               {"kind", to_string(wait.kind)},
+               {"address", wait.instances > 0 ? address_json(wait.address) : Json()},
+               {"instances", wait.instances > 0 ? Json(wait.instances) : Json()},
+               {"process_shared", wait.process_shared},
+               {"estimated", wait.estimated}};
+  add_tally(json, wait.tally);
+  const auto of_waits = [&](uint64_t ns) { return wait.tally.waits() > 0 ? Json(ns) : Json(); };
+  json.update({{"median_ns", of_waits(wait.median_ns)},
+               {"p99_ns", of_waits(wait.p99_ns)},
+               {"max_ns", of_waits(wait.max_ns)},
+               {"waiters", json_list(wait.waiters, wait_site_json)}});
+  if (is_lock(wait.kind))
+    json.update({{"holders", json_list(wait.holders, wait_site_json)}, {"advice", wait.advice}});
+  return json;
 }
 
-Json open_waits_json(const std::vector<OpenWait>& waits) {
-  Json list = Json::array();
-  for (const OpenWait& wait : waits) {
-    list.push_back({{"pid", wait.pid},
-                    {"tid", wait.tid},
-                    {"thread", or_null(wait.thread)},
-                    {"name", wait.name},
-                    {"kind", to_string(wait.kind)},
-                    {"address", address_json(wait.address)},
-                    {"wait_ns", wait.wait_ns},
-                    {"owner_tid", wait.owner_tid != 0 ? Json(wait.owner_tid) : Json()},
-                    {"deadlocked", wait.deadlocked}});
-    add_stack(list.back(), wait.stack);
-  }
-  return list;
+Json open_wait_json(const OpenWait& wait) {
+  return with_stack({{"pid", wait.pid},
+                     {"tid", wait.tid},
+                     {"thread", or_null(wait.thread)},
+                     {"name", wait.name},
+                     {"kind", to_string(wait.kind)},
+                     {"address", address_json(wait.address)},
+                     {"wait_ns", wait.wait_ns},
+                     {"owner_tid", wait.owner_tid != 0 ? Json(wait.owner_tid) : Json()},
+                     {"deadlocked", wait.deadlocked}},
+                    wait.stack);
 }
 
 }  // namespace
@@ -82,9 +67,9 @@ Json futex_totals_json(const FutexTotals& totals) {
 void add_locks_json(Json& report, const LockFindings& findings) {
   report["quality"]["locks_observed"] = findings.observed;
   report["quality"]["locks_reason"] = or_null(findings.reason);
-  report["locks"] = waits_json(findings.locks);
-  report["idle"] = waits_json(findings.idle);
-  report["open_waits"] = open_waits_json(findings.open);
+  report["locks"] = json_list(findings.locks, wait_json);
+  report["idle"] = json_list(findings.idle, wait_json);
+  report["open_waits"] = json_list(findings.open, open_wait_json);
   report["futex"] = nullptr;
   if (!findings.observed) return;
   report["futex"] = futex_totals_json(findings.totals);

@@ -4,10 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <span>
 
 #include "cli/render/frames.hpp"
+#include "cli/render/lists.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/report_words.hpp"
 
 namespace contend::cli {
 namespace {
@@ -16,6 +17,24 @@ namespace {
 constexpr uint64_t kLeastLockWaitNs = 1'000'000;
 
 std::string time_text(uint64_t ns) { return format_duration(double(ns)); }
+
+// "12 waits (1 timed out), 3 never slept, 15 wakes (4 woke nobody)".
+std::string render_tally(const FutexTally& tally) {
+  const auto those = [](std::initializer_list<std::pair<uint64_t, const char*>> parts) {
+    const std::string text = joined(parts, ", ", [](const auto& part) {
+      return part.first > 0 ? format_count(part.first) + " " + part.second : "";
+    });
+    return text.empty() ? "" : " (" + text + ")";
+  };
+  return fmt::format(
+      "{}{}, {} never slept, {}{}{}", format_count(tally.waits(), "wait"),
+      those({{tally.timeouts, "timed out"},
+             {tally.interrupted, "interrupted"},
+             {tally.open, "still open"}}),
+      format_count(tally.never_slept), format_count(tally.wakes + tally.empty_wakes, "wake"),
+      those({{tally.empty_wakes, "woke nobody"}}),
+      tally.failed > 0 ? fmt::format(", {} failed", format_count(tally.failed)) : "");
+}
 
 // The frames inside the locking library are the same every time.
 std::string render_own_frames(const Stack& stack, size_t indent, size_t most) {
@@ -28,7 +47,7 @@ std::string render_sites(const char* heading, const std::vector<WaitSite>& sites
   constexpr size_t kMostSites = 3;
   constexpr size_t kIndent = 18;
   std::string text;
-  for (const WaitSite& site : std::span(sites).first(std::min(sites.size(), kMostSites))) {
+  for (const WaitSite& site : first_few(sites, kMostSites)) {
     const double share = double(site.wait_ns) / double(total_ns);
     if (!text.empty() && share < 0.02) break;
     const std::string lead =
@@ -75,9 +94,7 @@ std::string render_open_wait(const OpenWait& wait, size_t alike) {
 std::string render_stuck(const LockFindings& findings, const Palette& palette, size_t most) {
   std::vector<std::pair<const OpenWait*, size_t>> places;
   for (const OpenWait& wait : findings.open) {
-    if (wait.kind == WaitKind::Runtime || (!wait.lasting && !wait.deadlocked)) continue;
-    // The JDK's own service threads wait for ever by design.
-    if (!is_lock(wait.kind) && std::ranges::all_of(wait.stack, &Frame::library)) continue;
+    if (!wait.stuck) continue;
     const auto same = std::ranges::find_if(places, [&](const auto& place) {
       return !wait.deadlocked && place.first->name == wait.name && place.first->stack == wait.stack;
     });
@@ -95,8 +112,7 @@ std::string render_stuck(const LockFindings& findings, const Palette& palette, s
           ? palette(Colour::Yellow, "STUCK") + "  threads were still waiting at the end\n"
           : "Still idle at the end\n";
   const size_t shown = std::min(places.size(), std::max<size_t>(most, is_lock(worst.kind) ? 8 : 0));
-  for (const auto& [wait, alike] : std::span(places).first(shown))
-    text += render_open_wait(*wait, alike);
+  for (const auto& [wait, alike] : first_few(places, shown)) text += render_open_wait(*wait, alike);
   if (shown < places.size())
     text += fmt::format("  ... and {} more places.\n", places.size() - shown);
   return "\n" + text;
@@ -132,24 +148,6 @@ std::string render_futex_totals(const LockFindings& findings) {
 
 }  // namespace
 
-std::string render_tally(const FutexTally& tally) {
-  const auto those = [](std::initializer_list<std::pair<uint64_t, const char*>> parts) {
-    std::vector<std::string> texts;
-    for (const auto& [count, label] : parts) {
-      if (count > 0) texts.push_back(format_count(count) + " " + label);
-    }
-    return texts.empty() ? "" : fmt::format(" ({})", fmt::join(texts, ", "));
-  };
-  return fmt::format(
-      "{}{}, {} never slept, {}{}{}", format_count(tally.waits(), "wait"),
-      those({{tally.timeouts, "timed out"},
-             {tally.interrupted, "interrupted"},
-             {tally.open, "still open"}}),
-      format_count(tally.never_slept), format_count(tally.wakes + tally.empty_wakes, "wake"),
-      those({{tally.empty_wakes, "woke nobody"}}),
-      tally.failed > 0 ? fmt::format(", {} failed", format_count(tally.failed)) : "");
-}
-
 std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most) {
   if (!findings.observed) {
     return "\n" + wrap(printable(findings.reason),
@@ -159,13 +157,9 @@ std::string render_locks(const LockFindings& findings, const Palette& palette, s
   const size_t worthy = std::ranges::count_if(findings.locks, [](const WaitFinding& lock) {
     return lock.tally.wait_ns >= kLeastLockWaitNs;
   });
-  for (const WaitFinding& lock : std::span(findings.locks).first(std::min(worthy, most))) {
+  for (const WaitFinding& lock : first_few(findings.locks, std::min(worthy, most)))
     text += "\n" + render_lock(lock, palette);
-  }
-  if (worthy > most) {
-    text += fmt::format("\n... and {} more. `contend report --top {}` shows them all.\n",
-                        worthy - most, worthy);
-  }
+  text += unshown_findings(worthy, most);
   if (worthy == 0 && findings.totals.missed == 0 && findings.unattributed_ns < kLeastLockWaitNs) {
     text += fmt::format("\n{} threads slept less than {} on any lock.\n",
                         palette(Colour::Green, "No lock contention:"), time_text(kLeastLockWaitNs));

@@ -11,7 +11,4 @@ namespace contend::cli {
 // Stuck threads, up to `most` locks, the idle waits and the totals.
 std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most);
 
-// "12 waits (1 timed out), 3 never slept, 15 wakes (4 woke nobody)".
-std::string render_tally(const FutexTally& tally);
-
 }  // namespace contend::cli

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 
+#include "cli/render/lists.hpp"
 #include "cli/render/locks/lock_json.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/report_words.hpp"
 #include "cli/render/terminal.hpp"
 
 namespace contend::cli {
@@ -46,14 +48,10 @@ std::string render_futex_operations(const FutexTotals& totals) {
 std::string render_missing_counts(std::vector<Count> counts) {
   std::erase_if(counts, [](const Count& count) { return count.metric.measured.has_value(); });
   std::string text;
-  while (!counts.empty()) {
-    const Count first = counts.front();
-    std::vector<std::string> names;
-    std::erase_if(counts, [&](const Count& count) {
-      if (count.metric.reason == first.metric.reason) names.push_back(printable(count.name));
-      return count.metric.reason == first.metric.reason;
-    });
-    text += "\n" + wrap(fmt::format("{}", fmt::join(names, ", ")), "Not measured  ") +
+  for (const auto& alike : group_by(counts, [](const Count& each) { return each.metric.reason; })) {
+    const Count& first = alike.front();
+    const std::string names = joined(alike, ", ", [](const Count& each) { return each.name; });
+    text += "\n" + wrap(printable(names), "Not measured  ") +
             wrap(printable(first.metric.reason + ". " + first.remedy), "Why           ");
   }
   return text;
@@ -62,7 +60,7 @@ std::string render_missing_counts(std::vector<Count> counts) {
 }  // namespace
 
 std::string render_totals(const ProgramTotals& totals) {
-  const std::string command = printable(fmt::format("{}", fmt::join(totals.command, " ")));
+  const std::string command = printable(command_phrase(totals.command));
   return fmt::format("Totals for {}\n\n", shorten(command, 88)) +
          render_measured_counts(totals.counts) +
          (totals.futex ? render_futex_operations(*totals.futex) : "") +

@@ -44,9 +44,7 @@ Json point_json(const PointIdentity& point) {
 }
 
 Json kernel_report_json(const KernelReport& report) {
-  Json json = {{"results", Json::array()}, {"sweep", nullptr}};
-  for (const KernelResult& result : report.results)
-    json["results"].push_back(kernel_result_json(result));
+  Json json = {{"results", json_list(report.results, kernel_result_json)}, {"sweep", nullptr}};
   if (report.sweep) {
     json["sweep"] = {{"parameter", report.sweep->parameter}, {"values", report.sweep->values}};
   }
@@ -54,8 +52,7 @@ Json kernel_report_json(const KernelReport& report) {
   json["tolerance"] = {{"relative", report.tolerance.relative},
                        {"time_floor_ns", report.tolerance.time_floor_ns},
                        {"count_floor", report.tolerance.count_floor}};
-  for (const sim::MachineModel& machine : report.machines)
-    json["machines"].push_back(machine_summary_json(machine));
+  json["machines"] = json_list(report.machines, machine_summary_json);
   json["notes"] = report.notes;
   return json;
 }

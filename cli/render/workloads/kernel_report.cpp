@@ -9,12 +9,13 @@
 #include <utility>
 
 #include "analysis/compare/scores.hpp"
+#include "cli/render/lists.hpp"
 #include "cli/render/numbers.hpp"
 
 namespace contend::cli {
 namespace {
 
-using KernelRows = std::vector<const KernelResult*>;
+using KernelRows = std::vector<KernelResult>;
 
 bool is_worth_a_row(const KernelResult& result, const std::string& name,
                     const KernelReport& report) {
@@ -55,15 +56,15 @@ std::string measured_table(const KernelRows& rows, const KernelReport& report,
                            const Palette& palette) {
   Table table("llrrrl", 2);
   table.add({"variant", "per operation", "measured", "interval", "predicted", "verdict"});
-  for (const KernelResult* result : rows) {
-    std::string variant = result->point.variant;
-    for (const std::string& name : shown_metrics(*result, report)) {
-      const Metric& metric = result->metrics.at(name);
+  for (const KernelResult& result : rows) {
+    std::string variant = result.point.variant;
+    for (const std::string& name : shown_metrics(result, report)) {
+      const Metric& metric = result.metrics.at(name);
       const std::string interval =
           metric.low ? format_number(*metric.low) + " - " + format_number(*metric.high) : "";
       table.add({std::exchange(variant, ""), printable(label_of(name).label),
                  format_metric(name, metric.measured), palette(Colour::Dim, interval),
-                 format_metric(name, metric.predicted), verdict_cell(*result, metric, palette)});
+                 format_metric(name, metric.predicted), verdict_cell(result, metric, palette)});
     }
   }
   return table.render();
@@ -74,10 +75,10 @@ std::string predicted_table(const KernelRows& rows, std::span<const MetricLabel>
   for (const MetricLabel& column : columns) heading.emplace_back(column.label);
   Table table("l" + std::string(columns.size(), 'r'), 2);
   table.add(heading);
-  for (const KernelResult* result : rows) {
-    std::vector<std::string> cells = {result->point.variant};
+  for (const KernelResult& result : rows) {
+    std::vector<std::string> cells = {result.point.variant};
     for (const MetricLabel& column : columns) {
-      cells.push_back(format_metric(column.name, result->metrics.at(column.name).predicted));
+      cells.push_back(format_metric(column.name, result.metrics.at(column.name).predicted));
     }
     table.add(cells);
   }
@@ -88,8 +89,8 @@ std::string predicted_tables(const KernelRows& rows, const KernelReport& report)
   constexpr size_t kColumnsThatFit = 6;
   std::vector<MetricLabel> columns;
   for (const MetricLabel& label : kMetricLabels) {
-    const auto shown = [&](const KernelResult* row) {
-      return is_worth_a_row(*row, label.name, report);
+    const auto shown = [&](const KernelResult& row) {
+      return is_worth_a_row(row, label.name, report);
     };
     if (std::ranges::any_of(rows, shown)) columns.push_back(label);
   }
@@ -100,13 +101,13 @@ std::string predicted_tables(const KernelRows& rows, const KernelReport& report)
 }
 
 std::string kernel_heading(const KernelRows& rows, const Palette& palette) {
-  std::map<std::string, int64_t> common = rows[0]->point.parameters;
-  for (const KernelResult* row : rows) {
+  std::map<std::string, int64_t> common = rows[0].point.parameters;
+  for (const KernelResult& row : rows) {
     std::erase_if(common, [&](const auto& entry) {
-      return row->point.parameters.at(entry.first) != entry.second;
+      return row.point.parameters.at(entry.first) != entry.second;
     });
   }
-  const std::string& name = rows[0]->point.kernel;
+  const std::string& name = rows[0].point.kernel;
   return fmt::format("\n{}  {}\n{}", palette(Colour::Bold, name),
                      palette(Colour::Dim, format_settings(common)),
                      wrap(kernels::find_points(name)[0].kernel->teaches, "  "));
@@ -137,10 +138,7 @@ std::string run_legend(const KernelReport& report) {
   text += wrap("the median of interleaved repeats, and its 95% interval", prefix);
   text += wrap("the same source, run on a simulator that short probes fitted to this machine",
                "Predicted  ");
-  text += wrap(fmt::format("within {} of the measurement, or within {} ns or {} of a count",
-                           format_percent(report.tolerance.relative),
-                           report.tolerance.time_floor_ns, report.tolerance.count_floor),
-               "Agrees     ");
+  text += wrap(tolerance_phrase(report.tolerance), "Agrees     ");
   for (const std::string& remark : remarks) text += wrap(printable(remark));
   return text;
 }
@@ -158,10 +156,15 @@ std::string format_metric(const std::string& metric, const std::optional<double>
 }
 
 std::string format_settings(const std::map<std::string, int64_t>& settings) {
-  std::vector<std::string> words;
-  words.reserve(settings.size());
-  for (const auto& [name, value] : settings) words.push_back(fmt::format("{}={}", name, value));
-  return fmt::format("{}", fmt::join(words, " "));
+  return joined(settings, " ", [](const auto& setting) {
+    return fmt::format("{}={}", setting.first, setting.second);
+  });
+}
+
+std::string tolerance_phrase(const Tolerance& tolerance) {
+  return fmt::format("within {} of the measurement, or within {} ns or {} of a count",
+                     format_percent(tolerance.relative), tolerance.time_floor_ns,
+                     tolerance.count_floor);
 }
 
 std::string render_run_heading(const KernelReport& report) {
@@ -182,16 +185,11 @@ std::string render_run_heading(const KernelReport& report) {
 
 std::string render_kernel_report(const KernelReport& report, const std::string& charted,
                                  const Palette& palette) {
-  std::vector<KernelRows> by_kernel;
-  for (const KernelResult& result : report.results) {
-    auto rows = std::ranges::find(by_kernel, result.point.kernel,
-                                  [](const KernelRows& group) { return group[0]->point.kernel; });
-    (rows == by_kernel.end() ? by_kernel.emplace_back() : *rows).push_back(&result);
-  }
+  const auto kernel_of = [](const KernelResult& result) { return result.point.kernel; };
   std::string text = render_run_heading(report);
-  for (const KernelRows& rows : by_kernel) {
+  for (const KernelRows& rows : group_by(report.results, kernel_of)) {
     text += kernel_heading(rows, palette);
-    if (report.sweep && rows[0]->point.parameters.contains(report.sweep->parameter)) {
+    if (report.sweep && rows[0].point.parameters.contains(report.sweep->parameter)) {
       text += render_sweep_chart(rows, report.sweep->parameter, charted, palette);
     } else {
       text += report.is_measured() ? measured_table(rows, report, palette)

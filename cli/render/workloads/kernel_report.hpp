@@ -48,13 +48,14 @@ constexpr std::array<MetricLabel, 11> kMetricLabels = {{
 MetricLabel label_of(const std::string& metric);
 std::string format_metric(const std::string& metric, const std::optional<double>& value);
 std::string format_settings(const std::map<std::string, int64_t>& settings);
+std::string tolerance_phrase(const Tolerance& tolerance);  // within 30% of the measurement, ...
 
 // Where the figures were measured or simulated.
 std::string render_run_heading(const KernelReport& report);
 std::string render_kernel_report(const KernelReport& report, const std::string& charted,
                                  const Palette& palette);
 // One kernel's results against the swept parameter, as bars.
-std::string render_sweep_chart(const std::vector<const KernelResult*>& results,
+std::string render_sweep_chart(const std::vector<KernelResult>& results,
                                const std::string& parameter, const std::string& metric,
                                const Palette& palette);
 

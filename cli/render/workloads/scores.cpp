@@ -11,17 +11,13 @@ namespace {
 
 constexpr size_t kWorstPointsShown = 4;  // of each metric
 
-std::string spread_cell(const std::optional<ErrorSpread>& spread) {
-  return spread ? format_percent(spread->median) + " / " + format_percent(spread->p90) : "-";
-}
-
 std::string score_table(const Scores& scores) {
   Table table("llrrrr", 2);
   table.add({"per operation", "family", "points", "simulator", "machine's noise", "naive model"});
   for (const MetricScore& score : scores.metrics) {
     table.add({score.family == "all" ? label_of(score.metric).label : "", score.family,
-               std::to_string(score.points), spread_cell(score.simulator), spread_cell(score.noise),
-               spread_cell(score.naive)});
+               std::to_string(score.points), spread_phrase(score.simulator),
+               spread_phrase(score.noise), spread_phrase(score.naive)});
   }
   return table.render();
 }
@@ -43,15 +39,7 @@ std::string worst_table(const Scores& scores) {
 }
 
 std::string ranking_text(const Ranking& ranking) {
-  if (ranking.pairs == 0) return "No two variants really differed.\n";
-  const auto share = [&](size_t right) {
-    return format_percent(double(right) / double(ranking.pairs));
-  };
-  std::string text = wrap(fmt::format(
-      "The simulator picks the faster variant in {} of the {} that really differ ({}); the naive "
-      "model, in {}.",
-      ranking.right, format_count(ranking.pairs, "pair"), share(ranking.right),
-      share(ranking.naive_right)));
+  std::string text = wrap(ranking_phrase(ranking));
   for (const auto& [faster, slower] : ranking.wrong) {
     text += wrap(fmt::format("{}/{} beat {} at {}", faster.kernel, faster.variant, slower.variant,
                              format_settings(faster.chosen)),
@@ -64,7 +52,39 @@ Json spread_json(const std::optional<ErrorSpread>& spread) {
   return spread ? Json{{"median", spread->median}, {"p90", spread->p90}} : Json();
 }
 
+Json score_json(const MetricScore& score) {
+  return {{"metric", score.metric},
+          {"family", score.family},
+          {"points", score.points},
+          {"error", spread_json(score.simulator)},
+          {"noise", spread_json(score.noise)},
+          {"naive", spread_json(score.naive)}};
+}
+
+Json point_error_json(const PointError& error) {
+  return merged(point_json(error.point), {{"metric", error.metric},
+                                          {"measured", error.measured},
+                                          {"predicted", error.predicted},
+                                          {"error", error.error}});
+}
+
 }  // namespace
+
+std::string spread_phrase(const std::optional<ErrorSpread>& spread) {
+  return spread ? format_percent(spread->median) + " / " + format_percent(spread->p90) : "-";
+}
+
+std::string ranking_phrase(const Ranking& ranking) {
+  if (ranking.pairs == 0) return "No two variants really differed.";
+  const auto share = [&](size_t right) {
+    return format_percent(double(right) / double(ranking.pairs));
+  };
+  return fmt::format(
+      "The simulator picks the faster variant in {} of the {} that really differ ({}); the naive "
+      "model, in {}.",
+      ranking.right, format_count(ranking.pairs, "pair"), share(ranking.right),
+      share(ranking.naive_right));
+}
 
 std::string render_scores(const KernelReport& report, const Scores& scores,
                           const Palette& palette) {
@@ -83,10 +103,7 @@ std::string render_scores(const KernelReport& report, const Scores& scores,
   text +=
       wrap("|predicted - measured| / measured. Counts that are zero on both sides are not scored.",
            "Error   ");
-  text += wrap("the first half of the repeats as a prediction of the second", "Noise   ");
-  text += wrap(
-      "the work, one locked instruction and, on a shared line, one transfer for each operation",
-      "Naive   ");
+  text += wrap(kNoiseMeaning, "Noise   ") + wrap(kNaiveMeaning, "Naive   ");
   text += wrap(fmt::format("two variants whose intervals are apart and whose times differ by {}",
                            format_percent(kRealDifference)),
                "Differ  ");
@@ -95,37 +112,20 @@ std::string render_scores(const KernelReport& report, const Scores& scores,
 }
 
 Json scores_json(const KernelReport& report, const Scores& scores) {
-  Json json = {{"points", scores.points},
-               {"unscored", scores.unscored},
-               {"scores", Json::array()},
-               {"errors", Json::array()}};
-  for (const MetricScore& score : scores.metrics) {
-    json["scores"].push_back({{"metric", score.metric},
-                              {"family", score.family},
-                              {"points", score.points},
-                              {"error", spread_json(score.simulator)},
-                              {"noise", spread_json(score.noise)},
-                              {"naive", spread_json(score.naive)}});
-  }
-  for (const PointError& error : scores.errors) {
-    Json entry = point_json(error.point);
-    entry.update({{"metric", error.metric},
-                  {"measured", error.measured},
-                  {"predicted", error.predicted},
-                  {"error", error.error}});
-    json["errors"].push_back(entry);
-  }
   const Ranking& ranking = scores.ranking;
-  json["ranking"] = {{"pairs", ranking.pairs},
-                     {"right", ranking.right},
-                     {"naive_right", ranking.naive_right},
-                     {"wrong", Json::array()}};
-  for (const auto& [faster, slower] : ranking.wrong) {
-    json["ranking"]["wrong"].push_back(
-        {{"faster", point_json(faster)}, {"slower", point_json(slower)}});
-  }
-  json.update(kernel_report_json(report));
-  return json;
+  const Json wrong = json_list(ranking.wrong, [](const auto& pair) {
+    return Json{{"faster", point_json(pair.first)}, {"slower", point_json(pair.second)}};
+  });
+  return merged({{"points", scores.points},
+                 {"unscored", scores.unscored},
+                 {"scores", json_list(scores.metrics, score_json)},
+                 {"errors", json_list(scores.errors, point_error_json)},
+                 {"ranking",
+                  {{"pairs", ranking.pairs},
+                   {"right", ranking.right},
+                   {"naive_right", ranking.naive_right},
+                   {"wrong", wrong}}}},
+                kernel_report_json(report));
 }
 
 }  // namespace contend::cli

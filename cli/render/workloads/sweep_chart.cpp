@@ -27,16 +27,16 @@ std::string sweep_bar(const Metric& metric, double largest, bool measured) {
 
 }  // namespace
 
-std::string render_sweep_chart(const std::vector<const KernelResult*>& results,
+std::string render_sweep_chart(const std::vector<KernelResult>& results,
                                const std::string& parameter, const std::string& metric_name,
                                const Palette& palette) {
   const std::string label = label_of(metric_name).label;
-  if (!results[0]->metrics.contains(metric_name))
+  if (!results[0].metrics.contains(metric_name))
     return "  This kernel does not count " + label + ".\n";
   double largest = 0;
   bool measured = false;
-  for (const KernelResult* result : results) {
-    const Metric& metric = result->metrics.at(metric_name);
+  for (const KernelResult& result : results) {
+    const Metric& metric = result.metrics.at(metric_name);
     largest = std::max({largest, metric.measured.value_or(0), metric.predicted.value_or(0)});
     measured |= metric.measured.has_value();
   }
@@ -47,9 +47,9 @@ std::string render_sweep_chart(const std::vector<const KernelResult*>& results,
     table.add({"variant", parameter, "predicted", label});
   }
   std::string previous;
-  for (const KernelResult* result : results) {
-    const PointIdentity& point = result->point;
-    const Metric& metric = result->metrics.at(metric_name);
+  for (const KernelResult& result : results) {
+    const PointIdentity& point = result.point;
+    const Metric& metric = result.metrics.at(metric_name);
     std::vector<std::string> row = {
         std::exchange(previous, point.variant) == point.variant ? "" : point.variant,
         std::to_string(point.parameters.at(parameter))};
@@ -57,7 +57,7 @@ std::string render_sweep_chart(const std::vector<const KernelResult*>& results,
     row.push_back(format_metric(metric_name, metric.predicted));
     row.push_back(palette(Colour::Cyan, sweep_bar(metric, largest, measured)));
     if (metric.verdict == Agreement::Disagrees) row.push_back(palette(Colour::Red, "disagrees"));
-    if (!result->doubt.empty()) row.push_back(palette(Colour::Yellow, "no overlap"));
+    if (!result.doubt.empty()) row.push_back(palette(Colour::Yellow, "no overlap"));
     table.add(row);
   }
   return table.render();

@@ -11,8 +11,8 @@ namespace {
 
 double median_opening_ms(Browser& browser, int findings) {
   const TempDir folder;
-  const cli::Json document = cli::report_json(large_report(findings));
-  const std::string page = cli::report_page(document);
+  const Report report = large_report(findings);
+  const std::string page = cli::report_page(report);
   const std::string path = folder.write("report.html", page);
   std::vector<double> times;
   while (times.size() < 5) {
@@ -24,7 +24,8 @@ double median_opening_ms(Browser& browser, int findings) {
   }
   std::ranges::sort(times);
   fmt::print("{:5} findings: {:5.2f} MB of JSON, a page of {:.2f} MB, open in {:.0f} ms\n",
-             findings, double(document.dump().size()) / 1e6, double(page.size()) / 1e6, times[2]);
+             findings, double(cli::report_json(report).dump().size()) / 1e6,
+             double(page.size()) / 1e6, times[2]);
   return times[2];
 }
 

@@ -30,8 +30,7 @@ function monitorUnit(monitor) {
               [] :
               [
                 chip(monitor.owner),
-                monitor.recursions > 0 &&
-                    html('span', {class: 'muted'}, `re-entries: ${monitor.recursions}`)
+                monitor.recursions > 0 && muted('span', `re-entries: ${monitor.recursions}`)
               ],
           'owner'),
       tray('Entry queue', monitor.queue.map(name => chip(name)), 'entry'),
@@ -42,7 +41,7 @@ function monitorUnit(monitor) {
 function objectUnit(object, old) {
   const title = [
     `Object ${object.object}`, html('span', {class: 'muted note mono'}, object.word),
-    html('span', {class: 'badge lock-state'}, object.state),
+    badge(object.state, 'lock-state'),
     old && old.state !== object.state && html('span', {class: 'muted note'}, `was ${old.state}`)
   ];
   return unit(title, false, markWord(object, old), object.monitor && monitorUnit(object.monitor));

@@ -62,9 +62,8 @@ function cacheUnit(trace, index, now, before, step) {
     const was = before.cores[index].lines[line].state;
     const caption = html(
         'div', {class: 'line-head'}, stateMark(copy.state),
-        html('strong', {}, STATE_NAMES[copy.state]),
-        copy.stale && html('span', {class: 'badge warn'}, 'stale copy'),
-        was !== copy.state && html('span', {class: 'muted'}, `was ${STATE_NAMES[was]}`),
+        html('strong', {}, STATE_NAMES[copy.state]), copy.stale && badge('stale copy', 'warn'),
+        was !== copy.state && muted('span', `was ${STATE_NAMES[was]}`),
         html('span', {class: 'muted line-number'}, `line ${copy.line}`));
     return html(
         'div', {class: was === copy.state ? 'line' : 'line changed'}, caption,
@@ -102,8 +101,7 @@ function busStrip(step) {
   return html(
       'div', {class: isLocked ? 'bus locked' : 'bus'},
       html('h3', {}, isLocked ? 'Bus, locked' : 'Bus'),
-      messages.length === 0 ? html('span', {class: 'muted'}, 'no message') :
-                              html('ol', {}, messages));
+      messages.length === 0 ? muted('span', 'no message') : html('ol', {}, messages));
 }
 
 function memoryUnit(trace, now) {
@@ -112,8 +110,8 @@ function memoryUnit(trace, now) {
     return html(
         'div', {class: 'line'},
         html(
-            'div', {class: 'line-head'}, html('span', {class: 'muted'}, `line ${line}`),
-            isBehind && html('span', {class: 'badge warn'}, 'a cache has newer data')),
+            'div', {class: 'line-head'}, muted('span', `line ${line}`),
+            isBehind && badge('a cache has newer data', 'warn')),
         lineBytes(trace, trace.lines[index], values, null));
   });
   return unit('Memory', false, html('div', {class: 'memory-lines'}, lines));

@@ -91,10 +91,9 @@ class Player {
         'li', {},
         html('button', {tabindex: -1, click: () => this.step(at - this.position)}, label));
     fill(
-        this.list, entry(0, html('span', {class: 'muted'}, 'start')),
+        this.list, entry(0, muted('span', 'start')),
         this.film.steps.map(
-            (step, at) =>
-                entry(at + 1, html('span', {class: 'muted'}, step.actor), ' ', step.action)));
+            (step, at) => entry(at + 1, muted('span', step.actor), ' ', step.action)));
     this.goTo(position);
   }
 
@@ -111,7 +110,7 @@ class Player {
         this.caption,
         html(
             'h2', {}, step ? `${step.actor}: ${step.action}` : this.film.setting,
-            step?.flag && html('span', {class: 'badge bad'}, step.flag)),
+            step?.flag && badge(step.flag, 'bad')),
         html('p', {}, withCode(step ? step.reason : this.film.opening)));
     fill(this.stage, this.film.draw(this.position));
     fill(this.counter, `step ${this.position} of ${last}`);

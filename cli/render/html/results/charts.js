@@ -56,12 +56,12 @@ function chart({width, height, x, y, xLabel, yLabel}, draw) {
       x.ticks.map(
           tick =>
               [svg('path', {class: 'grid', d: `M${across(tick)} ${top}V${bottom}`}),
-               label(formatNumber(tick), across(tick), bottom + 16),
+               label(formatCount(tick), across(tick), bottom + 16),
   ]),
       y.ticks.map(
           tick =>
               [svg('path', {class: 'grid', d: `M${left} ${up(tick)}H${right}`}),
-               label(formatNumber(tick), left - 6, up(tick) + 4, {'text-anchor': 'end'}),
+               label(formatCount(tick), left - 6, up(tick) + 4, {'text-anchor': 'end'}),
   ]),
       label(xLabel, (left + right) / 2, height - 5),
       label(yLabel, -(top + bottom) / 2, 13, {transform: 'rotate(-90)'}),

@@ -9,40 +9,28 @@ function statusBadge(status) {
   return badge(status, tones[status] ?? 'muted');
 }
 
-/** @param {any} side */
-function sideShare(side) {
-  return side ? formatPercent(side.share) : 'none';
-}
-
 /** @param {string} heading @param {any} side @param {any} run */
 function sideDetail(heading, side, run) {
   if (!side) {
     const text = run.quality.conclusive ? 'Not found in this recording.' :
                                           'Not seen, but this recording is inconclusive.';
-    return [html('h3', {}, heading), html('p', {class: 'muted'}, text)];
+    return [html('h3', {}, heading), muted('p', text)];
   }
-  const places = side.places.map(
-      place => [place.name, place.function, place.source].map(text => html('code', {}, text)));
+  const cells =
+      place => [place.name, place.function, place.source].map(text => html('code', {}, text));
   return [
-    html(
-        'h3', {}, heading, ' ',
-        html('small', {class: 'muted'}, `${side.kind.replace('-', ' ')}: ${side.subject}`)),
+    html('h3', {}, heading, ' ', muted('small', `${side.kind_text}: ${side.subject}`)),
     side.line && firstFew(threadsOf(side.line), 8, 'thread', some => byteMap(side.line, some)),
-    firstFew(places, 8, 'row', rows => table(['Name', 'Function', 'Source'], rows)),
+    firstFew(side.places, 8, 'row', some => table(['Name', 'Function', 'Source'], some, cells)),
   ];
 }
 
 /** @param {any} change */
 function changeDetail(change) {
-  /** @param {string} name @param {any} side @return {[Child, Child]} */
-  const figure = (name, side) =>
-      [sideShare(side),
-       side ? `${name}; ${formatPercent(side.low)} to ${
-                  formatPercent(side.high)} with sampling error` :
-              name];
   return [
     html('h2', {}, statusBadge(change.status), ' ', change.subject),
-    figureRow([figure('before', change.before), figure('after', change.after)]),
+    figureRow(['before', 'after'].map(
+        key => [change.shares[key], key + (change[key] ? ', with sampling error' : '')])),
     change.detail && html('p', {}, change.detail),
     change.after?.advice && callout('accent', 'Fix', change.after.advice),
     sideDetail('Before', change.before, diff.before),
@@ -51,10 +39,13 @@ function changeDetail(change) {
 }
 
 /** @param {any} change */
-function changeSummary({subject, status, kind, before, after}) {
+function changeSummary({subject, status, kind, before, after, shares}) {
   return {
     title: subject,
-    note: [statusBadge(status), ` ${sideShare(before)} → ${sideShare(after)}`],
+    note: [
+      statusBadge(status),
+      ` ${before?.share_text ?? shares.before} → ${after?.share_text ?? shares.after}`
+    ],
     figure: '',
     words: [kind, ...(after ?? before).places.map(place => place.name)].join(' '),
   };
@@ -62,9 +53,8 @@ function changeSummary({subject, status, kind, before, after}) {
 
 function showDiff() {
   /** @param {string} name @param {any} run */
-  const method = (name, {command, quality}) =>
-      [`${name}: `, html('code', {}, command.join(' ')),
-       `, ${quality.method}, ${formatCount(quality.samples, 'sample')}. `];
+  const method =
+      (name, run) => [`${name}: `, html('code', {}, run.command.join(' ')), `, ${run.method}. `];
   showPage(
       'Contend diff', diff.summary,
       html(

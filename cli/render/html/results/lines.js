@@ -1,14 +1,8 @@
 // One shared line of a report: its bytes by thread, its accesses, its activity and who met whom.
 
-const VERDICT_TONES = {
-  'false-sharing': 'bad',
-  'true-sharing': 'warn',
-  'mixed': 'bad'
-};
-
-/** @param {string} verdict */
-function verdictBadge(verdict) {
-  return badge(verdict.replace('-', ' '), VERDICT_TONES[verdict] ?? 'warn');
+/** @param {any} line */
+function verdictBadge({verdict, verdict_text}) {
+  return badge(verdict_text, verdict === 'true-sharing' ? 'warn' : 'bad');
 }
 
 /** @typedef {{tid: number, name: string, index: number, accesses: any[]}} LineThread */
@@ -31,7 +25,7 @@ function threadChip({index, name, tid}) {
 function threadLabel(thread) {
   return html(
       'span', {class: 'thread'}, threadChip(thread), ' ', thread.name, ' ',
-      html('small', {class: 'muted'}, thread.tid));
+      muted('small', thread.tid));
 }
 
 /** @param {any} access */
@@ -75,26 +69,22 @@ function byteMap(line, threads) {
       (_, i) => html('span', {style: columns({offset: i * step, size: step})}, i * step));
   // A name starts at its first byte and takes the room that it needs; the grid stacks those that
   // collide.
-  const named = threads.flatMap(thread => thread.accesses)
-                    .filter(access => access.name)
-                    .sort((a, b) => a.offset - b.offset);
-  // Two threads' fields can have one name, in neighbouring objects.
-  const starts =
-      [...groupBy(named, ({name, tid}) => `${tid} ${name}`).values()].map(([first]) => first);
-  const names =
-      [...groupBy(starts, ({name, offset}) => `${offset} ${name}`).values()].map(([access]) => {
-        const {offset} = access;
-        const text = access.name.replace(/^.*::/, '');
-        const size = Math.min(
-            line.line_size,
-            Math.max(access.size, Math.ceil((text.length + 1) * line.line_size / 72)));
-        const atEnd = offset + size > line.line_size;
-        const end = offset + access.size;
-        const bytes =
-            atEnd ? {offset: Math.max(0, end - size), size: Math.min(size, end)} : {offset, size};
-        return html(
-            'span', {class: atEnd && 'at-end', style: columns(bytes), title: access.name}, text);
-      });
+  const name = ({label, offset, size: used}) => {
+    const text = label.replace(/^.*::/, '');
+    const needed = Math.ceil((text.length + 1) * line.line_size / 72);
+    const size = Math.min(line.line_size, Math.max(used, needed));
+    const atEnd = offset + size > line.line_size;
+    const end = offset + used;
+    const bytes =
+        atEnd ? {offset: Math.max(0, end - size), size: Math.min(size, end)} : {offset, size};
+    return html('span', {class: atEnd && 'at-end', style: columns(bytes), title: label}, text);
+  };
+  const drawn = new Set(threads.flatMap(thread => thread.accesses));
+  const fields = line.fields.filter(
+      field => field.named && field.accesses.some(index => drawn.has(line.accesses[index])));
+  // The finding's lines lie on top of each other here, and their fields may coincide.
+  const places = groupBy(fields, ({offset, label}) => `${offset} ${label}`);
+  const names = [...places.values()].map(([field]) => name(field));
   return html(
       'div', {class: 'bytes', style: `--bytes: ${line.line_size}`}, row('byte', 'ruler', ruler),
       threads.map(threadRow), names.length > 0 && row('field', 'fields', names));
@@ -102,8 +92,7 @@ function byteMap(line, threads) {
 
 /** A source line and its function, which opens into the whole stack. @param {any} place */
 function sourceWithStack({source, code, stack, function: name}) {
-  const summary =
-      html('summary', {}, source ?? code ?? 'unknown', ' ', html('span', {class: 'muted'}, name));
+  const summary = html('summary', {}, source ?? code ?? 'unknown', ' ', muted('span', name));
   return html('details', {class: 'mono'}, summary, stackList(stack));
 }
 
@@ -112,42 +101,31 @@ function stackList(stack) {
   return html('ol', {class: 'stack mono'}, stack.map(frame => html('li', {}, frame)));
 }
 
-/** @param {any[]} accesses @param {LineThread[]} threads */
+/** @param {any[]} accesses Each with its field's label. @param {LineThread[]} threads */
 function accessTable(accesses, threads) {
   const byTid = new Map(threads.map(thread => [thread.tid, thread]));
-  return table(
-      ['Thread', 'Bytes', 'Field', 'Access', 'Source', '#Samples'],
-      accesses.map(
-          access =>
-              [threadChip(byTid.get(access.tid)),
-               html('span', {class: 'unbroken'}, byteRange(access)),
-               html('code', {}, access.name ?? 'unnamed'),
-               [
-                 html('span', {class: 'unbroken'}, accessVerb(access)), ' ',
-                 access.truly_shared && html('small', {class: 'warn unbroken'}, 'same bytes')
-               ],
-               sourceWithStack(access),
-               access.samples === 0 && access.watch_hits > 0 ? 'watchpoint' :
-                                                               formatNumber(access.samples),
-  ]));
+  const cells = access =>
+      [threadChip(byTid.get(access.tid)), html('span', {class: 'unbroken'}, byteRange(access)),
+       html('code', {}, access.label),
+       [
+         html('span', {class: 'unbroken'}, accessVerb(access)), ' ',
+         access.truly_shared && html('small', {class: 'warn unbroken'}, 'same bytes')
+       ],
+       sourceWithStack(access),
+       access.samples === 0 && access.watch_hits > 0 ? 'watchpoint' : access.samples_text];
+  return table(['Thread', 'Bytes', 'Field', 'Access', 'Source', '#Samples'], accesses, cells);
 }
 
-/**
- * Where each object was allocated, when the recording was made with --heap. @param {any[]}
- * accesses
- */
+/** Where each object was allocated, if it was recorded with --heap. @param {any[]} accesses */
 function allocationTable(accesses) {
   const objects =
       groupBy(accesses.filter(access => access.allocation), access => access.allocation.address);
-  const rows = [...objects.values()].map(
-      ([{allocation, type}]) =>
-          [html('code', {}, type ?? 'unnamed'), html('code', {}, allocation.address),
-           sourceWithStack(allocation), formatNumber(allocation.size)]);
-  return rows.length > 0 && [
-    html('h3', {}, 'Allocations'),
-    firstFew(
-        rows, 6, 'object', some => table(['Object', 'Address', 'Allocated at', '#Bytes'], some))
-  ];
+  const cells = ([{allocation, type}]) =>
+      [html('code', {}, type ?? 'unnamed'), html('code', {}, allocation.address),
+       sourceWithStack(allocation), allocation.size_text];
+  const rows = some => table(['Object', 'Address', 'Allocated at', '#Bytes'], some, cells);
+  return objects.size > 0 &&
+      [html('h3', {}, 'Allocations'), firstFew([...objects.values()], 6, 'object', rows)];
 }
 
 /** @param {number[]} counts @param {any} report */
@@ -160,7 +138,7 @@ function activityChart(counts, report) {
     x,
     y: linearScale(Math.max(4, largest(counts))),
     xLabel: 'seconds',
-    yLabel: `samples in ${formatDuration(report.activity_step_ns)}`
+    yLabel: `samples in ${report.activity_step_ns_text}`
   };
   const end = x.ticks.at(-1);
   return chart(frame, place => {
@@ -188,8 +166,7 @@ function threadMatrix(pairs, threads, most) {
     }
   }
   const met = threads.filter(thread => totals.has(thread.tid));
-  if (met.length === 0)
-    return html('p', {class: 'muted'}, 'No two threads were caught on a line together.');
+  if (met.length === 0) return muted('p', 'No two threads were caught on a line together.');
   const shown = [...met]
                     .sort((a, b) => totals.get(b.tid) - totals.get(a.tid))
                     .slice(0, most)
@@ -204,7 +181,7 @@ function threadMatrix(pairs, threads, most) {
           style: `--heat: ${25 + 75 * count / highest}%`,
           title: `${from.name} ${from.tid} and ${to.name} ${to.tid}: ${formatCount(count, 'time')}`,
         },
-        from === to ? '·' : formatNumber(count));
+        from === to ? '·' : formatCount(count));
   };
   const matrix = html(
       'table', {class: 'matrix'},
@@ -216,49 +193,32 @@ function threadMatrix(pairs, threads, most) {
       shown.length < met.length ? ` The busiest ${shown.length} of ${met.length} threads.` : '';
   return [
     html('div', {class: 'scrolls'}, matrix),
-    html(
-        'p', {class: 'muted'},
-        html(
-            'small', {},
-            'Times caught on one line together, on different CPUs, one of them writing.' + part))
+    smallPrint('Times caught on one line together, on different CPUs, one of them writing.', part)
   ];
-}
-
-/** @param {?{low: number, high: number}} gain */
-function formatGain(gain) {
-  return gain ? `${formatNumber(gain.low)}–${formatNumber(gain.high)}×` : 'no range';
-}
-
-/** @param {string} heading @param {any} estimate A line, or its estimate for more cores. */
-function gainNote(heading, {gain, gain_basis, worth_fixing}) {
-  const verdict = worth_fixing === null ? gain && 'may not be worth fixing' :
-      worth_fixing                      ? 'worth fixing' :
-                                          'not worth fixing';
-  return html(
-      'p', {class: 'gain'}, html('strong', {}, heading), ' ',
-      [formatGain(gain), verdict].filter(Boolean).join(', '), '. ',
-      html('span', {class: 'muted'}, gain_basis));
 }
 
 /** @param {any} line @param {any} report */
 function lineDetail(line, report) {
   const threads = threadsOf(line);
+  const rows = line.fields.flatMap(
+      ({label, accesses}) => accesses.map(index => ({...line.accesses[index], label})));
+  const note = ([heading, text]) =>
+      html('p', {class: 'gain'}, html('strong', {}, heading), ' ', text);
   return [
-    html('h2', {}, verdictBadge(line.verdict), ' ', line.subject),
+    html('h2', {}, verdictBadge(line), ' ', line.subject),
     figureRow([
-      [formatPercent(line.share), 'of CPU time, sampled'],
-      [formatGain(line.gain), 'speed-up from the fix, predicted'],
-      [formatNumber(line.samples), 'samples'],
+      [line.share_phrase, `of ${line.share_basis}, sampled`],
+      [line.speed_up, 'speed-up from the fix, predicted'],
+      [line.samples_text, 'samples'],
       [
         line.address,
-        line.line_count > 1 ? `the hottest of ${formatCount(line.line_count, 'line')}` : 'address'
+        line.line_count > 1 ? `the hottest of ${line.line_count_text} lines` : 'address'
       ],
     ]),
     firstFew(threads, 8, 'thread', some => byteMap(line, some)),
     callout('accent', 'Fix', line.advice),
-    gainNote('Gain', line),
-    line.scaled && gainNote(`Simulated on ${line.scaled.cores} cores`, line.scaled),
-    firstFew(line.accesses, 12, 'row', some => accessTable(some, threads)),
+    line.gain_notes.map(note),
+    firstFew(rows, 12, 'row', some => accessTable(some, threads)),
     allocationTable(line.accesses),
     html(
         'div', {class: 'side-by-side'},
@@ -270,13 +230,6 @@ function lineDetail(line, report) {
 /** @param {any} line */
 function lineSummary(line) {
   const words =
-      line.accesses
-          .map(access => [access.name, access.source, access.function, access.thread].join(' '))
-          .join(' ');
-  return {
-    title: line.subject,
-    note: verdictBadge(line.verdict),
-    figure: formatPercent(line.share),
-    words
-  };
+      line.accesses.flatMap(each => [each.name, each.source, each.function, each.thread]).join(' ');
+  return {title: line.subject, note: verdictBadge(line), figure: line.share_phrase, words};
 }

@@ -3,34 +3,28 @@
 
 /** @param {any} wait A lock, or something idle. */
 function waitDetail(wait) {
-  /**
-   * @param {string} heading @param {string} meaning @param {any[]} stacks @param {number} series
-   */
-  const flames = (heading, meaning, stacks, series) => stacks &&
+  /** @param {string} heading @param {string} meaning @param {any} root @param {number} series */
+  const flames = (heading, meaning, root, series) => root &&
       html('div', {class: heading.toLowerCase()},
-           html('h3', {}, heading, ' ', html('small', {class: 'muted'}, meaning)),
-           stacks.length > 0 ? flameGraph(stacks, series) :
-                               html('p', {class: 'muted'}, 'No stack was sampled.'));
-  /** @param {?number} ns @param {string} label @return {[Child, Child]} */
-  const duration = (ns, label) => ns === null ? null : [formatDuration(ns), label];
+           html('h3', {}, heading, ' ', muted('small', meaning)),
+           root.callees.length > 0 ? flameGraph(root, series) :
+                                     muted('p', 'No stack was sampled.'));
   return [
     html('h2', {}, badge(wait.kind, wait.holders ? 'bad' : 'muted'), ' ', wait.name),
     figureRow([
-      duration(
-          wait.wait_ns,
-          wait.estimated ? 'of waiting, estimated from samples' : 'of waiting, measured'),
-      [formatNumber(wait.waits), 'waits'],
-      duration(wait.median_ns, 'median'),
-      duration(wait.p99_ns, '99th percentile'),
-      duration(wait.max_ns, 'longest'),
-      wait.instances > 1 ? [formatNumber(wait.instances), 'instances'] : null,
+      [wait.wait_ns_text, `of waiting, ${wait.estimated ? 'estimated from samples' : 'measured'}`],
+      [wait.waits_text, 'waits'],
+      wait.waits > 0 && [wait.median_ns_text, 'median'],
+      wait.waits > 0 && [wait.p99_ns_text, '99th percentile'],
+      wait.waits > 0 && [wait.max_ns_text, 'longest'],
+      wait.instances > 1 && [wait.instances_text, 'instances'],
     ]),
     wait.holders ? callout('accent', 'Advice', wait.advice) :
                    callout(
                        'muted', 'Not contention',
                        'These threads wait for work or for an event, and not for a lock.'),
-    flames('Waiters', 'who waited, by time waited', wait.waiters, 0),
-    flames('Holders', 'who released it, by the waiting that they caused', wait.holders, 1),
+    flames('Waiters', 'who waited, by time waited', wait.waiters_flame, 0),
+    flames('Holders', 'who released it, by the waiting that they caused', wait.holders_flame, 1),
   ];
 }
 
@@ -39,24 +33,19 @@ function waitSummary(wait) {
   const words = [...wait.waiters, ...wait.holders ?? []].flatMap(each => each.stack).join(' ');
   return {
     title: wait.name,
-    note: `${wait.kind}, ${formatCount(wait.waits, 'wait')}`,
-    figure: formatDuration(wait.wait_ns),
+    note: `${wait.kind}, ${wait.waits_phrase}`,
+    figure: wait.wait_ns_text,
     words
   };
 }
 
 /** @param {any[]} waits */
 function openWaitTable(waits) {
-  return table(
-      ['Thread', 'Waits for', 'Held by', 'Where', '#So far'],
-      waits.map(
-          wait =>
-              [html(
-                   'span', {class: 'unbroken'}, `${wait.thread ?? 'thread'} ${wait.tid} `,
-                   wait.deadlocked && badge('deadlocked', 'bad')),
-               [html('code', {}, wait.name), ' ', html('small', {class: 'muted'}, wait.kind)],
-               wait.owner_tid,
-               sourceWithStack(wait),
-               formatDuration(wait.wait_ns),
-  ]));
+  const cells = wait =>
+      [html(
+           'span', {class: 'unbroken'}, `${wait.thread ?? 'thread'} ${wait.tid} `,
+           wait.deadlocked && badge('deadlocked', 'bad')),
+       [html('code', {}, wait.name), ' ', muted('small', wait.kind)], wait.owner_tid,
+       sourceWithStack(wait), wait.wait_ns_text];
+  return table(['Thread', 'Waits for', 'Held by', 'Where', '#So far'], waits, cells);
 }

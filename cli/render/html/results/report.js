@@ -4,18 +4,10 @@ const report = unpackedData();
 
 function qualityStrip() {
   const {quality} = report;
-  const counts = [
-    formatCount(quality.samples, 'sample'),
-    `${formatNumber(quality.lost)} lost`,
-    `${formatPercent(quality.unresolved)} unresolved`,
-    formatCount(quality.watch_hits, 'watchpoint hit'),
-    formatCount(report.threads.length, 'active thread'),
-    formatDuration(report.duration_ns),
-  ];
   return [
     html(
-        'p', {id: 'quality', class: 'muted'}, 'Method: ', quality.method,
-        quality.note && ` (${quality.note})`, `. ${counts.join(', ')}.`),
+        'p', {id: 'quality', class: 'muted'}, `${report.extent}. Sampled by ${report.method}.`,
+        quality.note && ` Note: ${quality.note}.`),
     !quality.conclusive &&
         callout('warn', 'Inconclusive', 'Sharing could have been missed. ', quality.reason),
     report.open_waits.some(wait => wait.deadlocked) &&
@@ -33,9 +25,8 @@ function emptyView(text) {
 /** An empty list means health only if the run could see. @param {string} what */
 function nothingSampled(what) {
   return emptyView(
-      report.quality.conclusive ?
-          `No ${what} takes ${formatPercent(report.min_share)} of CPU time or more.` :
-          'This run saw too little to tell.');
+      report.quality.conclusive ? `No ${what} takes ${report.least_share}.` :
+                                  'This run saw too little to tell.');
 }
 
 function linesView() {
@@ -57,17 +48,13 @@ function openWaitsView() {
 }
 
 function hitmView() {
-  /** @param {any[]} lines */
-  const rows = lines => table(
-      ['Address', 'Name', 'Source', 'Verdict', '#Local HITM', '#Remote HITM'],
-      lines.map(
-          line =>
-              [...[line.address, line.name, line.source ?? line.function].map(
-                   text => html('code', {}, text)),
-               line.verdict && verdictBadge(line.verdict),
-               formatNumber(line.local_hitm),
-               formatNumber(line.remote_hitm),
-  ]));
+  const cells = line =>
+      [...[line.address, line.name, line.source ?? line.function].map(
+           text => html('code', {}, text)),
+       line.verdict && verdictBadge(report.lines[line.finding]), line.local_hitm_text,
+       line.remote_hitm_text];
+  const rows = some =>
+      table(['Address', 'Name', 'Source', 'Verdict', '#Local HITM', '#Remote HITM'], some, cells);
   return html(
       'section', {class: 'card'},
       html('h2', {}, 'Loads that found their line modified in another cache'),
@@ -82,17 +69,13 @@ function fencesView() {
   /** @param {any} fence */
   const title = fence => `${fence.instruction} in ${fence.function ?? 'unknown code'}`;
   return picker(
-      report.fences, fence => ({
-                       title: title(fence),
-                       note: state(fence),
-                       figure: formatPercent(fence.share),
-                       words: fence.source
-                     }),
+      report.fences,
+      fence => (
+          {title: title(fence), note: state(fence), figure: fence.share_text, words: fence.source}),
       fence =>
           [html('h2', {}, state(fence), ' ', title(fence)),
            figureRow([
-             [formatPercent(fence.share), 'of CPU time, sampled'],
-             [formatNumber(fence.samples), 'samples'],
+             [fence.share_text, 'of CPU time, sampled'], [fence.samples_text, 'samples'],
              [fence.source ?? fence.code ?? 'unknown', 'source']
            ]),
            callout('accent', 'Advice', fence.advice),
@@ -105,15 +88,8 @@ function threadsView() {
   const threads = [...report.threads]
                       .sort((a, b) => b.samples - a.samples)
                       .map((thread, index) => ({...thread, name: thread.name ?? 'thread', index}));
-  const rows = some => table(
-      ['Thread', '#Process', '#Samples', '#CPU time'],
-      some.map(
-          thread =>
-              [threadLabel(thread),
-               thread.pid,
-               formatNumber(thread.samples),
-               formatPercent(thread.samples / (report.quality.samples || 1)),
-  ]));
+  const cells = thread => [threadLabel(thread), thread.pid, thread.samples_text, thread.share_text];
+  const rows = some => table(['Thread', '#Process', '#Samples', '#CPU time'], some, cells);
   return html(
       'section', {class: 'card side-by-side'},
       html('div', {}, html('h2', {}, 'Threads'), firstFew(threads, 24, 'thread', rows)),
@@ -148,7 +124,7 @@ function showReport() {
   ].filter(Boolean);
   const first = Math.max(0, views.slice(0, 3).findIndex(view => view.items.length > 0));
   const labelled = views.map(({name, items, blind, draw}) => {
-    const count = items.length === 0 && blind ? blind : formatNumber(items.length);
+    const count = items.length === 0 && blind ? blind : formatCount(items.length);
     return {label: [name, ' ', html('small', {}, count)], draw};
   });
   showPage(

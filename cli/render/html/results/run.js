@@ -1,7 +1,5 @@
 // The page of `contend run`: measured beside predicted, and sweeps as curves.
 
-const run = unpackedData();
-
 /** @param {any} metric */
 function highestOf({measured, high, predicted}) {
   return largest([measured, high, predicted]);
@@ -10,15 +8,12 @@ function highestOf({measured, high, predicted}) {
 /** @param {any} metric */
 function agreement(metric) {
   const tone = {agrees: 'good', disagrees: 'bad'}[metric.verdict];
-  return tone ? badge(metric.verdict, tone) : html('span', {class: 'muted'}, 'no verdict');
+  return tone ? badge(metric.verdict, tone) : muted('span', 'no verdict');
 }
 
 /** @param {any} metric */
-function measuredText({measured, low, high}) {
-  return [
-    formatNumber(measured),
-    low !== null && html('small', {class: 'muted'}, ` ${formatNumber(low)}–${formatNumber(high)}`)
-  ];
+function measuredText({measured_text, low, low_text, high_text}) {
+  return [measured_text, low !== null && muted('small', ` ${low_text}–${high_text}`)];
 }
 
 /** @param {any} metric @param {number} full The value of a full bar. */
@@ -36,24 +31,21 @@ function pairedBars({measured, low, high, predicted}, full) {
 
 /** @param {any} result */
 function variantLabel(result) {
-  const siblings = run.results.filter(
-      other => other.kernel === result.kernel && other.variant === result.variant);
   return html(
-      'span', {class: 'unbroken'}, result.variant, ' ',
-      html('small', {class: 'muted'}, distinctSettings(result, siblings)));
+      'span', {class: 'unbroken'}, result.variant, ' ', muted('small', distinctSettings(result)));
 }
 
 /** @param {any[]} results Of one kernel. @param {string} name */
 function comparisonTable(results, name) {
   const full = largest(results.map(result => highestOf(result.metrics[name]))) || 1;
   return table(
-      ['Variant', metricUnit(name), '#Measured', '#Predicted', 'Verdict'], results.map(result => {
+      ['Variant', metricUnit(name), '#Measured', '#Predicted', 'Verdict'], results, result => {
         const metric = result.metrics[name];
         return [
           variantLabel(result), pairedBars(metric, full), measuredText(metric),
-          formatNumber(metric.predicted), agreement(metric)
+          metric.predicted_text, agreement(metric)
         ];
-      }));
+      });
 }
 
 /** Logarithmic where a linear axis would flatten the small values. @param {any[]} metrics */
@@ -99,14 +91,14 @@ function sweepCurves(results, name) {
               point => mark(
                   series, place(point.x, Math.max(0, point[marked])),
                   `${variant}, ${parameter}=${point.x}: measured ${
-                      formatNumber(point.measured)}, predicted ${formatNumber(point.predicted)}`)),
+                      point.measured_text}, predicted ${point.predicted_text}`)),
     ];
   }));
   return html(
       'div', {}, curves,
       seriesLegend(
           [...variants.keys()],
-          html('span', {class: 'muted'}, 'solid: measured, with its interval; dashed: predicted')));
+          muted('span', 'solid: measured, with its interval; dashed: predicted')));
 }
 
 /** Where the figures came from, or why there are none. @param {any[]} metrics */
@@ -114,9 +106,7 @@ function provenance(metrics) {
   /** @param {string} key @param {string} lead */
   const line = (key, lead) => [...new Set(metrics.map(metric => metric[key]).filter(Boolean))].map(
       text => `${lead} ${text}. `);
-  return html(
-      'p', {class: 'muted'},
-      html('small', {}, line('source', 'Measured by:'), line('reason', 'Note:')));
+  return smallPrint(line('source', 'Measured by:'), line('reason', 'Note:'));
 }
 
 /** @param {string} name */
@@ -141,19 +131,16 @@ function countersView(names) {
   const counted = names.filter(name => metricsOf(name).some(metric => metric.measured !== null));
   const missing =
       groupBy(names.filter(name => !counted.includes(name)), name => metricsOf(name)[0].reason);
-  const rows = run.results.map(
-      result => [
-          [result.kernel, '/', variantLabel(result)],
-          ...counted.map(name => formatNumber(result.metrics[name]?.measured ?? null)),
-  ]);
+  const cells = result => [
+      [result.kernel, '/', variantLabel(result)],
+      ...counted.map(name => result.metrics[name]?.measured_text ?? 'n/a')];
   return html(
       'section', {class: 'card'}, html('h2', {}, 'Measured for each operation, and not predicted'),
       counted.length > 0 &&
-          table(['Variant', ...counted.map(name => '#' + metricName(name))], rows),
+          table(['Variant', ...counted.map(name => '#' + metricName(name))], run.results, cells),
       [...missing].map(
-          ([reason, some]) => html(
-              'p', {class: 'muted'},
-              `Not measured: ${some.map(metricName).join(', ')} (${reason}).`)));
+          ([reason, some]) =>
+              muted('p', `Not measured: ${some.map(metricName).join(', ')} (${reason}).`)));
 }
 
 function showRun() {
@@ -169,11 +156,9 @@ function showRun() {
   const legend = html(
       'p', {class: 'legend'}, key('measured', 'measured: the median, with its interval'),
       key('predicted', 'predicted by the simulator'),
-      html(
-          'span', {class: 'muted'},
-          `“Agrees” means within ${formatPercent(run.tolerance.relative)}.`));
+      muted('span', `“Agrees” means ${run.agrees}.`));
   showPage(
-      'Measured and predicted', runSubtitle(run), legend, runWarnings(run), tabs(views),
+      'Measured and predicted', runSubtitle(), legend, runWarnings(), tabs(views),
       keyLegend({'← →': 'metric'}));
 }
 

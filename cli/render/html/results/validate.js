@@ -1,13 +1,10 @@
 // The page of `contend validate`: each prediction against its measurement, and the scores.
 
-const validation = unpackedData();
-const families = [...new Set(validation.results.map(result => result.family))];
+const families = [...new Set(run.results.map(result => result.family))];
 
 /** @param {any} point */
 function pointName(point) {
-  const siblings = validation.results.filter(
-      other => other.kernel === point.kernel && other.variant === point.variant);
-  return `${point.kernel}/${point.variant} ${distinctSettings(point, siblings)}`.trim();
+  return `${point.kernel}/${point.variant} ${distinctSettings(point)}`.trim();
 }
 
 /** @param {any[]} points @param {any} chosen */
@@ -16,7 +13,7 @@ function scatter(points, chosen) {
       points.flatMap(point => [point.measured, point.predicted]).filter(value => value > 0);
   const scale = logScale(values.length > 0 ? values : [1]);
   const [low, high] = [scale.ticks[0], scale.ticks.at(-1)];
-  const {relative} = validation.tolerance;
+  const {relative} = run.tolerance;
   const [over, under] = [1 + relative, 1 - relative];
   const unit = metricUnit(chosen.metric);
   const frame = {
@@ -42,7 +39,7 @@ function scatter(points, chosen) {
           (point, index) => withAttributes(
               mark(
                   families.indexOf(point.family), at(point),
-                  `${pointName(point)}: ${formatPercent(point.error)} off`),
+                  `${pointName(point)}: ${point.error_text} off`),
               {
                 click: () =>
                     /** @type {HTMLElement} */ (document.querySelectorAll('[role=option]')[index])
@@ -55,24 +52,20 @@ function scatter(points, chosen) {
 
 /** @param {string} metric */
 function scoreTable(metric) {
-  /** @param {?{median: number, p90: number}} spread */
-  const text = spread =>
-      spread ? `${formatPercent(spread.median)} / ${formatPercent(spread.p90)}` : 'n/a';
-  return table(
-      ['Family', '#Points', '#Simulator', '#Noise', '#Naive'],
-      validation.scores.filter(score => score.metric === metric)
-          .map(
-              score =>
-                  [score.family, score.points, html('strong', {}, text(score.error)),
-                   text(score.noise), text(score.naive)]));
+  const row =
+      ({family,
+        points,
+        spreads: [error, ...others]}) => [family, points, html('strong', {}, error), ...others];
+  const scores = run.scores.filter(score => score.metric === metric);
+  return table(['Family', '#Points', '#Simulator', '#Noise', '#Naive'], scores, row);
 }
 
 /** @param {any[]} points Of one metric, worst first. */
 function scatterView(points) {
   const summary = point => ({
     title: `${point.kernel}/${point.variant}`,
-    note: pointName(point).split(' ').slice(1).join(' '),
-    figure: formatPercent(point.error),
+    note: distinctSettings(point),
+    figure: point.error_text,
     words: point.family
   });
   return picker(
@@ -81,46 +74,33 @@ function scatterView(points) {
           'div', {class: 'side-by-side'},
           html(
               'div', {}, scatter(points, chosen),
-              seriesLegend(
-                  families,
-                  html(
-                      'span', {class: 'muted'},
-                      `band: within ${formatPercent(validation.tolerance.relative)}`))),
+              seriesLegend(families, muted('span', `band: within ${run.tolerance.relative_text}`))),
           html(
               'div', {}, html('h2', {}, pointName(chosen)), figureRow([
-                [formatNumber(chosen.measured), 'measured'],
-                [formatNumber(chosen.predicted), 'predicted'],
-                [formatPercent(chosen.error), 'error']
+                [chosen.measured_text, 'measured'], [chosen.predicted_text, 'predicted'],
+                [chosen.error_text, 'error']
               ]),
               html('h3', {}, 'Error: median / 90th percentile'),
               html('div', {class: 'scores'}, scoreTable(chosen.metric)),
-              html(
-                  'p', {class: 'muted'},
-                  html(
-                      'small', {},
-                      'Noise takes the first half of the repeats as a prediction of the second. ',
-                      'Naive charges each operation its work, one locked instruction and one transfer.')))));
+              smallPrint(`Noise: ${run.noise}. Naive: ${run.naive}.`))));
 }
 
 function showValidation() {
-  const {ranking, points, unscored} = validation;
-  const byMetric = groupBy(validation.errors, error => error.metric);
+  const {points, unscored} = run;
+  const byMetric = groupBy(run.errors, error => error.metric);
   const views =
-      [...new Set(validation.scores.map(score => score.metric))]
+      [...new Set(run.scores.map(score => score.metric))]
           .filter(metric => byMetric.has(metric))
           .map(
               metric =>
                   ({label: metricName(metric), draw: () => scatterView(byMetric.get(metric))}));
   const summary = html(
       'p', {id: 'ranking', class: 'muted'},
-      `${formatNumber(points - unscored)} of ${formatCount(points, 'point')} scored. `,
-      `The simulator picks the faster variant in ${ranking.right} of the ${
-          formatCount(ranking.pairs, 'pair')} that really differ, `,
-      `and the naive model in ${ranking.naive_right}.`);
+      `${formatCount(points - unscored)} of ${formatCount(points, 'point')} scored. `,
+      run.ranking_text);
   showPage(
-      'The simulator against this machine', runSubtitle(validation), summary,
-      runWarnings(validation), views.length > 0 && tabs(views),
-      keyLegend({'← →': 'metric', ...pickerKeys()}));
+      'The simulator against this machine', runSubtitle(), summary, runWarnings(),
+      views.length > 0 && tabs(views), keyLegend({'← →': 'metric', ...pickerKeys()}));
 }
 
 showValidation();

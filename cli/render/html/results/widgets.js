@@ -1,4 +1,4 @@
-// The parts that the result pages are built from: numbers, tables, tabs and a list with a detail.
+// The parts that the result pages are built from: tables, tabs and a list with a detail.
 
 /** Undoes pack() in result_pages.cpp. Equal values are one object, so nothing may change them. */
 function unpackedData() {
@@ -14,38 +14,18 @@ function unpackedData() {
   return values.at(-1);
 }
 
-const WHOLE = new Intl.NumberFormat('en', {maximumFractionDigits: 0});
-const THREE_DIGITS = new Intl.NumberFormat('en', {maximumSignificantDigits: 3});
-
-/** @param {?number} value */
-function formatNumber(value) {
-  return value === null ? 'n/a' : (Math.abs(value) < 100 ? THREE_DIGITS : WHOLE).format(value);
-}
-
-/** @param {number} count @param {string} noun */
-function formatCount(count, noun) {
-  return `${WHOLE.format(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/** @param {number} fraction */
-function formatPercent(fraction) {
-  return (fraction * 100).toFixed(fraction !== 0 && Math.abs(fraction) < 0.0995 ? 1 : 0) + '%';
-}
-
-/** @param {number} ns */
-function formatDuration(ns) {
-  const power = Math.max(0, Math.min(3, Math.floor(Math.log10(ns) / 3)));
-  return `${formatNumber(ns / 1000 ** power)} ${['ns', 'µs', 'ms', 's'][power]}`;
+/**
+ * Only for what the page itself counts: rows, ticks and sums of cells. Results come worded.
+ * @param {number} count @param {string} noun
+ */
+function formatCount(count, noun = '') {
+  const digits = count.toLocaleString('en', {maximumSignificantDigits: 12});
+  return noun ? `${digits} ${noun}${count === 1 ? '' : 's'}` : digits;
 }
 
 /** @param {number[]} numbers */
 function largest(numbers) {
   return numbers.reduce((a, b) => Math.max(a, b), 0);
-}
-
-/** @param {number[]} numbers */
-function total(numbers) {
-  return numbers.reduce((a, b) => a + b, 0);
 }
 
 /**
@@ -64,15 +44,15 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-/** @param {string} text @param {string} tone good, warn, bad or muted */
-function badge(text, tone) {
-  return html('span', {class: 'badge ' + tone}, text);
-}
-
 /** @param {string} tone @param {Child} heading @param {...Child} text */
 function callout(tone, heading, ...text) {
   return html(
       'p', {class: 'callout ' + tone}, html('strong', {}, heading), ' ', html('span', {}, text));
+}
+
+/** @param {...Child} text */
+function smallPrint(...text) {
+  return muted('p', html('small', {}, text));
 }
 
 /** @param {any} gate The verdict of --fail-on or --fail-on-new, if one was given. */
@@ -89,10 +69,12 @@ function figureRow(figures) {
 }
 
 /**
+ * @template T
  * @param {string[]} headings One that starts with # heads a column of numbers.
- * @param {Child[][]} rows
+ * @param {T[]} items
+ * @param {(item: T) => Child[]} cellsOf
  */
-function table(headings, rows) {
+function table(headings, items, cellsOf) {
   /** @param {'th'|'td'} tag @param {Child[]} cells */
   const row = (tag, cells) => html(
       'tr', {},
@@ -101,7 +83,7 @@ function table(headings, rows) {
       'div', {class: 'scrolls'},
       html(
           'table', {}, html('thead', {}, row('th', headings.map(text => text.replace('#', '')))),
-          html('tbody', {}, rows.map(cells => row('td', cells)))));
+          html('tbody', {}, items.map(item => row('td', cellsOf(item))))));
 }
 
 /**
@@ -172,10 +154,7 @@ function picker(items, summary, detail) {
   /** @param {number} index */
   const select = index => {
     markSelected(options, index);
-    fill(
-        pane,
-        index < 0 ? html('p', {class: 'muted'}, 'Nothing matches the filter.') :
-                    detail(items[index]));
+    fill(pane, index < 0 ? muted('p', 'Nothing matches the filter.') : detail(items[index]));
   };
   const summaries = items.map(summary);
   const options = summaries.map(

@@ -76,6 +76,16 @@ function svg(tag, attributes = {}, ...children) {
   return fill(withAttributes(element, attributes), children);
 }
 
+/** @param {Child} text @param {string} tone good, warn, bad or muted */
+function badge(text, tone) {
+  return html('span', {class: 'badge ' + tone}, text);
+}
+
+/** @param {'p'|'span'|'small'} tag @param {...Child} text */
+function muted(tag, ...text) {
+  return html(tag, {class: 'muted'}, text);
+}
+
 /** @param {number} index */
 function seriesColour(index) {
   return `var(--series-${index % 8})`;
