@@ -20,8 +20,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Libraries.cmake)
+add_compile_definitions(CONTEND_VERSION="${PROJECT_VERSION}")
+contend_precompile(product_headers)
 
-foreach(folder base perf_format analysis sim kernels bpf preload collectors cli)
+foreach(folder base bpf collectors symbols sim kernels record analysis render cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -13,7 +13,7 @@ enum {
   BURST_NS = 1200 * STACK_COST_NS,
   DOUBLING_NS = 100 * STACK_COST_NS,
   THRESHOLD_SHIFT = 8,  // 1/256 of the word's waiting while within budget
-  LOT_BITS = 16,
+  RANDOM_BITS = 16,
   LONG_WAIT_NS = 50 * 1000 * 1000,
 };
 
@@ -29,15 +29,16 @@ INLINE void pay_for_stack(__u64 now) {
   budget_paid_until_ns = now + budget_debt_ns(now) + STACK_COST_NS;
 }
 
-INLINE __u32 draw_lot(void) { return bpf_get_prandom_u32() >> (32 - LOT_BITS); }
+INLINE __u32 draw_random(void) { return bpf_get_prandom_u32() >> (32 - RANDOM_BITS); }
 
 // The weight of this call's stack, or 0 to go without. A word's first stack is always wanted.
-INLINE __u64 stack_weight(__u64 wait_ns, __u64 word_wait_ns, __u32 lot, bool first, __u64 now) {
+INLINE __u64 stack_weight(__u64 wait_ns, __u64 word_wait_ns, __u32 random, bool first, __u64 now) {
   const __u64 debt = budget_debt_ns(now);
   if (debt > BURST_NS) return 0;
   const __u64 threshold = (word_wait_ns >> THRESHOLD_SHIFT) << (debt / DOUBLING_NS);
   if (wait_ns > threshold) return wait_ns;
-  if (wait_ns > (threshold >> LOT_BITS) * lot + ((threshold & 0xffff) * lot >> LOT_BITS)) {
+  if (wait_ns >
+      (threshold >> RANDOM_BITS) * random + ((threshold & 0xffff) * random >> RANDOM_BITS)) {
     return threshold;
   }
   return first ? wait_ns + 1 : 0;

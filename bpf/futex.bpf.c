@@ -23,7 +23,7 @@ INLINE struct word_state* end_wait(struct ended_call* ended, struct thread_state
   }
   if (word) {
     if (has_slept(ended->outcome)) add_wait(word, ended->wait_ns);
-    ended->weight_ns = stack_weight(ended->wait_ns, word->tally.wait_ns, word->lot,
+    ended->weight_ns = stack_weight(ended->wait_ns, word->tally.wait_ns, word->random,
                                     !word->has_waiter_stack, ended->now);
   }
   // There is at most one of these to a thread, so they are outside the budget.
@@ -36,7 +36,7 @@ INLINE struct word_state* end_release(struct ended_call* ended, struct thread_st
   // An empty wake is to blame only for waiters who gave up, not for those already on their way.
   if (word && thread->blame_ns > 0 && (ended->outcome == OUTCOME_WOKE || thread->nobody_waits)) {
     ended->wait_ns = thread->blame_ns;
-    ended->weight_ns = stack_weight(thread->blame_ns, word->tally.wait_ns, thread->lot,
+    ended->weight_ns = stack_weight(thread->blame_ns, word->tally.wait_ns, thread->random,
                                     !word->has_release_stack, ended->now);
   }
   return word;
@@ -84,13 +84,14 @@ INLINE void begin_on_word(struct thread_state* thread, struct task_struct* task,
     word = waited_word(thread, task, call);
     if (!word) return;
     join_queue(word, now);
-    // A wait and the release that ends it share a lot, so that their stacks come in pairs.
-    word->lot = draw_lot();
+    // A wait and the release that ends it share one random number, so that their stacks come in
+    // pairs.
+    word->random = draw_random();
   } else {
     set_key(thread, task, call);
     word = bpf_map_lookup_elem(&words, &thread->key);
     if (!word) return;
-    thread->lot = word->lot;
+    thread->random = word->random;
     thread->nobody_waits = waiters_in(word->queue) == 0;
     thread->blame_ns = call->op == FUTEX_TRYLOCK_PI ? 0 : take_blame(word, now);
   }

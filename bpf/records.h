@@ -71,7 +71,7 @@ struct thread_state {
   __u64 key_address;  // what `key` was made from
   __u64 blame_ns;
   __u64 previewed_ns;  // since_ns of the last wait to have had a preview
-  __u32 lot;
+  __u32 random;
   __u32 on_word;  // the call in progress has been noted on the word of `key`
   __u32 nobody_waits;
   __u32 to_resume;  // the system call that restart_syscall would continue
@@ -93,7 +93,7 @@ struct call_shape {
 struct word_state {
   __u64 queue;  // see blame.h
   __u64 blamed;
-  __u32 lot;
+  __u32 random;
   __u32 pid;
   __u32 has_waiter_stack;
   __u32 has_release_stack;

@@ -10,8 +10,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/output.hpp"
-#include "cli/render/help.hpp"
-#include "cli/render/terminal.hpp"
+#include "render/help.hpp"
+#include "render/terminal.hpp"
 
 namespace contend::cli {
 

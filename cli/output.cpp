@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/signals.hpp"
-#include "cli/render/terminal.hpp"
+#include "render/terminal.hpp"
 
 namespace contend::cli {
 namespace {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/output_file.hpp"
+#include "render/json.hpp"
 
 namespace contend::cli {
 
@@ -14,8 +15,9 @@ void guard_standard_streams();
 bool save_output(OutputFile& file, std::string_view bytes);
 void fail_at_end(const Error& error);
 
-// Commands print with these two, because fmt::print throws when it cannot write.
+// Commands print with these, because fmt::print throws when it cannot write.
 void print_result(std::string_view text);
+inline void print_json(const Json& document) { print_result(json_document(document)); }
 bool print_to_stderr(std::string_view text);  // false if stderr did not take it
 
 // Says what could not be written so far. Only needed before a long wait.

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "analysis/store/recording_file.hpp"
 #include "base/text.hpp"
-#include "cli/render/exports/folded.hpp"
-#include "cli/render/exports/pprof.hpp"
-#include "cli/render/json.hpp"
+#include "record/store/recording_file.hpp"
+#include "render/exports/folded.hpp"
+#include "render/exports/pprof.hpp"
+#include "render/json.hpp"
 
 namespace contend::cli {
 namespace {

@@ -1,6 +1,4 @@
 # Embeds every file of workshop/, and lists them in workshop_files.inc for cli/workshop/files.cpp.
-target_link_libraries(contend_cli PUBLIC PkgConfig::md4c_html)
-
 set(workshop_folder ${PROJECT_SOURCE_DIR}/workshop)
 file(GLOB_RECURSE workshop_files CONFIGURE_DEPENDS RELATIVE ${workshop_folder} ${workshop_folder}/*)
 list(FILTER workshop_files EXCLUDE REGEX "__pycache__")

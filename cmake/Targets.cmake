@@ -18,29 +18,37 @@ if(CONTEND_SANITIZE)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
-# Gives TARGET every .cpp file below the current folder, except those matching EXCLUDE.
-# A folder is one unity file, so file-local names must differ within a folder.
+include(${CMAKE_CURRENT_LIST_DIR}/Unity.cmake)
+
+# Gives TARGET every .cpp file below the current folder, except those matching EXCLUDE. A unity
+# build reuses the precompiled HEADERS, by default the product's.
 function(contend_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE;HEADERS" "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   if(arg_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
   endif()
-  foreach(source ${sources})
-    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR}/${source} DIRECTORY)
-    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  contend_group_sources(${sources})
   target_sources(${target} PRIVATE ${sources})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${CONTEND_UNITY} UNITY_BUILD_MODE GROUP)
+  if(NOT arg_HEADERS)
+    set(arg_HEADERS product_headers)
+  endif()
+  if(TARGET ${arg_HEADERS})
+    target_precompile_headers(${target} REUSE_FROM ${arg_HEADERS})
+  endif()
+endfunction()
+
+# For code that is never hot. Its templates compile in half the time at -O1.
+function(contend_cold_code target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
 # contend_library(NAME [EXCLUDE regex] LINK libraries...) makes the current folder contend_NAME.
 function(contend_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE;HEADERS" "LINK")
   add_library(contend_${name} STATIC)
-  contend_sources(contend_${name} EXCLUDE "${arg_EXCLUDE}")
+  contend_sources(contend_${name} EXCLUDE "${arg_EXCLUDE}" HEADERS "${arg_HEADERS}")
   target_link_libraries(contend_${name} PUBLIC ${arg_LINK})
 endfunction()
 

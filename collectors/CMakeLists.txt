@@ -1,1 +1,3 @@
-contend_library(collectors LINK contend_base contend_bpf contend_preload contend_perf_format PkgConfig::libbpf Threads::Threads ${PFM_LIBRARY})
+add_subdirectory(heap/preload)
+contend_library(collectors LINK contend_base contend_bpf contend_preload PkgConfig::libbpf
+                PkgConfig::libzstd Threads::Threads ${PFM_LIBRARY})

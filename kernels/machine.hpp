@@ -5,7 +5,7 @@
 #include <concepts>
 #include <cstdint>
 
-#include "analysis/model/cache_line.hpp"
+#include "model/cache_line.hpp"
 #include "sim/store_buffer.hpp"
 
 namespace contend::kernels {

@@ -15,6 +15,7 @@ test_packages=(
   sysbench
   busybox-static cpio debian-archive-keyring qemu-system-x86
 )
+sanitizer_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(clang-format clang-tidy-19 git mypy node-typescript shellcheck)
 
 # Prints the installed package that has this name or, after a renaming, provides it.

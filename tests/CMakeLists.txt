@@ -2,12 +2,18 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+# Tests spend their time in the libraries, and compile much faster unoptimised.
+contend_precompile(test_headers <gmock/gmock.h>)
+if(TARGET test_headers)
+  target_compile_options(test_headers PRIVATE -O0)
+  target_link_libraries(test_headers PRIVATE GTest::gmock)
+endif()
+
 # contend_tests(NAME [EXCLUDE regex] LINK libraries...) makes the current folder NAME_tests.
 function(contend_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "LINK")
   add_executable(${name}_tests)
-  contend_sources(${name}_tests EXCLUDE "${arg_EXCLUDE}")
-  # Tests spend their time in the libraries, and compile much faster unoptimised.
+  contend_sources(${name}_tests EXCLUDE "${arg_EXCLUDE}" HEADERS test_headers)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE contend_test_support GTest::gmock_main ${arg_LINK})
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST

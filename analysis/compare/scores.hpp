@@ -1,7 +1,7 @@
 // Scores the simulator over many trials, beside the machine's own noise and a naive model.
 #pragma once
 
-#include "analysis/model/kernel_result.hpp"
+#include "model/kernel_result.hpp"
 
 namespace contend {
 

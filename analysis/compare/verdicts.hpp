@@ -1,7 +1,7 @@
 // Sets each measurement beside its prediction, and says whether they agree.
 #pragma once
 
-#include "analysis/model/kernel_result.hpp"
+#include "model/kernel_result.hpp"
 
 namespace contend {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff/portion.hpp"
-#include "analysis/model/report.hpp"
+#include "model/portion.hpp"
+#include "model/report.hpp"
 
 namespace contend {
 

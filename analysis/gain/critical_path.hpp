@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "analysis/model/recording.hpp"
+#include "model/recording.hpp"
 
 namespace contend {
 

@@ -22,78 +22,78 @@ constexpr double kFarthest = 8;
 
 class Fit {
  public:
-  Fit(const Cast& cast, const Stage& stage, Outlook outlook)
-      : cast_(cast), stage_(stage), cautious_(outlook == Outlook::Cautious) {
-    result_.scenario = scenario_of(cast);
+  Fit(const LineUse& use, const GainSimulator& simulator, Outlook outlook)
+      : use_(use), simulator_(simulator), cautious_(outlook == Outlook::Cautious) {
+    result_.scenario = scenario_of(use);
     result_.scenario.window = cautious_ ? kLongWindow : kShortWindow;
   }
 
   FittedScenario run() {
     Scenario& scenario = result_.scenario;
-    for (size_t index = 0; index < cast_.on_stage; ++index)
-      scenario.threads[index].work_ns = first_guess_ns(cast_.actors[index]);
+    for (size_t index = 0; index < use_.simulated; ++index)
+      scenario.threads[index].work_ns = first_guess_ns(use_.threads[index]);
     for (int pass = 0; pass < kFittingPasses; ++pass) {
-      result_.as_it_is = stage_.play(scenario);
+      result_.as_it_is = simulator_.play(scenario);
       // Smaller steps each time, because the simulator's answers are not smooth.
       const double step = 2.0 / (2 + pass);
       adjust_distance(step);
-      for (size_t index = 0; index < cast_.on_stage; ++index) adjust_work(index, step);
+      for (size_t index = 0; index < use_.simulated; ++index) adjust_work(index, step);
     }
-    result_.as_it_is = stage_.play(scenario);
-    result_.as_fixed = stage_.play(fixed(scenario, cast_));
-    for (size_t index = 0; index < cast_.on_stage; ++index)
+    result_.as_it_is = simulator_.play(scenario);
+    result_.as_fixed = simulator_.play(fixed(scenario, use_));
+    for (size_t index = 0; index < use_.simulated; ++index)
       result_.speed_ups.push_back(speed_up(index));
     return std::move(result_);
   }
 
  private:
   // In a loop that is all accesses, the few samples elsewhere are skid and not sampling error.
-  double share_of(const Actor& actor) const {
-    const Portion& portion = actor.on_line;
+  double share_of(const ThreadUse& user) const {
+    const Portion& portion = user.on_line;
     if (portion.share() > 0.95) return portion.share();
     return cautious_ ? portion.low(1) : portion.high(1);
   }
-  static bool is_silent(const Actor& actor) { return actor.on_line.part < 2; }
+  static bool is_silent(const ThreadUse& user) { return user.on_line.part < 2; }
 
   // What the decoded loop takes at the very least.
-  double least_work_ns(const Actor& actor) const {
+  double least_work_ns(const ThreadUse& user) const {
     // An access in no loop of its own is reached by a call.
-    const uint32_t calls = actor.rhythm.instructions == 0 ? 1 : actor.rhythm.calls;
-    const double instructions = actor.rhythm.instructions + calls * kInstructionsPerCall;
-    return std::max(instructions / kInstructionsPerStep * stage_.calibration.step_ns,
-                    actor.updates ? stage_.calibration.update_ns : 0);
+    const uint32_t calls = user.pace.instructions == 0 ? 1 : user.pace.calls;
+    const double instructions = user.pace.instructions + calls * kInstructionsPerCall;
+    return std::max(instructions / kInstructionsPerStep * simulator_.calibration.step_ns,
+                    user.updates ? simulator_.calibration.update_ns : 0);
   }
 
   // `visible_ns` is the time of a round that samples find away from the line.
-  double plausible_work_ns(const Actor& actor, double work_ns, double visible_ns) const {
-    const double least_ns = std::max(least_work_ns(actor), visible_ns);
-    const bool overlaps = std::ranges::none_of(actor.steps, &ScenarioStep::awaited);
+  double plausible_work_ns(const ThreadUse& user, double work_ns, double visible_ns) const {
+    const double least_ns = std::max(least_work_ns(user), visible_ns);
+    const bool overlaps = std::ranges::none_of(user.steps, &ScenarioStep::awaited);
     double most_ns = visible_ns * (!overlaps ? 1 : 1 + (cautious_ ? kMuchHidden : kLittleHidden));
-    if (actor.rhythm.straight)
-      most_ns = std::min(most_ns, actor.rhythm.instructions * stage_.calibration.step_ns);
+    if (user.pace.straight)
+      most_ns = std::min(most_ns, user.pace.instructions * simulator_.calibration.step_ns);
     // Few loops keep every port busy.
-    if (cautious_) most_ns = std::max(most_ns, 1.5 * least_work_ns(actor));
+    if (cautious_) most_ns = std::max(most_ns, 1.5 * least_work_ns(user));
     return std::clamp(work_ns, least_ns, std::max(least_ns, most_ns));
   }
 
-  double first_guess_ns(const Actor& actor) const {
-    if (is_silent(actor)) {
+  double first_guess_ns(const ThreadUse& user) const {
+    if (is_silent(user)) {
       // It takes the line just often enough to cost the busiest thread its share.
-      return 2 * stage_.transfer_ns() / std::max(cast_.actors[0].on_line.share(), 0.001);
+      return 2 * simulator_.transfer_ns() / std::max(use_.threads[0].on_line.share(), 0.001);
     }
-    const double share = share_of(actor);
+    const double share = share_of(user);
     const double round_ns =
-        actor.rhythm.round_ns > 0 ? actor.rhythm.round_ns : stage_.transfer_ns() / share;
-    return plausible_work_ns(actor, 0, (1 - share) * round_ns);
+        user.pace.round_ns > 0 ? user.pace.round_ns : simulator_.transfer_ns() / share;
+    return plausible_work_ns(user, 0, (1 - share) * round_ns);
   }
 
   void adjust_distance(double step) {
     double measured_ns = 0;
     double simulated_ns = 0;
-    for (size_t index = 0; index < cast_.on_stage; ++index) {
-      const Actor& actor = cast_.actors[index];
-      if (actor.rhythm.round_ns == 0) continue;
-      measured_ns += share_of(actor) * actor.rhythm.round_ns;
+    for (size_t index = 0; index < use_.simulated; ++index) {
+      const ThreadUse& user = use_.threads[index];
+      if (user.pace.round_ns == 0) continue;
+      measured_ns += share_of(user) * user.pace.round_ns;
       simulated_ns += result_.as_it_is[index].line_ns;
     }
     if (measured_ns == 0) return;
@@ -103,47 +103,47 @@ class Fit {
   }
 
   void adjust_work(size_t index, double step) {
-    const Actor& actor = cast_.actors[index];
-    if (is_silent(actor)) return;
+    const ThreadUse& user = use_.threads[index];
+    if (is_silent(user)) return;
     const ScenarioRound& round = result_.as_it_is[index];
-    const double share = share_of(actor);
+    const double share = share_of(user);
     const double visible_ns =
-        (1 - share) * (actor.rhythm.round_ns > 0 ? actor.rhythm.round_ns : round.line_ns / share);
+        (1 - share) * (user.pace.round_ns > 0 ? user.pace.round_ns : round.line_ns / share);
     double& work_ns = result_.scenario.threads[index].work_ns;
     const double wanted_ns =
-        plausible_work_ns(actor, work_ns + visible_ns - (round.ns - round.line_ns), visible_ns);
-    work_ns += actor.rhythm.round_ns > 0 ? wanted_ns - work_ns : step * (wanted_ns - work_ns);
+        plausible_work_ns(user, work_ns + visible_ns - (round.ns - round.line_ns), visible_ns);
+    work_ns += user.pace.round_ns > 0 ? wanted_ns - work_ns : step * (wanted_ns - work_ns);
   }
 
   // Where a time was measured, it is used and not the simulator's.
   double speed_up(size_t index) const {
-    const Actor& actor = cast_.actors[index];
-    if (is_silent(actor)) return 1;
-    const double share = share_of(actor);
+    const ThreadUse& user = use_.threads[index];
+    if (is_silent(user)) return 1;
+    const double share = share_of(user);
     const double after_ns = result_.as_fixed[index].ns;
-    if (actor.rhythm.round_ns == 0) {
+    if (user.pace.round_ns == 0) {
       // The fit is never exact, and the measured share bounds what can be saved.
       return 1 / std::clamp(after_ns / result_.as_it_is[index].ns, 1 - share, 1.0);
     }
     // A thread alone has no sharing to pay for, which is what a complete fix gives it.
-    const bool complete = cast_.shards || cast_.truly_shared.empty();
-    if (actor.rhythm.solo_round_ns == 0 || !complete)
-      return std::max(1.0, actor.rhythm.round_ns / after_ns);
+    const bool complete = use_.shards || use_.truly_shared.empty();
+    if (user.pace.solo_round_ns == 0 || !complete)
+      return std::max(1.0, user.pace.round_ns / after_ns);
     // It is also rid of any other line, so this one gets little more than its own share.
-    const double visible_ns = (1 - 1.1 * actor.on_line.high()) * actor.rhythm.round_ns;
-    return std::max(1.0, actor.rhythm.round_ns / std::max(actor.rhythm.solo_round_ns, visible_ns));
+    const double visible_ns = (1 - 1.1 * user.on_line.high()) * user.pace.round_ns;
+    return std::max(1.0, user.pace.round_ns / std::max(user.pace.solo_round_ns, visible_ns));
   }
 
-  const Cast& cast_;
-  const Stage& stage_;
+  const LineUse& use_;
+  const GainSimulator& simulator_;
   bool cautious_;
   FittedScenario result_;
 };
 
 }  // namespace
 
-FittedScenario fit_scenario(const Cast& cast, const Stage& stage, Outlook outlook) {
-  return Fit(cast, stage, outlook).run();
+FittedScenario fit_scenario(const LineUse& use, const GainSimulator& simulator, Outlook outlook) {
+  return Fit(use, simulator, outlook).run();
 }
 
 }  // namespace contend

@@ -2,7 +2,7 @@
 // shows what the recording showed. Then it plays the fix.
 #pragma once
 
-#include "analysis/gain/cast.hpp"
+#include "analysis/gain/line_use.hpp"
 #include "sim/scenario/player.hpp"
 
 namespace contend {
@@ -11,7 +11,7 @@ namespace contend {
 // once for each end of the range.
 enum class Outlook { Cautious, Hopeful };
 
-struct Stage {
+struct GainSimulator {
   sim::MachineModel model;
   Calibration calibration;
 
@@ -23,13 +23,13 @@ struct Stage {
 
 struct FittedScenario {
   Scenario scenario;
-  // For each thread on stage, how many times faster its rounds are after the fix.
+  // For each thread that is simulated, how many times faster its rounds are after the fix.
   std::vector<double> speed_ups;
   // What the simulator gave for the scenario and for its fix.
   std::vector<ScenarioRound> as_it_is;
   std::vector<ScenarioRound> as_fixed;
 };
 
-FittedScenario fit_scenario(const Cast& cast, const Stage& stage, Outlook outlook);
+FittedScenario fit_scenario(const LineUse& use, const GainSimulator& simulator, Outlook outlook);
 
 }  // namespace contend

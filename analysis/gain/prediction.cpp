@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/detect/findings.hpp"
+#include "analysis/findings/findings.hpp"
 #include "analysis/gain/critical_path.hpp"
 #include "base/error.hpp"
 #include "sim/machine_file.hpp"
@@ -16,21 +16,22 @@ constexpr double kWorthwhile = 1.05;
 // The same program pays this much more or less for its transfers from one run to the next.
 constexpr double kRunToRun = 1.6;
 
-bool has_pace(const Actor& actor) { return actor.rhythm.round_ns > 0; }
+bool has_pace(const ThreadUse& user) { return user.pace.round_ns > 0; }
 
-std::string why_no_scenario(const LineFinding& line, const Cast& cast, const Recording& recording) {
+std::string why_no_scenario(const LineFinding& line, const LineUse& use,
+                            const Recording& recording) {
   if (recording.method.period_ns == 0) return "These samples count accesses, not time.";
-  if (cast.on_stage < 2) return "Only one of its threads was seen well enough.";
+  if (use.simulated < 2) return "Only one of its threads was seen well enough.";
   double polling = 0;
   double updating = 0;
   double unpaced = 0;
   double all = 0;
-  for (const Actor& actor : cast.actors) {
+  for (const ThreadUse& user : use.threads) {
     const auto adds = [](const ScenarioStep& step) { return step.kind == AccessKind::Atomic; };
-    all += actor.on_line.part;
-    if (actor.rhythm.polls) polling += actor.on_line.part;
-    if (actor.updates || std::ranges::any_of(actor.steps, adds)) updating += actor.on_line.part;
-    if (!has_pace(actor) && actor.on_line.share() > 0.5) unpaced += actor.on_line.part;
+    all += user.on_line.part;
+    if (user.pace.polls) polling += user.on_line.part;
+    if (user.updates || std::ranges::any_of(user.steps, adds)) updating += user.on_line.part;
+    if (!has_pace(user) && user.on_line.share() > 0.5) unpaced += user.on_line.part;
   }
   if (line.guarded) return "Part of the time is waiting for the lock, which depends on the design.";
   if (polling > all * 0.8)
@@ -42,31 +43,32 @@ std::string why_no_scenario(const LineFinding& line, const Cast& cast, const Rec
   return "";
 }
 
-// Each thread on stage has its own factor for the time of a round. The others lose or gain as much
-// for each sample on the line as those do on average.
-double program_speed_up(const Cast& cast, const std::vector<double>& time_factors,
+// Each thread that is simulated has its own factor for the time of a round. The others lose or gain
+// as much for each sample on the line as those do on average.
+double program_speed_up(const LineUse& use, const std::vector<double>& time_factors,
                         const Recording& recording) {
   double saved = 0;
   double on_line = 0;
-  for (size_t index = 0; index < cast.on_stage; ++index) {
-    saved += cast.actors[index].on_line.whole * (1 - time_factors[index]);
-    on_line += cast.actors[index].on_line.part;
+  for (size_t index = 0; index < use.simulated; ++index) {
+    saved += use.threads[index].on_line.whole * (1 - time_factors[index]);
+    on_line += use.threads[index].on_line.part;
   }
   std::map<int, ThreadSaving> savings;
-  for (size_t index = 0; index < cast.actors.size(); ++index) {
-    const Actor& actor = cast.actors[index];
-    const double samples = index < cast.on_stage
-                               ? actor.on_line.whole * (1 - time_factors[index])
-                               : actor.on_line.part * std::min(saved / std::max(on_line, 1.0), 1.0);
-    savings[actor.tid] = {actor.rhythm.polls ? 0 : samples, has_pace(actor)};
+  for (size_t index = 0; index < use.threads.size(); ++index) {
+    const ThreadUse& user = use.threads[index];
+    const double samples = index < use.simulated
+                               ? user.on_line.whole * (1 - time_factors[index])
+                               : user.on_line.part * std::min(saved / std::max(on_line, 1.0), 1.0);
+    savings[user.tid] = {user.pace.polls ? 0 : samples, has_pace(user)};
   }
   return whole_program_speed_up(recording, savings);
 }
 
-double recorded_speed_up(const Cast& cast, const FittedScenario& fit, const Recording& recording) {
+double recorded_speed_up(const LineUse& use, const FittedScenario& fit,
+                         const Recording& recording) {
   std::vector<double> factors = fit.speed_ups;
   for (double& factor : factors) factor = 1 / factor;
-  return program_speed_up(cast, factors, recording);
+  return program_speed_up(use, factors, recording);
 }
 
 // How much longer each recorded thread's rounds take in the wide scenario.
@@ -83,13 +85,13 @@ std::vector<double> slowdowns(const std::vector<ScenarioRound>& narrow,
   return factors;
 }
 
-double scaled_speed_up(const Cast& cast, const FittedScenario& fit, const Stage& stage, int cores,
-                       const Recording& recording) {
-  const Scenario wide = widened(fit.scenario, cast, cores);
-  const std::vector<double> before = slowdowns(fit.as_it_is, stage.play(wide));
-  std::vector<double> after = slowdowns(fit.as_fixed, stage.play(fixed(wide, cast)));
+double scaled_speed_up(const LineUse& use, const FittedScenario& fit,
+                       const GainSimulator& simulator, int cores, const Recording& recording) {
+  const Scenario wide = widened(fit.scenario, use, cores);
+  const std::vector<double> before = slowdowns(fit.as_it_is, simulator.play(wide));
+  std::vector<double> after = slowdowns(fit.as_fixed, simulator.play(fixed(wide, use)));
   for (size_t index = 0; index < after.size(); ++index) after[index] /= fit.speed_ups[index];
-  return program_speed_up(cast, after, recording) / program_speed_up(cast, before, recording);
+  return program_speed_up(use, after, recording) / program_speed_up(use, before, recording);
 }
 
 Gain gain_between(double cautious, double hopeful, std::string basis) {
@@ -114,35 +116,36 @@ Gain gain_between(double cautious, double hopeful, std::string basis) {
   return gain;
 }
 
-std::string basis_of(const Cast& cast) {
-  const Actor chief = std::ranges::max(std::span(cast.actors).first(cast.on_stage), {},
-                                       [](const Actor& actor) { return actor.on_line.part; });
-  if (!has_pace(chief)) return "Simulated, at a rate of accesses inferred from the samples.";
-  if (chief.rhythm.solo_round_ns > 0 && (cast.shards || cast.truly_shared.empty()))
+std::string basis_of(const LineUse& use) {
+  const ThreadUse busiest =
+      std::ranges::max(std::span(use.threads).first(use.simulated), {},
+                       [](const ThreadUse& user) { return user.on_line.part; });
+  if (!has_pace(busiest)) return "Simulated, at a rate of accesses inferred from the samples.";
+  if (busiest.pace.solo_round_ns > 0 && (use.shards || use.truly_shared.empty()))
     return "Inferred from the loop's measured pace, in company and alone.";
   return "Simulated, at the loop's measured pace.";
 }
 
-void predict_gain(LineFinding& line, const Recording& recording, const Stage& stage,
+void predict_gain(LineFinding& line, const Recording& recording, const GainSimulator& simulator,
                   std::optional<int> cores) {
-  const Cast cast = cast_of(line, recording);
-  line.gain = {.basis = why_no_scenario(line, cast, recording)};
+  const LineUse use = use_of(line, recording);
+  line.gain = {.basis = why_no_scenario(line, use, recording)};
   if (!line.gain.basis.empty()) return;
-  const std::array fits = {fit_scenario(cast, stage, Outlook::Cautious),
-                           fit_scenario(cast, stage, Outlook::Hopeful)};
-  line.gain = gain_between(recorded_speed_up(cast, fits[0], recording),
-                           recorded_speed_up(cast, fits[1], recording), basis_of(cast));
-  const bool all_simulated = std::ranges::none_of(cast.actors, has_pace);
+  const std::array fits = {fit_scenario(use, simulator, Outlook::Cautious),
+                           fit_scenario(use, simulator, Outlook::Hopeful)};
+  line.gain = gain_between(recorded_speed_up(use, fits[0], recording),
+                           recorded_speed_up(use, fits[1], recording), basis_of(use));
+  const bool all_simulated = std::ranges::none_of(use.threads, has_pace);
   if (all_simulated && line.share > 0.5 && line.gain.worth_fixing != true)
     line.gain = {.basis = "The simulation does not explain the time spent on the line."};
   if (!cores || !line.gain.range) return;
-  line.scaled_gain = {gain_between(scaled_speed_up(cast, fits[0], stage, *cores, recording),
-                                   scaled_speed_up(cast, fits[1], stage, *cores, recording),
+  line.scaled_gain = {gain_between(scaled_speed_up(use, fits[0], simulator, *cores, recording),
+                                   scaled_speed_up(use, fits[1], simulator, *cores, recording),
                                    "Simulated, not measured."),
                       *cores};
 }
 
-Stage stage_for(const Calibration& calibration) {
+GainSimulator simulator_for(const Calibration& calibration) {
   sim::MachineModel model;
   if (!calibration.machine.empty())
     model = sim::parse_machine(calibration.machine, "the recording's calibration");
@@ -153,7 +156,7 @@ Stage stage_for(const Calibration& calibration) {
 
 }  // namespace
 
-void predict_gains(Report& report, const Recording& recording, const Stage& stage,
+void predict_gains(Report& report, const Recording& recording, const GainSimulator& simulator,
                    std::optional<int> cores) {
   constexpr size_t kMostPredictions = 20;
   for (size_t index = 0; index < report.lines.size(); ++index) {
@@ -163,7 +166,7 @@ void predict_gains(Report& report, const Recording& recording, const Stage& stag
     } else if (index >= kMostPredictions) {
       line.gain = {.basis = "Only the 20 worst lines are simulated."};
     } else {
-      predict_gain(line, recording, stage, cores);
+      predict_gain(line, recording, simulator, cores);
     }
     if (cores && !line.scaled_gain) line.scaled_gain = {line.gain, *cores};
   }
@@ -174,7 +177,7 @@ Report report_with_gains(const Recording& recording, const ReportOptions& option
   Report report = make_report(recording, options);
   // A prediction that fails must not cost the findings.
   try {
-    predict_gains(report, recording, stage_for(recording.calibration), cores);
+    predict_gains(report, recording, simulator_for(recording.calibration), cores);
   } catch (const Error& error) {
     report.quality.warnings.push_back(std::string("Gains were not predicted: ") + error.what());
   }

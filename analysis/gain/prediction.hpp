@@ -8,7 +8,7 @@
 namespace contend {
 
 // With `cores`, also for that many threads.
-void predict_gains(Report& report, const Recording& recording, const Stage& stage,
+void predict_gains(Report& report, const Recording& recording, const GainSimulator& simulator,
                    std::optional<int> cores = std::nullopt);
 
 // make_report, and then those gains on the machine that the recording calibrated.

@@ -1,11 +1,11 @@
 // `contend calibrate`: measures the simulator's constants on this machine.
 #include <fmt/core.h>
 
+#include "cli/options/kernel_arguments.hpp"
 #include "cli/output.hpp"
 #include "cli/output_kinds.hpp"
-#include "cli/render/workloads/machine.hpp"
-#include "cli/workloads/kernel_arguments.hpp"
 #include "kernels/calibration/calibration.hpp"
+#include "render/workloads/machine.hpp"
 #include "sim/machine_file.hpp"
 
 namespace contend::cli {

@@ -1,12 +1,12 @@
 // contend diff: what a change fixed, what it brought, and what it only moved.
 #include "analysis/gain/prediction.hpp"
-#include "cli/gate_arguments.hpp"
-#include "cli/html_output.hpp"
+#include "cli/options/gate_arguments.hpp"
+#include "cli/options/html_output.hpp"
+#include "cli/options/recording_input.hpp"
+#include "cli/options/report_arguments.hpp"
 #include "cli/output.hpp"
-#include "cli/recording_input.hpp"
-#include "cli/render/diff/diff_output.hpp"
-#include "cli/render/html/result_pages.hpp"
-#include "cli/report_arguments.hpp"
+#include "render/diff/diff_output.hpp"
+#include "render/html/result_pages.hpp"
 
 namespace contend::cli {
 namespace {

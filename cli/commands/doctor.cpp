@@ -1,12 +1,12 @@
 // contend doctor: what this machine can measure, what it cannot, and what would change that.
-#include "analysis/detect/findings.hpp"
-#include "analysis/detect/self_test_verdict.hpp"
+#include "analysis/findings/findings.hpp"
+#include "analysis/findings/self_test_verdict.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "cli/render/machine/examination.hpp"
-#include "cli/workload_recording.hpp"
 #include "collectors/precise/source_choice.hpp"
 #include "kernels/native/team.hpp"
+#include "record/workload_recording.hpp"
+#include "render/machine/examination.hpp"
 
 namespace contend::cli {
 namespace {

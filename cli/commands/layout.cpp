@@ -1,11 +1,11 @@
 // contend layout: draw a type over cache lines, and check that fields stay apart.
-#include "analysis/layout/layout.hpp"
+#include "symbols/layout/layout.hpp"
 
 #include <algorithm>
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "cli/render/type_layout.hpp"
+#include "render/type_layout.hpp"
 
 namespace contend::cli {
 namespace {

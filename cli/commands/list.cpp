@@ -3,8 +3,8 @@
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "cli/render/workloads/catalogue.hpp"
 #include "kernels/catalogue.hpp"
+#include "render/workloads/catalogue.hpp"
 
 namespace contend::cli {
 namespace {

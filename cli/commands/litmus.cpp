@@ -5,11 +5,11 @@
 
 #include "base/files.hpp"
 #include "cli/command.hpp"
-#include "cli/html_output.hpp"
+#include "cli/options/html_output.hpp"
 #include "cli/output.hpp"
-#include "cli/render/html/player/player.hpp"
-#include "cli/render/litmus/litmus_json.hpp"
-#include "cli/render/litmus/litmus_text.hpp"
+#include "render/html/player/player.hpp"
+#include "render/litmus/litmus_json.hpp"
+#include "render/litmus/litmus_text.hpp"
 #include "sim/litmus/builtin.hpp"
 
 namespace contend::cli {
@@ -109,7 +109,7 @@ class LitmusCommand : public Command {
 
  private:
   int list() const {
-    Table table("ll");
+    TextTable table("ll");
     Json tests;
     for (const auto& test : sim::litmus::builtin_tests()) {
       table.add({test.name, test.summary});

@@ -2,16 +2,16 @@
 #include <fmt/core.h>
 
 #include "analysis/gain/prediction.hpp"
-#include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
+#include "cli/options/report_arguments.hpp"
+#include "cli/options/target_arguments.hpp"
 #include "cli/output.hpp"
 #include "cli/output_kinds.hpp"
-#include "cli/recorder.hpp"
-#include "cli/render/report_json.hpp"
-#include "cli/render/report_text.hpp"
-#include "cli/report_arguments.hpp"
-#include "cli/target_arguments.hpp"
 #include "collectors/precise/source_choice.hpp"
+#include "record/session.hpp"
+#include "record/store/recording_file.hpp"
+#include "render/report_json.hpp"
+#include "render/report_text.hpp"
 
 namespace contend::cli {
 namespace {

@@ -1,5 +1,5 @@
 // `contend run`: measures kernels, predicts them, and compares the two.
-#include "cli/workloads/kernel_arguments.hpp"
+#include "cli/options/kernel_arguments.hpp"
 
 namespace contend::cli {
 namespace {

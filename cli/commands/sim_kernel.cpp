@@ -6,7 +6,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "cli/workloads/kernel_arguments.hpp"
+#include "cli/options/kernel_arguments.hpp"
 #include "kernels/calibration/calibration.hpp"
 #include "kernels/experiment/prediction.hpp"
 #include "kernels/native/team.hpp"

@@ -1,10 +1,10 @@
 // `contend sim lock`: steps a Java object's mark word through a scenario.
 #include "base/files.hpp"
 #include "cli/command.hpp"
-#include "cli/html_output.hpp"
+#include "cli/options/html_output.hpp"
 #include "cli/output.hpp"
-#include "cli/render/html/player/player.hpp"
-#include "cli/render/lock_trace.hpp"
+#include "render/html/player/player.hpp"
+#include "render/lock_trace.hpp"
 #include "sim/hotspot/stepper.hpp"
 
 namespace contend::cli {

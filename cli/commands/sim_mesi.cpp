@@ -7,10 +7,10 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/html_output.hpp"
+#include "cli/options/html_output.hpp"
 #include "cli/output.hpp"
-#include "cli/render/html/player/player.hpp"
-#include "cli/render/mesi_trace.hpp"
+#include "render/html/player/player.hpp"
+#include "render/mesi_trace.hpp"
 #include "sim/mesi/builtin.hpp"
 #include "sim/mesi/stepper.hpp"
 
@@ -87,7 +87,7 @@ class SimMesiCommand : public Command {
 
  private:
   int list() const {
-    Table table("ll");
+    TextTable table("ll");
     Json scripts;
     for (const auto& [name, summary, text] : sim::mesi::builtin_scripts()) {
       table.add({std::string(name), std::string(summary)});

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "cli/render/object_layout.hpp"
+#include "render/object_layout.hpp"
 
 namespace contend::cli {
 namespace {

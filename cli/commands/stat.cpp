@@ -1,8 +1,8 @@
 // contend stat: totals for any program.
+#include "cli/options/target_arguments.hpp"
 #include "cli/output.hpp"
 #include "cli/output_kinds.hpp"
-#include "cli/render/machine/totals.hpp"
-#include "cli/target_arguments.hpp"
+#include "render/machine/totals.hpp"
 
 namespace contend::cli {
 namespace {

@@ -1,8 +1,8 @@
 // `contend validate`: scores the simulator against this machine.
+#include "cli/options/kernel_arguments.hpp"
 #include "cli/output.hpp"
-#include "cli/render/html/result_pages.hpp"
-#include "cli/render/workloads/scores.hpp"
-#include "cli/workloads/kernel_arguments.hpp"
+#include "render/html/result_pages.hpp"
+#include "render/workloads/scores.hpp"
 
 namespace contend::cli {
 namespace {

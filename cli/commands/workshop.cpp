@@ -5,18 +5,18 @@
 #include <functional>
 
 #include "analysis/gain/prediction.hpp"
-#include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
 #include "base/invoking_user.hpp"
 #include "base/output_file.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
-#include "cli/render/html/guide_page.hpp"
-#include "cli/render/html/player/player.hpp"
-#include "cli/render/html/result_pages.hpp"
-#include "cli/render/numbers.hpp"
-#include "cli/render/terminal.hpp"
 #include "cli/workshop/files.hpp"
+#include "record/store/recording_file.hpp"
+#include "render/html/guide_page.hpp"
+#include "render/html/player/player.hpp"
+#include "render/html/result_pages.hpp"
+#include "render/numbers.hpp"
+#include "render/terminal.hpp"
 
 namespace contend::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/model/metric.hpp"
 #include "collectors/counters/counter_plan.hpp"
 #include "collectors/system/perf_event.hpp"
+#include "model/metric.hpp"
 
 namespace contend {
 

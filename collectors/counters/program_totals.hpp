@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/model/futex.hpp"
 #include "collectors/counters/counter_set.hpp"
 #include "collectors/process/target.hpp"
+#include "model/futex.hpp"
 
 namespace contend {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/model/futex.hpp"
 #include "collectors/system/bpf_object.hpp"
+#include "model/futex.hpp"
 
 namespace contend {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "analysis/model/futex.hpp"
 #include "bpf/records.h"
+#include "model/futex.hpp"
 
 namespace contend {
 

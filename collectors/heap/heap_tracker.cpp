@@ -17,7 +17,7 @@
 #include "base/embedded.hpp"
 #include "base/error.hpp"
 #include "base/invoking_user.hpp"
-#include "preload/heap_table.h"
+#include "collectors/heap/preload/heap_table.h"
 
 CONTEND_EMBEDDED(heap_hooks_library)
 

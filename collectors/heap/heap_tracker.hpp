@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/model/allocation.hpp"
+#include "model/allocation.hpp"
 
 struct heap_table;
 

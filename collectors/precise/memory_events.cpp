@@ -1,7 +1,7 @@
 #include "collectors/precise/memory_events.hpp"
 
+#include "collectors/perf_format/record_parser.hpp"
 #include "collectors/precise/pmu.hpp"
-#include "perf_format/record_parser.hpp"
 
 namespace contend {
 namespace {

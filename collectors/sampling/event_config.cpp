@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "perf_format/record_parser.hpp"
+#include "collectors/perf_format/record_parser.hpp"
 
 namespace contend {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "analysis/model/events.hpp"
+#include "model/events.hpp"
 
 namespace contend {
 

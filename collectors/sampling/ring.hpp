@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/file_descriptor.hpp"
-#include "perf_format/record_parser.hpp"
+#include "collectors/perf_format/record_parser.hpp"
 
 namespace contend {
 

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "analysis/model/sample_method.hpp"
+#include "model/sample_method.hpp"
 
 namespace contend {
 

@@ -6,11 +6,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "analysis/model/events.hpp"
 #include "collectors/sampling/event_config.hpp"
 #include "collectors/sampling/ring.hpp"
 #include "collectors/sampling/sample_source.hpp"
 #include "collectors/sampling/watch_window.hpp"
+#include "model/events.hpp"
 
 namespace contend {
 

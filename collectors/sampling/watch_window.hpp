@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/model/watch_request.hpp"
 #include "collectors/sampling/ring.hpp"
+#include "model/watch_request.hpp"
 
 namespace contend {
 

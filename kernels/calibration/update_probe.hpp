@@ -1,7 +1,7 @@
 // Times a plain read-modify-write of one word, again and again, on a line that the core owns.
 #pragma once
 
-#include "analysis/model/gain.hpp"
+#include "model/gain.hpp"
 
 namespace contend::kernels {
 

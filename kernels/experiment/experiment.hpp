@@ -2,8 +2,8 @@
 // for the placement of CPUs that it was measured under.
 #pragma once
 
-#include "analysis/model/kernel_result.hpp"
 #include "kernels/execute.hpp"
+#include "model/kernel_result.hpp"
 
 namespace contend::kernels {
 

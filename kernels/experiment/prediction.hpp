@@ -1,8 +1,8 @@
 // What the simulator says about a point, in the terms that measurements use.
 #pragma once
 
-#include "analysis/model/kernel_result.hpp"
 #include "kernels/execute.hpp"
+#include "model/kernel_result.hpp"
 
 namespace contend::kernels {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/model/cache_line.hpp"
+#include "model/cache_line.hpp"
 #include "sim/protocol.hpp"
 
 namespace contend::sim::mesi {

@@ -1,8 +1,8 @@
 // Runs a scenario on the timed simulator.
 #pragma once
 
-#include "analysis/model/scenario.hpp"
 #include "sim/machine_model.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace contend::sim {
 

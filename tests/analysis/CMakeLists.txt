@@ -1,2 +1,2 @@
-# Programs under programs/ folders are compiled by the tests themselves.
-contend_tests(analysis EXCLUDE "programs/" LINK contend_analysis)
+contend_tests(analysis LINK contend_analysis contend_record)
+add_dependencies(analysis_tests contend)

@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/render/terminal.hpp"
+#include "render/terminal.hpp"
 #include "tests/support/process.hpp"
 
 namespace contend::test {
@@ -20,7 +20,7 @@ TEST(CommandLine, EveryCommandHasHelpThatFitsAndASectionInTheManPage) {
     const Finished help = run_contend(words);
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, HasSubstr("Usage: contend " + entry.name));
-    for (const auto line : split(help.out, "\n")) EXPECT_LE(cli::display_width(line), 100) << line;
+    for (const auto line : split(help.out, "\n")) EXPECT_LE(display_width(line), 100) << line;
     EXPECT_THAT(man_page, HasSubstr(".SS contend " + entry.name));
   }
 }

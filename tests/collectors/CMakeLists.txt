@@ -1,1 +1,2 @@
-contend_tests(collectors EXCLUDE "programs/" LINK contend_collectors)
+add_subdirectory(perf_data/writer)
+contend_tests(collectors EXCLUDE "programs/|writer/" LINK contend_collectors contend_perf_writer)

@@ -1,4 +1,10 @@
-# libFuzzer targets. They need clang: cmake --preset fuzz.
+# A libFuzzer target for each file below. They need clang: cmake --preset fuzz.
 if(CONTEND_FUZZ)
-  add_folders_below()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+  foreach(source ${sources})
+    get_filename_component(fuzzer ${source} NAME_WE)
+    add_executable(${fuzzer} ${source})
+    target_link_libraries(${fuzzer} PRIVATE contend_record contend_analysis)
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  endforeach()
 endif()

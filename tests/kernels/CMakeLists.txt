@@ -1,1 +1,2 @@
-contend_tests(kernels EXCLUDE "programs/" LINK contend_kernels)
+add_subdirectory(tsan)
+contend_tests(kernels EXCLUDE "programs/|tsan/" LINK contend_kernels)

@@ -1,4 +1,5 @@
 // Skips for tests that need more than a compiler. In CI such a skip is a failure, except for a PMU.
+// With CONTEND_PURE_TESTS set they are all skipped, as under sanitizers, which distort timing.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -26,10 +27,11 @@ inline int usable_cpu_count() {
 
 }  // namespace contend::test
 
-#define CONTEND_NEEDS(condition, what)                         \
-  if (!(condition)) {                                          \
-    if (std::getenv("CI") != nullptr) FAIL() << "needs " what; \
-    GTEST_SKIP() << "needs " what;                             \
+#define CONTEND_NEEDS(condition, what)                                                          \
+  if (std::getenv("CONTEND_PURE_TESTS") != nullptr) GTEST_SKIP() << "is not pure: needs " what; \
+  if (!(condition)) {                                                                           \
+    if (std::getenv("CI") != nullptr) FAIL() << "needs " what;                                  \
+    GTEST_SKIP() << "needs " what;                                                              \
   }
 
 #define NEEDS_ROOT() CONTEND_NEEDS(geteuid() == 0, "root, for eBPF, namespaces or another user")

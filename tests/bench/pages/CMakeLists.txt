@@ -1,2 +1,2 @@
 add_executable(report_page_bench report_page_bench.cpp)
-target_link_libraries(report_page_bench PRIVATE contend_cli contend_test_support)
+target_link_libraries(report_page_bench PRIVATE contend_render contend_test_support)

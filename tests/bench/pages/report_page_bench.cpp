@@ -1,9 +1,9 @@
 // How long a running Chromium takes to load and paint a report of 1,000 findings, beside one of 1.
 #include <algorithm>
 
-#include "cli/render/html/result_pages.hpp"
-#include "cli/render/report_json.hpp"
-#include "tests/pages/sample_reports.hpp"
+#include "render/html/result_pages.hpp"
+#include "render/report_json.hpp"
+#include "tests/render/html/sample_reports.hpp"
 #include "tests/support/browser.hpp"
 
 namespace contend::test {
@@ -12,7 +12,7 @@ namespace {
 double median_opening_ms(Browser& browser, int findings) {
   const TempDir folder;
   const Report report = large_report(findings);
-  const std::string page = cli::report_page(report);
+  const std::string page = report_page(report);
   const std::string path = folder.write("report.html", page);
   std::vector<double> times;
   while (times.size() < 5) {
@@ -24,8 +24,8 @@ double median_opening_ms(Browser& browser, int findings) {
   }
   std::ranges::sort(times);
   fmt::print("{:5} findings: {:5.2f} MB of JSON, a page of {:.2f} MB, open in {:.0f} ms\n",
-             findings, double(cli::report_json(report).dump().size()) / 1e6,
-             double(page.size()) / 1e6, times[2]);
+             findings, double(report_json(report).dump().size()) / 1e6, double(page.size()) / 1e6,
+             times[2]);
   return times[2];
 }
 

@@ -1,7 +1,7 @@
 // Writes the input of tests/bench/perf_data.py: write_perf_data FILE SAMPLES SHARED_LINES
 #include <cstdlib>
 
-#include "tests/perf_data/writer/busy_server.hpp"
+#include "tests/collectors/perf_data/writer/busy_server.hpp"
 
 int main(int count, char** words) {
   if (count != 4) return 2;

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "base/text.hpp"
-#include "cli/render/json.hpp"
-#include "cli/render/terminal.hpp"
+#include "render/json.hpp"
+#include "render/terminal.hpp"
 #include "tests/support/process.hpp"
 
 namespace contend::cli {

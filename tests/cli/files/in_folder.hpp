@@ -21,7 +21,7 @@ class InFolder : public ::testing::Test {
  protected:
   void SetUp() override {
     NEEDS_PERF_EVENTS();
-    std::filesystem::copy(source_path("tests/analysis/store/format-1.contend"), folder_ / "in");
+    std::filesystem::copy(source_path("tests/record/store/format-1.contend"), folder_ / "in");
   }
 
   // A hang ends with status 137.

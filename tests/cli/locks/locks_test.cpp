@@ -8,7 +8,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "cli/render/terminal.hpp"
+#include "render/terminal.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/tiers.hpp"
 
@@ -31,7 +31,7 @@ class Locks : public ::testing::Test {
     target.insert(target.begin(), {"record", "-o", path_});
     last_ = run_contend(target, options);
     EXPECT_EQ(last_.status, 0) << last_.err;
-    for (const auto line : split(last_.err, "\n")) EXPECT_LE(cli::display_width(line), 100) << line;
+    for (const auto line : split(last_.err, "\n")) EXPECT_LE(display_width(line), 100) << line;
     return nlohmann::json::parse(run_contend({"report", "--json", path_}).out);
   }
   void expect_the_deadlock(const nlohmann::json& report) const {

@@ -4,12 +4,12 @@
 // and "// fixed: CHECK" for the build with FIXED defined. A CHECK is one of:
 //   false-sharing|true-sharing|mixed WORD...  the first line has this verdict and these names
 //   caller WORD       one of that line's stacks has the word
-//   findings N        so many lines are reported; "clean" is none
+//   findings N        so many lines are reported, in a conclusive run; "clean" is none
 //   inconclusive      the report says so
 //   fence WORD        the first fence's stack has the word
 //   lock WORD...      the first lock's name has the words
 //   waiter|holder WORD  that lock's first such stack has the word
-//   no-locks          no lock has more than 20 ms of waiting
+//   no-locks          locks were observed, and none has more than 20 ms of waiting
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -107,9 +107,11 @@ void check_report(const Words& check, const nlohmann::json& report) {
   const std::string& kind = check.at(0);
   if (kind == "clean" || kind == "findings") {
     EXPECT_EQ(report.at("lines").size(), kind == "clean" ? 0 : std::stoul(check.at(1)));
+    EXPECT_EQ(report.at("quality").at("conclusive"), true);
   } else if (kind == "inconclusive") {
     EXPECT_EQ(report.at("quality").at("conclusive"), false);
   } else if (kind == "no-locks") {
+    EXPECT_EQ(report.at("quality").at("locks_observed"), true);
     for (const auto& lock : report.at("locks")) EXPECT_LE(lock.at("wait_ns"), 20e6);
   } else {
     const std::string text = checked_text(kind, report);
@@ -118,7 +120,8 @@ void check_report(const Words& check, const nlohmann::json& report) {
 }
 
 bool needs_ebpf(const Words& check) {
-  return check.at(0) == "lock" || check[0] == "waiter" || check[0] == "holder";
+  return check.at(0) == "lock" || check[0] == "no-locks" || check[0] == "waiter" ||
+         check[0] == "holder";
 }
 
 class Cases : public ::testing::TestWithParam<Case> {};

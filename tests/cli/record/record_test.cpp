@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "analysis/store/recording_file.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "cli/render/terminal.hpp"
 #include "collectors/system/proc.hpp"
+#include "record/store/recording_file.hpp"
+#include "render/terminal.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/tiers.hpp"
 
@@ -72,8 +72,7 @@ TEST_F(Record, TheReportNeedsNoProgramFitsTheTerminalAndEscapesThreadNames) {
   const std::string text = run_contend({"report", path_}).out;
   EXPECT_THAT(text, HasSubstr("\\x1b[2J\\xff"));
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
-  for (const std::string_view line : split(text, "\n"))
-    EXPECT_LE(cli::display_width(line), 100) << line;
+  for (const std::string_view line : split(text, "\n")) EXPECT_LE(display_width(line), 100) << line;
 }
 
 TEST_F(Record, WorksForAnOrdinaryUserWithNoLockableMemory) {

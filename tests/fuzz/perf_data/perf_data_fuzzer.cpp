@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "analysis/perf_data/perf_data_file.hpp"
+#include "collectors/perf_data/perf_data_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace contend;

@@ -1,0 +1,157 @@
+#include "analysis/findings/findings.hpp"
+
+#include <map>
+#include <tuple>
+
+#include "analysis/findings/advice.hpp"
+#include "analysis/findings/hardware_findings.hpp"
+#include "analysis/findings/line_groups.hpp"
+#include "analysis/findings/lock_findings.hpp"
+#include "analysis/findings/quality.hpp"
+
+namespace contend {
+namespace {
+
+std::string thread_name(const Recording& recording, int tid) {
+  const auto thread = std::ranges::lower_bound(recording.threads, tid, {}, &ThreadSummary::tid);
+  return thread != recording.threads.end() && thread->tid == tid ? thread->name : "";
+}
+
+// One entry for each thread, field, kind and line of source. The hottest line sets the offsets, and
+// the other lines add their counts to its entries.
+std::vector<LineAccess> accesses_of(const LineGroup& group, const Recording& recording) {
+  using EntryKey = std::tuple<int, std::string, AccessKind, std::string, int>;
+  std::vector<LineAccess> accesses;
+  std::map<EntryKey, std::map<uint32_t, size_t>> entries;
+  std::vector<uint64_t> stack_samples;
+  for (const JudgedLine& judged : group.lines) {
+    const LineEvidence& line = recording.lines[judged.index];
+    const bool first_line = &judged == &group.lines.front();
+    for (const Touch& touch : line.touches) {
+      const Stack& stack = recording.stacks[touch.stack];
+      const Frame* frame = user_frame(stack);
+      const auto offset = uint32_t(touch.address % line.size);
+      auto& by_offset =
+          entries[{touch.tid, field_or_code(touch, recording), touch.kind,
+                   frame != nullptr ? frame->function : "", frame != nullptr ? frame->line : 0}];
+      if (by_offset.empty() || (first_line && !by_offset.contains(offset))) {
+        by_offset[offset] = accesses.size();
+        const ByteMask bytes = bytes_of(touch.address, touch.size, line.size);
+        accesses.push_back({.tid = touch.tid,
+                            .thread = thread_name(recording, touch.tid),
+                            .offset = offset,
+                            .size = uint32_t(bytes.count()),
+                            .kind = touch.kind,
+                            .truly_shared = (bytes & judged.judgement.truly_shared).any(),
+                            .on_first_line = first_line,
+                            .name = recording.names[touch.name],
+                            .stack = stack});
+        stack_samples.push_back(0);
+      }
+      const size_t index =
+          by_offset.contains(offset) ? by_offset[offset] : by_offset.begin()->second;
+      const uint64_t samples = touch.contended + (group.scattered ? touch.scattered : 0);
+      LineAccess& access = accesses[index];
+      access.samples += samples;
+      if (access.allocation.size == 0 && touch.block.size != 0)
+        access.allocation = {touch.block.address, touch.block.size,
+                             recording.stacks[touch.block.stack]};
+      access.sightings += touch.sightings;
+      access.watch_hits += touch.watch_hits;
+      access.loads += touch.loads;
+      if (samples > stack_samples[index])
+        std::tie(stack_samples[index], access.stack) = std::tie(samples, stack);
+    }
+  }
+  std::ranges::stable_sort(accesses, {}, [](const LineAccess& access) {
+    return std::tuple(!access.on_first_line, access.offset, ~access.samples);
+  });
+  return accesses;
+}
+
+LineFinding finding_for(const LineGroup& group, const Recording& recording) {
+  const LineEvidence& hottest = recording.lines[group.lines.front().index];
+  LineFinding finding{.address = hottest.address,
+                      .line_size = hottest.size,
+                      .line_count = group.lines.size(),
+                      .verdict = verdict_for(group.false_part),
+                      .samples = group.samples(),
+                      .share = double(group.samples()) / double(recording.counts.samples),
+                      .false_part = group.false_part,
+                      .guarded = group.lines.front().judgement.guarded,
+                      .scattered = group.scattered,
+                      .shared_mapping = hottest.shared_mapping,
+                      .accesses = accesses_of(group, recording)};
+  std::map<std::pair<int, int>, uint64_t> pairs;
+  for (const JudgedLine& judged : group.lines) {
+    const LineEvidence& line = recording.lines[judged.index];
+    finding.evidence.push_back(judged.index);
+    for (const ThreadPair& pair : line.pairs)
+      pairs[{pair.first_tid, pair.second_tid}] += pair.count;
+    finding.activity.resize(std::max(finding.activity.size(), line.activity.size()));
+    for (size_t step = 0; step < line.activity.size(); ++step)
+      finding.activity[step] += line.activity[step];
+  }
+  for (const auto& [tids, count] : pairs) finding.pairs.push_back({tids.first, tids.second, count});
+  group_fields(finding);
+  advise(finding);
+  return finding;
+}
+
+// One entry for each instruction and line of the user's code, with its heaviest stack.
+std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_samples) {
+  struct Sum {
+    const FenceEvidence* heaviest = nullptr;
+    uint64_t samples = 0;
+    uint64_t contended = 0;
+  };
+  std::map<std::tuple<std::string, uint64_t, Frame>, Sum> sums;
+  for (const FenceEvidence& fence : recording.fences) {
+    const Stack& stack = recording.stacks[fence.stack];
+    if (stack.empty()) continue;
+    Sum& sum = sums[{fence.instruction, stack.front().offset, *user_frame(stack)}];
+    if (sum.heaviest == nullptr || fence.samples > sum.heaviest->samples) sum.heaviest = &fence;
+    sum.samples += fence.samples;
+    sum.contended += fence.contended;
+  }
+  std::vector<FenceFinding> fences;
+  for (const auto& [place, sum] : sums) {
+    if (double(sum.samples) < fewest_samples) continue;
+    FenceFinding fence{.instruction = sum.heaviest->instruction,
+                       .standalone = sum.heaviest->standalone,
+                       .samples = sum.samples,
+                       .share = double(sum.samples) / double(recording.counts.samples),
+                       .contended = sum.contended * 4 >= sum.samples,
+                       .stack = recording.stacks[sum.heaviest->stack]};
+    fence.advice = advice_for(fence);
+    fences.push_back(std::move(fence));
+  }
+  return fences;
+}
+
+}  // namespace
+
+Report make_report(const Recording& recording, const ReportOptions& options) {
+  Report report{.command = recording.command,
+                .duration_ns = recording.duration_ns,
+                .activity_step_ns = recording.activity_step_ns,
+                .options = options,
+                .quality = assess_quality(recording),
+                .threads = recording.threads,
+                .locks = find_locks(recording.locks)};
+  if (recording.counts.samples == 0) return report;
+  const double fewest_samples = std::max(1.0, options.min_share * double(recording.counts.samples));
+  // Without a timer, the processor's figures decide what matters.
+  const bool by_latency = recording.method.hardware && recording.method.period_ns == 0;
+  for (const LineGroup& group : group_lines(recording, options.line_size)) {
+    if (by_latency || double(group.samples()) >= fewest_samples)
+      report.lines.push_back(finding_for(group, recording));
+  }
+  report.fences = find_fences(recording, std::max(3.0, fewest_samples));
+  std::ranges::stable_sort(report.lines, std::greater<>(), &LineFinding::samples);
+  std::ranges::stable_sort(report.fences, std::greater<>(), &FenceFinding::samples);
+  if (recording.method.hardware) add_hardware_findings(recording, report);
+  return report;
+}
+
+}  // namespace contend

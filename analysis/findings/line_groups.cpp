@@ -1,0 +1,203 @@
+#include "analysis/findings/line_groups.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/pending/disjoint_sets.hpp>
+#include <map>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+namespace contend {
+namespace {
+
+constexpr uint64_t kFewestWitnesses = 3;
+constexpr uint64_t kFewestMeetings = 12;
+constexpr size_t kFewestScatteredLines = 6;
+
+uint64_t sum_over_touches(const LineEvidence& line, uint64_t Touch::*count) {
+  uint64_t sum = 0;
+  for (const Touch& touch : line.touches) sum += touch.*count;
+  return sum;
+}
+
+// With so few sightings, two threads seem to use different bytes by chance alone.
+bool is_thin(const LineEvidence& line) {
+  std::set<std::pair<int, uint64_t>> places;
+  for (const Touch& touch : line.touches) places.emplace(touch.tid, touch.address);
+  return sum_over_touches(line, &Touch::watch_hits) == 0 &&
+         sum_over_touches(line, &Touch::sightings) < 4 * places.size();
+}
+
+// Lines are related when a field of weight lies on both.
+std::vector<std::vector<size_t>> families(const Recording& recording, uint32_t line_size) {
+  boost::disjoint_sets_with_storage<> related(recording.lines.size());
+  std::unordered_map<std::string, size_t> first_with;
+  for (size_t index = 0; index < recording.lines.size(); ++index) {
+    const LineEvidence& line = recording.lines[index];
+    if (line.size != line_size) continue;
+    std::map<std::string, double> weights;
+    double total = 0;
+    for (const Touch& touch : line.touches) {
+      weights[field_or_code(touch, recording)] += weight_of(touch);
+      total += weight_of(touch);
+    }
+    for (const auto& [field, weight] : weights) {
+      if (weight >= total / 10)
+        related.union_set(first_with.try_emplace(field, index).first->second, index);
+    }
+  }
+  std::map<size_t, std::vector<size_t>> by_root;
+  for (size_t index = 0; index < recording.lines.size(); ++index) {
+    if (recording.lines[index].size == line_size) by_root[related.find_set(index)].push_back(index);
+  }
+  std::vector<std::vector<size_t>> found;
+  found.reserve(by_root.size());
+  for (auto& [root, members] : by_root) found.push_back(std::move(members));
+  return found;
+}
+
+// What the lines of one family show when they are laid over each other.
+struct Pooled {
+  uint64_t meetings = 0;
+  uint64_t same_bytes = 0;
+  uint64_t comebacks = 0;
+  double atomic_weight = 0;
+  double weight = 0;
+  std::map<int, ByteMask> bytes_of_thread;
+  std::map<int, std::set<std::string>> fields_of_thread;
+
+  void add(const LineEvidence& line, const Recording& recording) {
+    meetings += line.witnesses + line.encounters;
+    comebacks += line.witnesses + line.returns;
+    same_bytes += line.same_bytes;
+    for (const Touch& touch : line.touches) {
+      weight += weight_of(touch);
+      atomic_weight += is_atomic(touch.kind) ? weight_of(touch) : 0;
+      bytes_of_thread[touch.tid] |= bytes_of(touch.address, touch.size, line.size);
+      if (touch.name != NameId::Unknown)
+        fields_of_thread[touch.tid].insert(recording.names[touch.name].field);
+    }
+  }
+
+  bool threads_keep_apart() const {
+    ByteMask seen;
+    bool own_bytes = true;
+    for (const auto& [tid, bytes] : bytes_of_thread) {
+      own_bytes &= (seen & bytes).none();
+      seen |= bytes;
+    }
+    std::set<std::string> all_fields;
+    size_t listed = 0;
+    for (const auto& [tid, fields] : fields_of_thread) {
+      all_fields.insert(fields.begin(), fields.end());
+      listed += fields.size();
+    }
+    return own_bytes || (fields_of_thread.size() > 1 && listed == all_fields.size());
+  }
+
+  // Plain accesses to the same bytes of many lines are just as likely to be data handed on, or
+  // memory freed and reused, so they get no verdict.
+  std::optional<double> false_part() const {
+    constexpr uint64_t kBeyondChance = 200;
+    if (meetings < kFewestMeetings || comebacks < 2) return std::nullopt;
+    if (same_bytes * 100 <= meetings && (meetings >= kBeyondChance || threads_keep_apart()))
+      return 1;
+    if (same_bytes > 0 && atomic_weight > weight / 2) return 0;
+    return std::nullopt;
+  }
+};
+
+std::optional<LineGroup> judge_together(const std::vector<size_t>& family,
+                                        const Recording& recording) {
+  Pooled pooled;
+  for (const size_t index : family) pooled.add(recording.lines[index], recording);
+  const auto false_part = pooled.false_part();
+  if (!false_part) return std::nullopt;
+  LineGroup group{.false_part = *false_part, .scattered = true};
+  const Judgement judgement{*false_part, false, *false_part == 0 ? ~ByteMask() : ByteMask()};
+  for (const size_t index : family) {
+    const LineEvidence& line = recording.lines[index];
+    const uint64_t samples =
+        sum_over_touches(line, &Touch::contended) + sum_over_touches(line, &Touch::scattered);
+    group.lines.push_back({index, samples, judgement});
+  }
+  return group;
+}
+
+void judge_one_by_one(const std::vector<size_t>& family, const Recording& recording,
+                      std::vector<LineGroup>& groups) {
+  std::map<Sharing, LineGroup> by_verdict;
+  for (const size_t index : family) {
+    const LineEvidence& line = recording.lines[index];
+    const uint64_t samples = sum_over_touches(line, &Touch::contended);
+    if (samples == 0) continue;
+    const Judgement judgement = judge_line(line, recording);
+    by_verdict[verdict_for(judgement.false_part)].lines.push_back({index, samples, judgement});
+  }
+  for (auto& [verdict, group] : by_verdict) {
+    uint64_t witnesses = 0;
+    double false_samples = 0;
+    ProbeCounts probes;
+    for (const JudgedLine& line : group.lines) {
+      const LineEvidence& evidence = recording.lines[line.index];
+      witnesses += evidence.witnesses;
+      probes.together += evidence.probes.together;
+      probes.apart += evidence.probes.apart;
+      false_samples += line.judgement.false_part * double(line.samples);
+    }
+    group.false_part = false_samples / double(group.samples());
+    const bool only_changes_hands =
+        probes.apart >= kFewestWitnesses && probes.apart >= 3 * probes.together;
+    if (witnesses >= kFewestWitnesses && !only_changes_hands) groups.push_back(std::move(group));
+  }
+}
+
+bool is_scattered(const std::vector<size_t>& family, const Recording& recording) {
+  size_t thin_lines = 0;
+  uint64_t thin_sightings = 0;
+  uint64_t sightings = 0;
+  for (const size_t index : family) {
+    const uint64_t own = sum_over_touches(recording.lines[index], &Touch::sightings);
+    sightings += own;
+    if (!is_thin(recording.lines[index])) continue;
+    ++thin_lines;
+    thin_sightings += own;
+  }
+  return thin_lines >= kFewestScatteredLines && thin_sightings * 3 >= sightings;
+}
+
+}  // namespace
+
+uint64_t LineGroup::samples() const {
+  uint64_t sum = 0;
+  for (const JudgedLine& line : lines) sum += line.samples;
+  return sum;
+}
+
+std::string field_or_code(const Touch& touch, const Recording& recording) {
+  if (touch.name != NameId::Unknown) return recording.names[touch.name].field;
+  const Frame* frame = user_frame(recording.stacks[touch.stack]);
+  return frame == nullptr ? "" : fmt::format("{}+{:#x}", frame->module, frame->offset);
+}
+
+std::vector<LineGroup> group_lines(const Recording& recording, uint32_t line_size) {
+  std::vector<LineGroup> groups;
+  for (const std::vector<size_t>& family : families(recording, line_size)) {
+    if (!is_scattered(family, recording)) {
+      judge_one_by_one(family, recording, groups);
+    } else if (auto group = judge_together(family, recording)) {
+      groups.push_back(std::move(*group));
+    } else {
+      // A few hot lines among many cold ones still speak for themselves.
+      std::vector<size_t> firm = family;
+      std::erase_if(firm, [&](size_t index) { return is_thin(recording.lines[index]); });
+      judge_one_by_one(firm, recording, groups);
+    }
+  }
+  for (LineGroup& group : groups)
+    std::ranges::stable_sort(group.lines, std::greater<>(), &JudgedLine::samples);
+  return groups;
+}
+
+}  // namespace contend

@@ -1,0 +1,113 @@
+#include "analysis/findings/lock_findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace contend {
+namespace {
+
+// Stacks that differ only inside libraries are one site, and the heaviest stands for them.
+std::vector<WaitSite> ranked_sites(std::vector<WaitSiteEvidence> evidence,
+                                   const LockProfile& profile) {
+  std::ranges::stable_sort(evidence, std::greater<>(), &WaitSiteEvidence::wait_ns);
+  std::vector<WaitSite> sites;
+  std::map<std::vector<std::pair<std::string, int>>, size_t> by_own_frames;
+  for (const WaitSiteEvidence& site : evidence) {
+    const Stack& stack = profile.stacks[site.stack];
+    const bool any_own = !std::ranges::all_of(stack, &Frame::library);
+    std::vector<std::pair<std::string, int>> own;
+    for (const Frame& frame : stack) {
+      if (!frame.library || !any_own) own.emplace_back(frame.function, frame.line);
+    }
+    const auto [entry, added] = by_own_frames.try_emplace(std::move(own), sites.size());
+    if (added) sites.push_back({stack});
+    sites[entry->second].wait_ns += site.wait_ns;
+    sites[entry->second].samples += site.samples;
+  }
+  std::ranges::stable_sort(sites, std::greater<>(), &WaitSite::wait_ns);
+  return sites;
+}
+
+std::string lock_advice(const WaitFinding& lock) {
+  const FutexTally& tally = lock.tally;
+  if (tally.open > 0 && tally.woken == 0) {
+    return "No waiter ever got it. Look for a thread that never releases it, or for two locks that "
+           "are taken in different orders.";
+  }
+  if (lock.name.starts_with("malloc's")) {
+    return "Allocate less often, or use an allocator with larger per-thread caches.";
+  }
+  if (lock.instances > 4 && lock.hottest_ns > tally.wait_ns / 2) {
+    return "One instance has most of the waiting. Spread the work more evenly over them.";
+  }
+  if (tally.never_slept > tally.waits()) {
+    return "It is held briefly but taken very often. Batch the work, shard the lock, or keep the "
+           "data per thread.";
+  }
+  const Frame* holder = lock.holders.empty() ? nullptr : user_frame(lock.holders[0].stack);
+  if (holder == nullptr || holder->library || holder->function.find("+0x") != std::string::npos)
+    return "Hold it for less time, or split what it guards.";
+  return fmt::format("Do less in {} while the lock is held, or split what it guards.",
+                     holder->function);
+}
+
+// Threads are read one after another, so only waits that have lasted can show a true cycle.
+void mark_deadlocks(std::vector<OpenWait>& waits) {
+  constexpr uint64_t kLastingNs = 20'000'000;
+  std::map<int, int> waits_for;
+  for (const OpenWait& wait : waits) {
+    if (wait.owner_tid != 0 && wait.wait_ns >= kLastingNs) waits_for[wait.tid] = wait.owner_tid;
+  }
+  for (OpenWait& wait : waits) {
+    auto link = waits_for.find(wait.tid);
+    for (size_t step = 0; step < waits_for.size() && link != waits_for.end(); ++step) {
+      wait.deadlocked = link->second == wait.tid;
+      if (wait.deadlocked) break;
+      link = waits_for.find(link->second);
+    }
+  }
+}
+
+// JDK 17 makes one long wait for a monitor out of many that time out.
+bool has_lasted(const OpenWaitSummary& wait, const std::vector<WaitFinding>& locks) {
+  constexpr uint64_t kLongNs = 100'000'000;
+  const auto lock = std::ranges::find(locks, wait.name, &WaitFinding::name);
+  return wait.wait_ns >= kLongNs ||
+         (lock != locks.end() && lock->tally.woken == 0 && lock->tally.wait_ns >= kLongNs);
+}
+
+}  // namespace
+
+LockFindings find_locks(const LockProfile& profile) {
+  LockFindings findings{profile.observed, profile.reason, profile.totals};
+  findings.unattributed_ns = profile.totals.tally().wait_ns;
+  for (const WaitEvidence& evidence : profile.waits) {
+    findings.unattributed_ns -= std::min(findings.unattributed_ns, evidence.tally.wait_ns);
+    WaitFinding finding{evidence, "", ranked_sites(evidence.waiters, profile),
+                        ranked_sites(evidence.holders, profile)};
+    if (is_lock(finding.kind)) finding.advice = lock_advice(finding);
+    (is_lock(finding.kind) ? findings.locks : findings.idle).push_back(std::move(finding));
+  }
+  for (auto* list : {&findings.locks, &findings.idle}) {
+    std::ranges::stable_sort(*list, std::greater<>(),
+                             [](const WaitFinding& each) { return each.tally.wait_ns; });
+  }
+  for (const OpenWaitEvidence& open : profile.open)
+    findings.open.push_back({open, profile.stacks[open.stack]});
+  mark_deadlocks(findings.open);
+  for (OpenWait& wait : findings.open) {
+    // The JDK's own service threads wait for ever by design.
+    const bool by_design =
+        wait.kind == WaitKind::Runtime ||
+        (!is_lock(wait.kind) && std::ranges::all_of(wait.stack, &Frame::library));
+    wait.stuck = !by_design && (wait.deadlocked || has_lasted(wait, findings.locks));
+  }
+  std::ranges::stable_sort(findings.open, std::greater<>(), [](const OpenWait& wait) {
+    return std::tuple(wait.deadlocked, is_lock(wait.kind), wait.wait_ns);
+  });
+  return findings;
+}
+
+}  // namespace contend

@@ -1,0 +1,129 @@
+#include "cli/options/kernel_arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/output.hpp"
+#include "collectors/system/privileges.hpp"
+#include "kernels/native/team.hpp"
+#include "record/collected_experiment.hpp"
+#include "render/html/result_pages.hpp"
+#include "render/numbers.hpp"
+
+namespace contend::cli {
+namespace {
+
+std::vector<std::string> notes_on(const kernels::Experiment& experiment) {
+  std::vector<std::string> notes;
+  const Privileges privileges = Privileges::current();
+  if (!privileges.may_trace_with_bpf()) {
+    notes.push_back(fmt::format("sudo would add the futex calls inside the pthread mutex (eBPF){}.",
+                                privileges.may_use_perf() ? "" : " and this CPU's counters"));
+  }
+  if (experiment.elsewhere != 0) {
+    notes.push_back(fmt::format(
+        "The host moved these CPUs nearer or farther during the run. Of {}, {} ran at another "
+        "distance and were set aside.",
+        format_count(experiment.passes, "repeat"), format_count(experiment.elsewhere)));
+  }
+  if (experiment.disturbed * 5 > experiment.passes) {
+    notes.push_back(
+        fmt::format("The machine is busy: {} of the repeats were disturbed and set aside.",
+                    format_percent(double(experiment.disturbed) / double(experiment.passes))));
+  }
+  return notes;
+}
+
+}  // namespace
+
+void KernelArguments::declare(Arguments& arguments) {
+  arguments.option("kernels", names_, "KERNEL, KERNEL/VARIANT, a family or all; see `contend list`")
+      .value_name("KERNEL");
+  const auto common = [&](const std::string& name, const std::string& alias, const char* help) {
+    arguments.option(alias + "--" + name, common_[name], help).value_name("VALUES");
+  };
+  common("threads", "-t,", "Threads");
+  common("work", "", "Nanoseconds of work between operations");
+  common("hold", "", "Nanoseconds of work inside an operation");
+  common("stride", "", "Bytes between the threads' words");
+  arguments.option("--set,--sweep", assignments_, "Any parameter").value_name("NAME=VALUES");
+  arguments.option("--operations", operations_, "For each thread (default: a few ms' worth)")
+      .range(1, 1e9);
+  std::vector<std::string> metrics;
+  metrics.reserve(kMetricLabels.size());
+  for (const MetricLabel& label : kMetricLabels) metrics.emplace_back(label.name);
+  arguments.option("--chart", chart_, "The metric that a sweep's chart shows")
+      .choices(metrics)
+      .value_name("METRIC");
+  const Option json = arguments.flag("--json", json_, "Print JSON");
+  arguments.flag("--csv", csv_, "Print CSV").excludes(json);
+  html_.declare(arguments);
+}
+
+kernels::Selection KernelArguments::select() {
+  std::vector<std::string> assignments = assignments_;
+  for (const auto& [name, values] : common_) {
+    if (values) assignments.push_back(name + "=" + *values);
+  }
+  kernels::Selection selection = kernels::select_points(names_, assignments);
+  for (const std::string& reason : selection.left_out) print_note("left out: " + reason);
+  html_.open();
+  return selection;
+}
+
+void KernelArguments::print(const KernelReport& report) {
+  if (html_.is_wanted()) html_.write(run_page(kernel_report_json(report)));
+  if (json_) {
+    print_json(kernel_report_json(report));
+  } else if (csv_) {
+    print_result(kernel_report_csv(report));
+  } else {
+    print_result(render_kernel_report(report, chart_, Palette(stdout)));
+  }
+}
+
+void declare_cpus(Arguments& arguments, std::optional<std::string>& list) {
+  arguments.option("--cpus", list, "The CPUs to pin threads to, in order, such as 0,2-3")
+      .value_name("LIST");
+}
+
+std::vector<int> chosen_cpus(const std::optional<std::string>& list) {
+  if (!list) return kernels::usable_cpus();
+  const auto malformed = [&] {
+    return Error::usage(fmt::format("cannot use CPUs '{}'", *list), "that is not a list of CPUs",
+                        "Write numbers and ranges, such as 0,2-3.");
+  };
+  std::vector<int> cpus;
+  for (const std::string_view item : split(*list, ", ")) {
+    const size_t dash = item.find('-');
+    const auto first = parse_integer<uint16_t>(item.substr(0, dash));
+    const auto last =
+        dash == std::string::npos ? first : parse_integer<uint16_t>(item.substr(dash + 1));
+    if (!first || !last || *last < *first) throw malformed();
+    for (int cpu = *first; cpu <= *last; ++cpu) {
+      if (std::ranges::count(cpus, cpu) == 0) cpus.push_back(cpu);
+    }
+    kernels::require_usable(cpus);
+  }
+  if (cpus.empty()) throw malformed();
+  return cpus;
+}
+
+kernels::Experiment measure(const std::vector<kernels::Point>& points, kernels::ExperimentPlan plan,
+                            const std::vector<std::string>& extra_events) {
+  Progress progress;
+  plan.progress = [&](const std::string& text) { progress.show(text); };
+  return run_collected(points, plan, extra_events);
+}
+
+KernelReport report_of(const kernels::Experiment& experiment, const Tolerance& tolerance) {
+  return {.results = compare_trials(experiment.trials, tolerance),
+          .machines = experiment.machines,
+          .cpus = experiment.cpus,
+          .tolerance = tolerance,
+          .notes = notes_on(experiment)};
+}
+
+}  // namespace contend::cli

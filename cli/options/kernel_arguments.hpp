@@ -1,0 +1,43 @@
+// The arguments that `run` and `sim kernel` share: which kernels, with which parameters, and how
+// to print the results.
+#pragma once
+
+#include <optional>
+
+#include "cli/command.hpp"
+#include "cli/options/html_output.hpp"
+#include "kernels/experiment/experiment.hpp"
+#include "kernels/selection.hpp"
+#include "render/workloads/kernel_report.hpp"
+
+namespace contend::cli {
+
+class KernelArguments {
+ public:
+  void declare(Arguments& arguments);
+  // Also opens the outputs, and says on stderr which kernels of a group cannot take the parameters.
+  kernels::Selection select();
+  const std::optional<uint64_t>& operations() const { return operations_; }
+  void print(const KernelReport& report);
+
+ private:
+  std::vector<std::string> names_;
+  std::map<std::string, std::optional<std::string>> common_;
+  std::vector<std::string> assignments_;
+  std::optional<uint64_t> operations_;
+  std::string chart_ = kTimePerOp;
+  HtmlOutput html_;
+  bool json_ = false;
+  bool csv_ = false;
+};
+
+// The CPUs in a list such as "0,2-3", or all that may be used. Throws for one that may not.
+std::vector<int> chosen_cpus(const std::optional<std::string>& list);
+void declare_cpus(Arguments& arguments, std::optional<std::string>& list);
+
+// Runs the points under the collectors, with progress on stderr.
+kernels::Experiment measure(const std::vector<kernels::Point>& points, kernels::ExperimentPlan plan,
+                            const std::vector<std::string>& extra_events = {});
+KernelReport report_of(const kernels::Experiment& experiment, const Tolerance& tolerance = {});
+
+}  // namespace contend::cli

@@ -1,0 +1,141 @@
+// Where threads slept: as a recording keeps it, and as a report shows it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/futex.hpp"
+#include "model/names.hpp"
+
+namespace contend {
+
+// Recordings hold these numbers.
+enum class WaitKind : uint8_t {
+  Unknown = 0,
+  Condition,
+  Join,
+  Barrier,
+  Semaphore,
+  Once,
+  AtomicWait,
+  Parked,
+  Runtime,  // the JVM's or Go's own threads and pauses
+
+  Lock = 32,  // of some other kind
+  Mutex,
+  RwLock,
+  JavaMonitor,
+  JavaLock,
+  JavaRwLock,
+};
+
+constexpr bool is_known(WaitKind kind) {
+  return kind <= WaitKind::Runtime || (kind >= WaitKind::Lock && kind <= WaitKind::JavaRwLock);
+}
+
+// Waiting for a lock is contention. Every other wait is idleness.
+constexpr bool is_lock(WaitKind kind) { return kind >= WaitKind::Lock; }
+
+constexpr const char* to_string(WaitKind kind) {
+  switch (kind) {
+    case WaitKind::Condition: return "condition";
+    case WaitKind::Join: return "join";
+    case WaitKind::Barrier: return "barrier";
+    case WaitKind::Semaphore: return "semaphore";
+    case WaitKind::Once: return "once";
+    case WaitKind::AtomicWait: return "atomic-wait";
+    case WaitKind::Parked: return "parked";
+    case WaitKind::Runtime: return "runtime";
+    case WaitKind::Lock: return "lock";
+    case WaitKind::Mutex: return "mutex";
+    case WaitKind::RwLock: return "rwlock";
+    case WaitKind::JavaMonitor: return "synchronized";
+    case WaitKind::JavaLock: return "ReentrantLock";
+    case WaitKind::JavaRwLock: return "ReadWriteLock";
+    case WaitKind::Unknown: break;
+  }
+  return "futex";
+}
+
+// A lock with all its shards, or one place to be idle.
+struct WaitSummary {
+  std::string name;
+  WaitKind kind = WaitKind::Unknown;
+  uint64_t address = 0;     // of the most waited-for instance; 0 where an address names a thread
+  uint64_t instances = 0;   // those that were waited for; 0 likewise
+  uint64_t hottest_ns = 0;  // the waiting for the instance at `address`
+  bool process_shared = false;
+  bool estimated = false;  // its words serve other waits too, and samples divided their totals
+  FutexTally tally;
+  uint64_t median_ns = 0;
+  uint64_t p99_ns = 0;
+  uint64_t max_ns = 0;
+};
+
+// A thread that was still waiting when the measurement or its process ended.
+struct OpenWaitSummary {
+  int pid = 0;
+  int tid = 0;
+  std::string thread;
+  std::string name;
+  WaitKind kind = WaitKind::Unknown;
+  uint64_t address = 0;
+  uint64_t wait_ns = 0;
+  int owner_tid = 0;  // 0 unless the lock records its owner
+};
+
+struct WaitSiteEvidence {
+  StackId stack{};  // into LockProfile::stacks
+  uint64_t wait_ns = 0;
+  uint64_t samples = 0;
+};
+
+struct WaitEvidence : WaitSummary {
+  std::vector<WaitSiteEvidence> waiters;
+  std::vector<WaitSiteEvidence> holders;
+};
+
+struct OpenWaitEvidence : OpenWaitSummary {
+  StackId stack{};
+};
+
+struct LockProfile {
+  bool observed = false;
+  std::string reason = "this source has no futex calls.";  // why not, and how to get them
+  FutexTotals totals;
+  StackTable stacks;
+  std::vector<WaitEvidence> waits;
+  std::vector<OpenWaitEvidence> open;
+};
+
+struct WaitSite {
+  Stack stack;
+  uint64_t wait_ns = 0;  // for a holder, the waiting that it caused
+  uint64_t samples = 0;
+};
+
+struct WaitFinding : WaitSummary {
+  std::string advice;
+  std::vector<WaitSite> waiters;
+  std::vector<WaitSite> holders;  // whoever released it
+};
+
+struct OpenWait : OpenWaitSummary {
+  Stack stack;
+  bool stuck = false;       // it is more than a wait that the end happened to catch
+  bool deadlocked = false;  // following the owners leads back to this thread
+};
+
+// Each list is worst first.
+struct LockFindings {
+  bool observed = false;
+  std::string reason;
+  FutexTotals totals;
+  uint64_t unattributed_ns = 0;  // waiting that is in the totals but in neither list
+  std::vector<WaitFinding> locks;
+  std::vector<WaitFinding> idle;
+  std::vector<OpenWait> open;
+};
+
+}  // namespace contend

@@ -1,0 +1,141 @@
+// Everything that a recording holds: evidence and names, but no verdicts and no program data.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/access.hpp"
+#include "model/gain.hpp"
+#include "model/hardware_evidence.hpp"
+#include "model/locks.hpp"
+#include "model/loop_pace.hpp"
+#include "model/names.hpp"
+#include "model/sample_method.hpp"
+
+namespace contend {
+
+// The heap block around an address, from `record --heap`.
+struct TouchedBlock {
+  uint64_t address = 0;
+  uint64_t size = 0;  // 0 when it is not known
+  StackId stack{};    // that allocated it
+};
+
+// One thread touching the same bytes of a line from one place in the code.
+struct Touch {
+  int tid = 0;
+  uint64_t address = 0;  // as that thread's process sees it
+  uint32_t size = 0;
+  AccessKind kind = AccessKind::Read;
+  StackId stack{};
+  NameId name{};
+  TouchedBlock block;
+
+  // Only what happened while another thread used the line is counted.
+  uint64_t sightings = 0;  // samples whose basic block made this access
+  uint64_t contended = 0;  // samples charged to it while another thread was using the line
+  uint64_t scattered = 0;  // samples charged to it in an encounter
+  uint64_t watch_hits = 0;
+  LoopPace pace;
+  LoadCounts loads;  // from hardware samples
+};
+
+// How often two threads were caught on one line together, on different CPUs, one of them writing.
+struct ThreadPair {
+  int first_tid = 0;
+  int second_tid = 0;
+  uint64_t count = 0;
+
+  bool operator==(const ThreadPair&) const = default;
+};
+
+// How often watchpoints found two threads on a line at once, and how often one without the other.
+struct ProbeCounts {
+  uint64_t together = 0;
+  uint64_t apart = 0;
+};
+
+struct LineEvidence {
+  uint64_t address = 0;  // in the first process seen to touch it
+  uint32_t size = 64;
+  bool shared_mapping = false;
+  std::vector<Touch> touches;
+  std::vector<ThreadPair> pairs;
+
+  // A witness is an access in the midst of another thread's run of accesses. An encounter is
+  // weaker: one of a thread's few accesses came after one of another's.
+  uint64_t witnesses = 0;
+  uint64_t encounters = 0;
+  uint64_t same_bytes = 0;  // witnesses and encounters in which the two accesses overlapped
+  uint64_t returns = 0;     // encounters that brought the line back to a thread that had it before
+
+  ProbeCounts probes;
+
+  std::vector<uint32_t> activity;  // contended samples in each Recording::activity_step_ns
+};
+
+struct FenceEvidence {
+  std::string instruction;  // "mfence", "lock xadd"
+  bool standalone = false;  // it only orders memory, and changes none
+  StackId stack{};
+  uint64_t samples = 0;
+  uint64_t contended = 0;  // those in which it waited for a line that another thread was using
+};
+
+struct ThreadSummary {
+  int pid = 0;
+  int tid = 0;
+  std::string name;
+  uint64_t samples = 0;
+  // Since the start of the recording: its first and last sign of life.
+  uint64_t first_ns = 0;
+  uint64_t last_ns = 0;
+  uint64_t running_ns = 0;  // on a CPU, in the kernel too; 0 when the source reports no switches
+};
+
+struct SampleCounts {
+  uint64_t samples = 0;
+  uint64_t lost = 0;
+  uint64_t lost_metadata = 0;
+  uint64_t throttled = 0;
+  // Samples that could not be resolved, by reason.
+  uint64_t no_code = 0;       // the instructions could not be read
+  uint64_t no_registers = 0;  // the source gave neither registers nor an address
+  uint64_t no_address = 0;    // the registers no longer held the address
+  // Contended samples on lines too cold to keep once the table was full.
+  uint64_t dropped = 0;
+  uint64_t watch_windows = 0;
+  uint64_t watch_hits = 0;
+
+  uint64_t unresolved() const { return no_code + no_registers + no_address; }
+};
+
+// Sums over threads. All 0 when the source reports no context switches.
+struct SchedulingTotals {
+  uint64_t running_ns = 0;
+  uint64_t parallel_ns = 0;   // running while another of the program's threads was too
+  uint64_t preempted_ns = 0;  // ready to run, but without a CPU
+};
+
+struct Recording {
+  std::vector<std::string> command;
+  SampleMethod method;
+  uint64_t duration_ns = 0;
+  uint64_t activity_step_ns = 0;
+  SampleCounts counts;
+  SchedulingTotals scheduling;
+  Calibration calibration;
+  std::vector<std::string> warnings;
+  std::string blind_reason;  // set when the source could not have shown sharing at all
+
+  std::vector<ThreadSummary> threads;  // those with samples or watchpoint hits
+  StackTable stacks;
+  NameTable names{DataName{}};      // starts with NameId::Unknown
+  std::vector<LineEvidence> lines;  // of 64 bytes, and again as 128-byte pairs
+  std::vector<FenceEvidence> fences;
+  HardwareEvidence hardware;
+  LockProfile locks;
+};
+
+}  // namespace contend

@@ -1,0 +1,130 @@
+// The findings drawn from a recording, ready for any renderer.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/hardware_report.hpp"
+#include "model/recording.hpp"
+
+namespace contend {
+
+enum class Sharing { False, True, Mixed };
+
+constexpr const char* to_string(Sharing verdict) {
+  switch (verdict) {
+    case Sharing::False: return "false-sharing";
+    case Sharing::True: return "true-sharing";
+    case Sharing::Mixed: break;
+  }
+  return "mixed";
+}
+
+struct Allocation {
+  uint64_t address = 0;
+  uint64_t size = 0;  // 0 when it is not known
+  Stack stack;
+};
+
+struct LineAccess {
+  int tid = 0;
+  std::string thread;
+  uint32_t offset = 0;  // in the line
+  uint32_t size = 0;
+  AccessKind kind = AccessKind::Read;
+  uint64_t samples = 0;  // contended ones, over all the finding's lines
+  uint64_t sightings = 0;
+  uint64_t watch_hits = 0;
+  bool truly_shared = false;  // another thread uses these very bytes
+  bool on_first_line = true;  // false when seen only on the finding's other lines
+  DataName name;
+  Stack stack;
+  Allocation allocation;
+  LoadCounts loads;
+  size_t field = 0;  // into LineFinding::fields
+};
+
+// The accesses to one field or, where the data has no name, to one offset.
+struct LineField {
+  std::string label;             // "CacheStats::hits" or "byte 8"
+  std::vector<size_t> accesses;  // into LineFinding::accesses
+  std::set<int> users;           // by tid
+  std::set<int> writers;
+  bool truly_shared = false;
+  LoadCounts loads;
+};
+
+// One line, or the lines of many objects that share a field.
+struct LineFinding {
+  uint64_t address = 0;  // of the hottest line
+  uint32_t line_size = 64;
+  uint64_t line_count = 1;
+  Sharing verdict = Sharing::False;
+  uint64_t samples = 0;
+  double share = 0;       // of all samples
+  double false_part = 1;  // how much of the conflict is over different bytes, from 0 to 1
+  bool guarded = false;   // a lock and the data that it guards
+  bool scattered =
+      false;  // over so many lines that samples missed some: the share is a lower bound
+  bool separate_objects = false;
+  bool shared_mapping = false;
+  std::string subject;  // "CacheStats (heap, 64 bytes)"
+  std::string advice;
+  Gain gain{.basis = "It was not predicted."};
+  std::optional<ScaledGain> scaled_gain;  // for --cores
+  std::vector<LineAccess> accesses;       // by offset
+  std::vector<LineField> fields;          // likewise, with those of the hottest line first
+  std::vector<ThreadPair> pairs;
+  std::vector<uint32_t> activity;
+  std::vector<size_t> evidence;  // its entries of Recording::lines, hottest first
+  std::optional<HardwareSummary> hardware;
+
+  // It gives the field its name, its offset and its line.
+  const LineAccess& first_access(const LineField& field) const {
+    return accesses[field.accesses.front()];
+  }
+};
+
+struct FenceFinding {
+  std::string instruction;
+  bool standalone = false;
+  uint64_t samples = 0;
+  double share = 0;
+  bool contended = false;
+  std::string advice;
+  Stack stack;
+};
+
+struct Quality {
+  SampleMethod method;
+  SampleCounts counts;
+  double unresolved_share = 0;
+  bool conclusive = true;
+  std::string reason;  // why it is inconclusive, and what to do
+  std::vector<std::string> warnings;
+};
+
+struct ReportOptions {
+  double min_share = 0.005;
+  uint32_t line_size = 64;
+};
+
+struct Report {
+  std::vector<std::string> command;
+  uint64_t duration_ns = 0;
+  uint64_t activity_step_ns = 0;
+  ReportOptions options;
+  Quality quality;
+  std::vector<ThreadSummary> threads;
+  // Each worst first.
+  std::vector<LineFinding> lines;
+  std::vector<FenceFinding> fences;
+  LockFindings locks;
+  // With hardware samples only.
+  std::optional<HardwareSummary> hardware;
+  std::vector<HitmLine> hitm_lines;
+};
+
+}  // namespace contend

@@ -1,1 +1,0 @@
-contend_library(perf_format LINK contend_base)

@@ -1,0 +1,1 @@
+contend_library(record LINK contend_collectors contend_symbols contend_kernels PkgConfig::sqlite3)

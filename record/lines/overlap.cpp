@@ -1,0 +1,251 @@
+#include "record/lines/overlap.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/byte_mask.hpp"
+
+namespace contend {
+namespace {
+
+constexpr size_t kNoVisit = SIZE_MAX;
+constexpr uint64_t kLongestGapNs = 500'000'000;
+// A witness vouches for only so many samples of the other thread. A reader pays for each transfer
+// and is sampled in proportion, but a writer's cost hides in its store buffer.
+constexpr double kSamplesPerReadWitness = 8;
+constexpr double kSamplesPerWriteWitness = 50;
+
+// What one sample, or one watchpoint hit, saw of the line.
+struct Visit {
+  std::span<const ObservedAccess> accesses;
+  size_t user;
+  size_t next = kNoVisit;  // the same thread's next sampled visit
+  ByteMask touched;
+  ByteMask written;
+  Contention contention = Contention::Alone;
+
+  const ObservedAccess& first() const { return accesses.front(); }
+  uint64_t time_ns() const { return first().time_ns; }
+  bool watched() const { return first().sighting == Sighting::Watched; }
+  bool clashes_with(const Visit& other) const {
+    return ((written & other.touched) | (touched & other.written)).any();
+  }
+};
+
+// One thread's dealings with the line.
+struct ThreadVisits {
+  int tid;
+  std::vector<size_t> visits;  // sampled ones
+  bool writes = false;
+  uint64_t longest_gap_ns = 0;  // within one run of visits
+  std::vector<std::pair<uint64_t, uint64_t>> contended_ns;
+  double allowance = 0;  // samples that may count as contended
+};
+
+class OverlapSearch {
+ public:
+  OverlapSearch(uint64_t period_ns, const ThreadTable& threads)
+      // Hardware samples come by count, not by time; a millisecond suits them as well.
+      : period_ns_(period_ns != 0 ? period_ns : 1'000'000), threads_(threads) {}
+
+  Overlap run(std::span<const ObservedAccess> accesses, uint32_t line_size) {
+    gather_visits(accesses, line_size);
+    for (ThreadVisits& user : users_) user.longest_gap_ns = longest_gap(user);
+    find_witnesses();
+    for (Visit& visit : visits_) {
+      if (visit.watched()) weigh_watch_hit(visit);
+    }
+    for (ThreadVisits& user : users_) mark_contended(user);
+    find_encounters();
+    if (result_.meetings.empty()) return {};
+    for (const Visit& visit : visits_)
+      result_.contention.insert(result_.contention.end(), visit.accesses.size(), visit.contention);
+    return std::move(result_);
+  }
+
+ private:
+  void gather_visits(std::span<const ObservedAccess> accesses, uint32_t line_size) {
+    std::unordered_map<int, size_t> user_of;
+    for (const ObservedAccess& access : accesses) {
+      if (visits_.empty() || visits_.back().time_ns() != access.time_ns ||
+          visits_.back().first().tid != access.tid) {
+        const auto [entry, added] = user_of.try_emplace(access.tid, users_.size());
+        if (added) users_.push_back({access.tid});
+        std::vector<size_t>& own = users_[entry->second].visits;
+        if (access.sighting != Sighting::Watched) {
+          if (!own.empty()) visits_[own.back()].next = visits_.size();
+          own.push_back(visits_.size());
+        }
+        visits_.push_back({{&access, 0}, entry->second});
+      }
+      Visit& visit = visits_.back();
+      visit.accesses = {visit.accesses.data(), visit.accesses.size() + 1};
+      const ByteMask bytes = bytes_of(access.address, access.size, line_size);
+      visit.touched |= bytes;
+      if (writes(access.kind)) visit.written |= bytes;
+      users_[visit.user].writes |= writes(access.kind);
+    }
+  }
+
+  // A thread that is on the line in most samples has left it when it misses one. One that is seldom
+  // on it has left only after several of its usual gaps.
+  uint64_t longest_gap(const ThreadVisits& user) const {
+    const uint64_t consecutive_ns = period_ns_ * 3 / 2;
+    if (user.visits.size() < 3) return consecutive_ns;
+    std::vector<uint64_t> gaps;
+    for (size_t i = 1; i < user.visits.size(); ++i) {
+      gaps.push_back(visits_[user.visits[i]].time_ns() - visits_[user.visits[i - 1]].time_ns());
+    }
+    const auto usual = gaps.begin() + (gaps.size() - 1) / 2;
+    std::ranges::nth_element(gaps, usual);
+    return *usual <= consecutive_ns ? consecutive_ns : std::min(3 * *usual, kLongestGapNs);
+  }
+
+  bool run_goes_on(const Visit& visit) const {
+    return visit.next != kNoVisit &&
+           visits_[visit.next].time_ns() - visit.time_ns() <= users_[visit.user].longest_gap_ns;
+  }
+
+  void find_witnesses() {
+    std::vector<size_t> mid_run;  // the last visit of each thread whose run goes on
+    for (size_t now = 0; now < visits_.size(); ++now) {
+      if (visits_[now].watched()) continue;
+      std::erase_if(mid_run, [&](size_t visit) { return visits_[visit].next == now; });
+      // Starting at a different thread each time spreads the meetings fairly among many.
+      for (size_t i = 0; i < mid_run.size(); ++i) {
+        if (try_witness(visits_[now], visits_[mid_run[(i + now) % mid_run.size()]])) break;
+      }
+      if (run_goes_on(visits_[now])) mid_run.push_back(now);
+    }
+  }
+
+  bool try_witness(const Visit& guest, const Visit& before) {
+    const Visit& after = visits_[before.next];
+    const int cpu = guest.first().cpu;
+    const bool owner_writes = before.written.any() || after.written.any();
+    if (!owner_writes && guest.written.none()) return false;
+    if (cpu >= 0 && before.first().cpu == cpu && after.first().cpu == cpu) return false;
+    if (!threads_.was_running(before.first().tid, guest.time_ns())) return false;
+
+    ThreadVisits& host = users_[before.user];
+    ThreadVisits& visitor = users_[guest.user];
+    const uint64_t reach_ns =
+        std::max({host.longest_gap_ns, visitor.longest_gap_ns, 8 * period_ns_});
+    for (ThreadVisits* user : {&host, &visitor}) {
+      user->contended_ns.emplace_back(guest.time_ns() - std::min(reach_ns, guest.time_ns()),
+                                      guest.time_ns() + reach_ns);
+    }
+    host.allowance += guest.written.any() ? kSamplesPerWriteWitness : kSamplesPerReadWitness;
+    visitor.allowance += kSamplesPerReadWitness;
+    ++result_.witnesses;
+    meet(guest, before, guest.clashes_with(before) || guest.clashes_with(after));
+    return true;
+  }
+
+  // A hit is certain and comes with a rate, so it speaks for the whole epoch, up to that rate's
+  // cost.
+  void weigh_watch_hit(Visit& hit) {
+    // Setting the watchpoint may itself have taken the other thread's CPU for a moment.
+    constexpr uint64_t kSlackNs = 1'000'000;
+    for (ThreadVisits& host : users_) {
+      if (host.tid == hit.first().tid || host.visits.size() < 2) continue;
+      if (!(host.writes || hit.written.any())) continue;
+      const auto after = std::ranges::find_if(
+          host.visits, [&](size_t visit) { return visits_[visit].time_ns() > hit.time_ns(); });
+      if (after == host.visits.begin() || after == host.visits.end()) continue;
+      const Visit& before = visits_[*std::prev(after)];
+      if (before.first().cpu == hit.first().cpu || visits_[*after].first().cpu == hit.first().cpu)
+        continue;
+      const uint64_t gap_ns = visits_[*after].time_ns() - before.time_ns();
+      if (gap_ns > 8 * host.longest_gap_ns ||
+          !threads_.was_running(host.tid, hit.time_ns(), kSlackNs))
+        continue;
+
+      const double affordable =
+          hit.first().greatest_cost * double(threads_.samples_this_epoch(host.tid));
+      if (affordable < 1) continue;
+      host.allowance = std::max(host.allowance, affordable);
+      host.contended_ns.emplace_back(0, UINT64_MAX);
+      hit.contention = Contention::Contended;
+      ++result_.witnesses;
+      meet(hit, before, hit.clashes_with(before) || hit.clashes_with(visits_[*after]));
+    }
+  }
+
+  void mark_contended(ThreadVisits& user) {
+    std::ranges::sort(user.contended_ns);
+    auto stretch = user.contended_ns.begin();
+    std::vector<Visit*> within;
+    size_t charged = 0;
+    for (const size_t index : user.visits) {
+      Visit& visit = visits_[index];
+      while (stretch != user.contended_ns.end() && stretch->second < visit.time_ns()) ++stretch;
+      if (stretch == user.contended_ns.end() || stretch->first > visit.time_ns()) continue;
+      within.push_back(&visit);
+      charged += std::ranges::count(visit.accesses, Sighting::Blamed, &ObservedAccess::sighting);
+    }
+    // Where the allowance falls short, an even selection of the visits counts.
+    const double part = std::min(1.0, user.allowance / double(std::max<size_t>(charged, 1)));
+    double owed = 0.5;
+    for (Visit* visit : within) {
+      owed += part;
+      if (owed < 1) continue;
+      owed -= 1;
+      visit->contention = Contention::Contended;
+    }
+  }
+
+  // When threads range over thousands of objects, no line gets enough samples to show a run.
+  void find_encounters() {
+    constexpr size_t kFewVisits = 8;
+    const auto is_rare = [&](const Visit& visit) {
+      return !visit.watched() && users_[visit.user].visits.size() <= kFewVisits;
+    };
+    const auto is_brief = [&](const Visit& visit) {
+      return threads_.samples_this_epoch(visit.first().tid) <= 2;
+    };
+    for (size_t i = 1; i < visits_.size(); ++i) {
+      Visit& earlier = visits_[i - 1];
+      Visit& later = visits_[i];
+      if (earlier.user == later.user || !is_rare(earlier) || !is_rare(later)) continue;
+      if (later.contention == Contention::Contended || (earlier.written | later.written).none())
+        continue;
+      if (later.first().cpu >= 0 && earlier.first().cpu == later.first().cpu) continue;
+      if (!threads_.was_running(earlier.first().tid, later.time_ns())) continue;
+      // Threads that last a sample or two have no runs, so being there a moment apart must do.
+      const bool at_once = later.time_ns() - earlier.time_ns() <= period_ns_ && is_brief(earlier);
+      later.contention = at_once ? Contention::Contended : Contention::Scattered;
+      earlier.contention = std::max(earlier.contention, later.contention);
+      ++(at_once ? result_.witnesses : result_.encounters);
+      if (users_[later.user].visits.front() < i) ++result_.returns;
+      meet(earlier, later, earlier.clashes_with(later));
+    }
+  }
+
+  void meet(const Visit& one, const Visit& other, bool on_same_bytes) {
+    result_.meetings.emplace_back(std::minmax(one.first().tid, other.first().tid));
+    if (on_same_bytes) ++result_.same_bytes;
+  }
+
+  uint64_t period_ns_;
+  const ThreadTable& threads_;
+  std::vector<Visit> visits_;
+  std::vector<ThreadVisits> users_;
+  Overlap result_;
+};
+
+}  // namespace
+
+Overlap find_overlap(std::span<const ObservedAccess> accesses, uint32_t line_size,
+                     uint64_t period_ns, const ThreadTable& threads) {
+  const auto by_another = [&](const ObservedAccess& access) {
+    return access.tid != accesses[0].tid;
+  };
+  if (std::ranges::none_of(accesses, by_another) ||
+      std::ranges::none_of(accesses, writes, &ObservedAccess::kind)) {
+    return {};
+  }
+  return OverlapSearch(period_ns, threads).run(accesses, line_size);
+}
+
+}  // namespace contend

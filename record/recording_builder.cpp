@@ -1,0 +1,133 @@
+#include "record/recording_builder.hpp"
+
+#include <utility>
+
+#include "record/target/site_namer.hpp"
+
+namespace contend {
+namespace {
+
+// Long enough to see a line with half a percent of the samples several times.
+constexpr uint64_t kEpochNs = 2'000'000'000;
+constexpr size_t kMostAccessesInEpoch = 200'000;
+
+}  // namespace
+
+RecordingBuilder::RecordingBuilder(Symbolizer& symbolizer, BuilderOptions options)
+    : recording_{.method = options.method},
+      target_{symbolizer, options.read_memory, AllocationNotes(options.find_heap_block)},
+      paces_(symbolizer, target_.code, options.method.period_ns),
+      planner_(std::move(options.watch_planner)),
+      timer_(target_, paces_, planner_ ? &*planner_ : nullptr),
+      hardware_(target_, options.method) {
+  if (planner_) watch_hits_.emplace(target_, *planner_, timer_);
+  for (const uint32_t size : options.line_sizes)
+    trackers_.emplace_back(size, options.method.period_ns);
+}
+
+void RecordingBuilder::handle(const Event& event) {
+  // perf gives no time to the records that it makes up for what was there already.
+  if (!target_.start_ns && event.time_ns != 0) target_.start_ns = event.time_ns;
+  const uint64_t now_ns = target_.since_start(event.time_ns);
+  recording_.duration_ns = std::max(recording_.duration_ns, now_ns);
+  if (recording_.duration_ns - epoch_start_ns_ > kEpochNs ||
+      target_.epoch.size() > kMostAccessesInEpoch)
+    end_epoch();
+  const auto* sample = std::get_if<Sample>(&event.what);
+  sample != nullptr ? add_sample(event, *sample, now_ns) : add_other(event, now_ns);
+}
+
+void RecordingBuilder::add_sample(const Event& event, const Sample& sample, uint64_t now_ns) {
+  const SampleMethod& method = recording_.method;
+  if (planner_ && planner_->disturbs(event.tid, now_ns)) return;
+  if (sample.precise && method.period_ns != 0) {
+    // Beside a timer, only the timer's samples stand for time.
+    if (sample.hardware && !sample.in_kernel) hardware_.add(event, sample);
+    return;
+  }
+  target_.threads.apply(event, now_ns);
+  ++target_.counts.samples;
+  if (sample.hardware) {
+    hardware_.add(event, sample);
+  } else if (!sample.in_kernel && (!method.hardware || method.period_ns != 0)) {
+    timer_.add(event, sample);
+  }
+}
+
+void RecordingBuilder::add_other(Event event, uint64_t now_ns) {
+  if (auto* mapped = std::get_if<Mapped>(&event.what)) {
+    Mapping& mapping = mapped->mapping;
+    if (mapping.executable) target_.symbolizer.retain(event.pid, mapping, event.time_ns);
+    if (mapping.path == "[stack]") stack_tops_.insert(mapping.end);
+  } else if (const auto* lost = std::get_if<Lost>(&event.what)) {
+    (lost->metadata ? target_.counts.lost_metadata : target_.counts.lost) += lost->count;
+  } else if (std::holds_alternative<Throttled>(event.what)) {
+    ++target_.counts.throttled;
+  }
+  target_.threads.apply(event, now_ns);
+  target_.processes.apply(event);
+  hardware_.mappings_changed();
+  const auto* hit = std::get_if<WatchHit>(&event.what);
+  if (hit != nullptr && watch_hits_) watch_hits_->add(event, *hit);
+}
+
+void RecordingBuilder::end_epoch() {
+  if (watch_hits_) watch_hits_->close_window(recording_.duration_ns);
+  SiteMarks in_use(target_.sites.capacity());
+  for (LineTracker& tracker : trackers_) {
+    tracker.add_epoch(target_.epoch, target_.threads);
+    tracker.mark_sites(in_use);
+  }
+  timer_.end_epoch(in_use);
+  hardware_.end_epoch(in_use);
+  target_.sites.sweep(in_use);
+  target_.threads.start_epoch();
+  target_.epoch.clear();
+  epoch_start_ns_ = recording_.duration_ns;
+}
+
+Recording RecordingBuilder::finish(std::optional<uint64_t> end_ns) {
+  recording_.duration_ns =
+      std::max(recording_.duration_ns, target_.since_start(end_ns.value_or(0)));
+  end_epoch();
+  recording_.threads = target_.threads.finish(recording_.duration_ns);
+  recording_.scheduling = target_.threads.scheduling();
+  recording_.activity_step_ns = trackers_.front().activity_step_ns();
+  recording_.counts = target_.counts;
+  recording_.counts.dropped = trackers_.front().dropped_samples();
+  name_everything();
+  return std::move(recording_);
+}
+
+void RecordingBuilder::name_everything() {
+  const SiteTable& sites = target_.sites;
+  SiteNamer namer(sites, stack_tops_, target_.symbolizer, recording_);
+  std::unordered_map<SiteId, uint64_t> contended;
+  const auto name_touch = [&](Touch& touch, const LineEvidence& line, SiteId site) {
+    if (line.size == kLineBytes) contended[site] += touch.contended + touch.scattered;
+    touch.pace = paces_.pace_of(touch.tid, *sites[site].image, sites[site].calls);
+    touch.stack = namer.stack_of(site);
+    touch.name = namer.name_of(site, touch.address);
+  };
+  for (LineTracker& tracker : trackers_) {
+    if (planner_) tracker.add_probes(*planner_);
+    tracker.link(hardware_.tally(), int(recording_.lines.size()));
+    for (LineEvidence& line : tracker.take_lines(name_touch))
+      share_names_within(recording_.lines.emplace_back(std::move(line)), recording_.names);
+  }
+  for (const auto& [key, sampled] : timer_.fences()) {
+    FenceEvidence& fence = recording_.fences.emplace_back(sampled);
+    fence.stack = namer.stack_of(key.site);
+    fence.contended = fence.samples * contended[key.waited_for] /
+                      std::max<uint64_t>(sites[key.waited_for].samples, 1);
+  }
+  recording_.hardware =
+      hardware_.tally().finish([&](HardwareLine& line, SiteId site, uint64_t address) {
+        line.stack = namer.stack_of(site);
+        line.name = namer.name_of(site, address);
+      });
+  recording_.warnings = target_.symbolizer.warnings();
+  target_.allocations.annotate(recording_, target_.symbolizer);
+}
+
+}  // namespace contend

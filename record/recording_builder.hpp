@@ -1,0 +1,53 @@
+// Turns a program's events into a recording. It hands each event to the part that understands it,
+// tracks shared lines an epoch at a time, and has what mattered named at the end.
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "model/cache_line.hpp"
+#include "record/lines/line_tracker.hpp"
+#include "record/samples/hardware_samples.hpp"
+#include "record/samples/watch_hits.hpp"
+
+namespace contend {
+
+struct BuilderOptions {
+  SampleMethod method;
+  MemoryReader read_memory;
+  std::vector<uint32_t> line_sizes{kLineBytes, kPairBytes};
+  std::optional<WatchPlanner> watch_planner;  // when the source can set watchpoints
+  HeapBlockFinder find_heap_block;            // with --heap
+};
+
+class RecordingBuilder {
+ public:
+  RecordingBuilder(Symbolizer& symbolizer, BuilderOptions options);
+
+  // Times are those of the source's own clock, here and below.
+  void handle(const Event& event);
+  // Null without watchpoints.
+  WatchHits* watch_hits() { return watch_hits_ ? &*watch_hits_ : nullptr; }
+  ProcessTable& processes() { return target_.processes; }
+  // Without `end_ns` the recording ends at its last event. The caller fills in the command.
+  Recording finish(std::optional<uint64_t> end_ns = std::nullopt);
+
+ private:
+  void add_sample(const Event& event, const Sample& sample, uint64_t now_ns);
+  void add_other(Event event, uint64_t now_ns);
+  void end_epoch();
+  void name_everything();
+
+  Recording recording_;
+  TargetState target_;
+  PaceTracker paces_;
+  std::optional<WatchPlanner> planner_;
+  TimerSamples timer_;
+  HardwareSamples hardware_;
+  std::optional<WatchHits> watch_hits_;
+  std::vector<LineTracker> trackers_;
+  std::set<uint64_t> stack_tops_;
+  uint64_t epoch_start_ns_ = 0;
+};
+
+}  // namespace contend

@@ -1,0 +1,153 @@
+// The tables of a recording. docs/recording-format.md says what each column means, and any change
+// here needs a step in migrations.hpp.
+#pragma once
+
+#include "model/recording.hpp"
+#include "record/store/hardware_tables.hpp"
+#include "record/store/lock_tables.hpp"
+#include "record/store/tables.hpp"
+
+namespace contend::store {
+
+constexpr auto kRunColumns = [](auto& column, auto& run) {
+  column("method", run.method.name);
+  column("period_ns", run.method.period_ns);
+  column("hardware", run.method.hardware);
+  column("sees_hitm", run.method.sees_hitm);
+  column("method_note", run.method.note);
+  column("blind_reason", run.blind_reason);
+  column("duration_ns", run.duration_ns);
+  column("activity_step_ns", run.activity_step_ns);
+  column("samples", run.counts.samples);
+  column("lost", run.counts.lost);
+  column("lost_metadata", run.counts.lost_metadata);
+  column("throttled", run.counts.throttled);
+  column("no_code", run.counts.no_code);
+  column("no_registers", run.counts.no_registers);
+  column("no_address", run.counts.no_address);
+  column("dropped", run.counts.dropped);
+  column("watch_windows", run.counts.watch_windows);
+  column("watch_hits", run.counts.watch_hits);
+  column("running_ns", run.scheduling.running_ns);
+  column("parallel_ns", run.scheduling.parallel_ns);
+  column("preempted_ns", run.scheduling.preempted_ns);
+  column("machine", run.calibration.machine);
+  column("step_ns", run.calibration.step_ns);
+  column("update_ns", run.calibration.update_ns);
+};
+
+constexpr auto kThreadColumns = [](auto& column, auto& thread) {
+  column("pid", thread.pid);
+  column("tid", thread.tid);
+  column("name", thread.name);
+  column("samples", thread.samples);
+  column("first_ns", thread.first_ns);
+  column("last_ns", thread.last_ns);
+  column("running_ns", thread.running_ns);
+};
+
+constexpr auto kStackColumns = [](auto& column, auto& stack) {
+  size_t depth = stack.size();  // for people who query the file; the frames say it again
+  column("depth", depth);
+};
+
+constexpr auto kFrameColumns = [](auto& column, auto& frame) {
+  column("function", frame.function);
+  column("file", frame.file);
+  column("line", frame.line);
+  column("module", frame.module);
+  column("offset", frame.offset);
+  column("inlined", frame.inlined);
+  column("library", frame.library);
+};
+
+constexpr auto kNameColumns = [](auto& column, auto& name) {
+  column("path", name.path);
+  column("field", name.field);
+  column("type", name.type);
+  column("storage", name.storage);
+  column("object_address", name.object_address);
+  column("object_size", name.object_size);
+  column("object_alignment", name.object_alignment);
+  column("field_address", name.field_address);
+  column("field_size", name.field_size);
+  column("element_address", name.element_address);
+  column("element_size", name.element_size);
+  column("element_type", name.element_type);
+};
+
+constexpr auto kLineColumns = [](auto& column, auto& line) {
+  column("address", line.address);
+  column("size", line.size);
+  column("shared_mapping", line.shared_mapping);
+  column("witnesses", line.witnesses);
+  column("encounters", line.encounters);
+  column("same_bytes", line.same_bytes);
+  column("returns", line.returns);
+  column("probes_together", line.probes.together);
+  column("probes_apart", line.probes.apart);
+};
+
+constexpr auto kTouchColumns = [](auto& column, auto& touch) {
+  column("tid", touch.tid);
+  column("address", touch.address);
+  column("size", touch.size);
+  column("kind", touch.kind);
+  column("stack", touch.stack);
+  column("name", touch.name);
+  column("block_address", touch.block.address);
+  column("block_size", touch.block.size);
+  column("block_stack", touch.block.stack);
+  column("sightings", touch.sightings);
+  column("contended", touch.contended);
+  column("scattered", touch.scattered);
+  column("watch_hits", touch.watch_hits);
+  column("loop_instructions", touch.pace.instructions);
+  column("loop_calls", touch.pace.calls);
+  column("straight", touch.pace.straight);
+  column("polls", touch.pace.polls);
+  column("awaited", touch.pace.awaited);
+  column("round_ns", touch.pace.round_ns);
+  column("solo_round_ns", touch.pace.solo_round_ns);
+  column("loop_samples", touch.pace.loop_samples);
+  column("parallel_share", touch.pace.parallel_share);
+  column("loads", touch.loads.loads);
+  column("load_cycles", touch.loads.cycles);
+  column("local_hitm", touch.loads.local_hitm);
+  column("remote_hitm", touch.loads.remote_hitm);
+};
+
+constexpr auto kPairColumns = [](auto& column, auto& pair) {
+  column("first_tid", pair.first_tid);
+  column("second_tid", pair.second_tid);
+  column("count", pair.count);
+};
+
+constexpr auto kFenceColumns = [](auto& column, auto& fence) {
+  column("instruction", fence.instruction);
+  column("standalone", fence.standalone);
+  column("stack", fence.stack);
+  column("samples", fence.samples);
+  column("contended", fence.contended);
+};
+
+// `file` is a Writer or a Reader.
+void recording_tables(const auto& file, auto& recording) {
+  file.single("run", recording, kRunColumns);
+  file.rows("command", recording.command, kValueColumn);
+  file.rows("warnings", recording.warnings, kValueColumn);
+  file.rows("threads", recording.threads, kThreadColumns);
+  file.rows("stacks", recording.stacks, kStackColumns);
+  file.children("frames", "stack", recording.stacks, std::identity(), kFrameColumns);
+  file.rows("names", recording.names, kNameColumns);
+  file.children("field_types", "name", recording.names, &DataName::field_types, kValueColumn);
+  file.rows("lines", recording.lines, kLineColumns);
+  file.children("touches", "line", recording.lines, &LineEvidence::touches, kTouchColumns);
+  file.children("pairs", "line", recording.lines, &LineEvidence::pairs, kPairColumns);
+  file.children("activity", "line", recording.lines, &LineEvidence::activity, kValueColumn);
+  file.rows("fences", recording.fences, kFenceColumns);
+  hardware_tables(file, recording.hardware);
+  lock_tables(file, recording.locks, kStackColumns, kFrameColumns);
+}
+
+}  // namespace contend::store

@@ -1,0 +1,118 @@
+#include "record/target/process_table.hpp"
+
+#include <ranges>
+
+namespace contend {
+namespace {
+
+constexpr size_t kEndedProcessesKept = 512;
+constexpr uint64_t kKernelAddresses = uint64_t{1} << 63;
+
+template <typename Range>
+auto overlapping(const std::vector<Range>& ranges, uint64_t start, uint64_t end) {
+  const auto first = std::ranges::upper_bound(ranges, start, {}, &Range::end);
+  return std::ranges::subrange(
+      first, std::ranges::lower_bound(first, ranges.end(), end, {}, &Range::start));
+}
+
+// The kernel reports no munmap: a new mapping simply replaces whatever it covers.
+template <typename Range>
+void replace_range(std::vector<Range>& ranges, const Range& added, bool keep_added) {
+  const auto covered = overlapping(ranges, added.start, added.end);
+  std::vector<Range> pieces;
+  if (!covered.empty() && covered.front().start < added.start) {
+    pieces.emplace_back(covered.front()).end = added.start;
+  }
+  if (keep_added) pieces.push_back(added);
+  if (!covered.empty() && covered.back().end > added.end) {
+    Range& rest = pieces.emplace_back(covered.back());
+    rest.file_offset += added.end - rest.start;
+    rest.start = added.end;
+  }
+  ranges.insert(ranges.erase(covered.begin(), covered.end()), pieces.begin(), pieces.end());
+}
+
+}  // namespace
+
+void ProcessTable::apply(const Event& event) {
+  if (const auto* mapped = std::get_if<Mapped>(&event.what)) {
+    map(process(event.pid), mapped->mapping);
+  } else if (const auto* forked = std::get_if<Forked>(&event.what)) {
+    if (forked->parent_pid == event.pid) return;
+    const Process& parent = process(forked->parent_pid);
+    Process child = fresh(event.pid);
+    child.image = std::make_shared<ProcessImage>(ProcessImage{event.pid, parent.image->code});
+    child.shared = parent.shared;
+    processes_[event.pid] = std::move(child);
+  } else if (const auto* renamed = std::get_if<Renamed>(&event.what)) {
+    if (renamed->by_exec) processes_[event.pid] = fresh(event.pid);
+  } else if (std::holds_alternative<Exited>(event.what) && event.tid == event.pid) {
+    process(event.pid).main_ended = true;
+    if (++ended_ >= 2 * kEndedProcessesKept) forget_ended();
+  }
+}
+
+std::shared_ptr<const ProcessImage> ProcessTable::image(int pid) { return process(pid).image; }
+
+MemoryLocation ProcessTable::locate(int pid, uint64_t address) {
+  if (address >= kKernelAddresses) return {0, address};
+  const Process& owner = process(pid);
+  const auto ranges = overlapping(owner.shared, address, address + 1);
+  if (ranges.empty()) return {owner.space, address};
+  return {ranges.front().space, address - ranges.front().start + ranges.front().file_offset};
+}
+
+std::optional<uint64_t> ProcessTable::address_of(int pid, MemoryLocation location) {
+  const Process& owner = process(pid);
+  if (location.space == owner.space) return location.offset;
+  for (const SharedRange& range : owner.shared) {
+    const uint64_t distance = location.offset - range.file_offset;
+    if (range.space == location.space && distance < range.end - range.start)
+      return range.start + distance;
+  }
+  return std::nullopt;
+}
+
+ProcessTable::Process& ProcessTable::process(int pid) {
+  Process& found = processes_[pid];
+  if (!found.image) found = fresh(pid);
+  found.last_use = ++uses_;
+  return found;
+}
+
+ProcessTable::Process ProcessTable::fresh(int pid) {
+  return {.space = ++last_space_,
+          .image = std::make_shared<ProcessImage>(ProcessImage{pid}),
+          .last_use = ++uses_};
+}
+
+void ProcessTable::map(Process& owner, const Mapping& mapping) {
+  if (mapping.end <= mapping.start) return;
+  SharedRange range{mapping.start, mapping.end, mapping.file_offset, 0};
+  if (mapping.shared) {
+    // A System V segment's inode is its id, which an anonymous mapping's inode can equal.
+    uint32_t& space =
+        file_spaces_[{mapping.device, mapping.inode, mapping.path.starts_with("/SYSV")}];
+    if (space == 0) space = ++last_space_ | MemoryLocation::kSharedBit;
+    range.space = space;
+  }
+  replace_range(owner.shared, range, mapping.shared);
+  if (mapping.executable || !overlapping(owner.image->code, mapping.start, mapping.end).empty()) {
+    auto image = std::make_shared<ProcessImage>(*owner.image);
+    replace_range(image->code, mapping, mapping.executable);
+    owner.image = std::move(image);
+  }
+}
+
+// A main thread can end before the others, so a process is dropped only once it is also idle.
+void ProcessTable::forget_ended() {
+  std::vector<std::pair<uint64_t, int>> ended;
+  for (const auto& [pid, known] : processes_) {
+    if (known.main_ended) ended.emplace_back(known.last_use, pid);
+  }
+  std::ranges::sort(ended, std::greater<>());
+  for (size_t i = kEndedProcessesKept; i < ended.size(); ++i) processes_.erase(ended[i].second);
+  ended_ = kEndedProcessesKept;
+}
+
+}  // namespace contend

@@ -1,0 +1,65 @@
+// The processes of a recording: what code each runs, and which memory an address really is.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <unordered_map>
+
+#include "model/events.hpp"
+
+namespace contend {
+
+// One byte of memory, whatever its address in each process. Private memory is keyed by address
+// space, which is new after fork and exec, and a shared mapping by its file and offset.
+struct MemoryLocation {
+  uint32_t space = 0;
+  uint64_t offset = 0;
+
+  static constexpr uint32_t kSharedBit = 1U << 31;
+  bool shared() const { return (space & kSharedBit) != 0; }
+  auto operator<=>(const MemoryLocation&) const = default;
+};
+
+class ProcessTable {
+ public:
+  // Follows mappings, forks, execs and exits, and ignores the rest.
+  void apply(const Event& event);
+
+  // Never null. The most recently ended processes are still known.
+  std::shared_ptr<const ProcessImage> image(int pid);
+  MemoryLocation locate(int pid, uint64_t address);
+  // Where the process sees that memory, if it does.
+  std::optional<uint64_t> address_of(int pid, MemoryLocation location);
+
+ private:
+  struct SharedRange {
+    uint64_t start;
+    uint64_t end;
+    uint64_t file_offset;
+    uint32_t space;
+  };
+  struct Process {
+    uint32_t space = 0;
+    std::shared_ptr<const ProcessImage> image;
+    std::vector<SharedRange> shared;  // by address, without overlap
+    bool main_ended = false;
+    uint64_t last_use = 0;
+  };
+
+  Process& process(int pid);
+  Process fresh(int pid);
+  void map(Process& owner, const Mapping& mapping);
+  void forget_ended();
+
+  std::unordered_map<int, Process> processes_;
+  std::map<std::tuple<uint64_t, uint64_t, bool>, uint32_t> file_spaces_;
+  uint32_t last_space_ = 0;
+  uint64_t uses_ = 0;
+  size_t ended_ = 0;
+};
+
+}  // namespace contend

@@ -1,0 +1,100 @@
+#include "record/target/site_namer.hpp"
+
+namespace contend {
+namespace {
+
+bool holds(uint64_t start, uint64_t size, uint64_t address) { return address - start < size; }
+
+// The same field of another object of the same type.
+DataName moved_by(DataName name, uint64_t distance) {
+  name.path = name.field;
+  if (name.object_address != 0) name.object_address += distance;
+  name.field_address += distance;
+  if (name.element_size != 0) name.element_address += distance;
+  return name;
+}
+
+}  // namespace
+
+StackId SiteNamer::stack_of(SiteId site) {
+  const auto [known, added] = stack_of_site_.try_emplace(site);
+  if (added) {
+    Stack stack = symbolizer_.describe(*sites_[site].image, sites_[site].calls);
+    const auto [entry, fresh] = stack_ids_.try_emplace(stack, recording_.stacks.next_id());
+    if (fresh) recording_.stacks.push_back(std::move(stack));
+    known->second = entry->second;
+  }
+  return known->second;
+}
+
+NameId SiteNamer::name_of(SiteId site, uint64_t address) {
+  const auto [known, added] = name_of_address_.try_emplace({site, address});
+  if (!added) return known->second;
+  DataName name = find_name(site, address);
+  if (name.path.empty()) return NameId::Unknown;
+  if (name.storage == Storage::Unknown) {
+    constexpr uint64_t kMainStackBytes = 8 << 20;
+    const auto top = stack_tops_.upper_bound(address);
+    const bool on_stack = top != stack_tops_.end() && *top - address <= kMainStackBytes;
+    name.storage = on_stack ? Storage::ThreadStack : Storage::Heap;
+  }
+  const auto [entry, fresh] = name_ids_.try_emplace(
+      {name.object_address, name.field_address, name.path}, recording_.names.next_id());
+  if (fresh) recording_.names.push_back(std::move(name));
+  return known->second = entry->second;
+}
+
+// A site keeps the thread's state for a few addresses only. The others are named by analogy.
+DataName SiteNamer::find_name(SiteId id, uint64_t address) {
+  const Site& site = sites_[id];
+  const std::vector<DataName>& known = names_of_examples(id);
+  for (size_t i = 0; i < known.size(); ++i) {
+    if (site.examples[i].address == address) return known[i];
+  }
+  ThreadState bare;
+  bare.registers.set(Registers::kInstructionPointer, site.calls.front());
+  if (DataName global = symbolizer_.name_data(*site.image, bare, address); !global.path.empty()) {
+    return global;
+  }
+  for (size_t i = 0; i < known.size(); ++i) {
+    if (!holds(known[i].object_address, known[i].object_size, address)) continue;
+    return symbolizer_.name_data(*site.image, site.examples[i].state->view(), address);
+  }
+  const bool one_field = !known.empty() && std::ranges::all_of(known, [&](const DataName& name) {
+    return name.storage != Storage::Global && name.field == known[0].field;
+  });
+  return one_field ? moved_by(known[0], address - site.examples[0].address) : DataName{};
+}
+
+const std::vector<DataName>& SiteNamer::names_of_examples(SiteId id) {
+  const auto [names, added] = example_names_.try_emplace(id);
+  if (!added) return names->second;
+  const Site& site = sites_[id];
+  for (const Site::Example& example : site.examples) {
+    names->second.push_back(symbolizer_.name_data(*site.image, example.state->view(),
+                                                  example.address, site.calls.front()));
+  }
+  return names->second;
+}
+
+void share_names_within(LineEvidence& line, const NameTable& names) {
+  // By offset in the line, because processes may see it at different addresses.
+  std::vector<NameId> fullest(line.size);
+  for (const Touch& touch : line.touches) {
+    const DataName& name = names[touch.name];
+    const uint64_t line_start = touch.address - touch.address % line.size;
+    for (uint32_t offset = 0; offset < line.size; ++offset) {
+      const bool fuller = fullest[offset] == NameId::Unknown ||
+                          name.object_size > names[fullest[offset]].object_size;
+      if (fuller && holds(name.field_address, name.field_size, line_start + offset))
+        fullest[offset] = touch.name;
+    }
+  }
+  for (Touch& touch : line.touches) {
+    const NameId other = fullest[touch.address % line.size];
+    if (touch.name == NameId::Unknown || names[other].object_size > names[touch.name].object_size)
+      touch.name = other;
+  }
+}
+
+}  // namespace contend

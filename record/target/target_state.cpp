@@ -1,0 +1,28 @@
+#include "record/target/target_state.hpp"
+
+namespace contend {
+
+SampleContext TargetState::unwind(std::shared_ptr<const ProcessImage> image,
+                                  const ThreadState& state) {
+  std::vector<uint64_t> calls = symbolizer.unwind(*image, state);
+  if (!calls.empty()) calls.erase(calls.begin());
+  return {std::move(image), state, std::move(calls)};
+}
+
+ObservedAccess TargetState::observe(const Event& event, int cpu, SampleContext& context,
+                                    const DecodedAccess& decoded, Sighting sighting) {
+  allocations.note(context.image, event.tid, decoded.address, event.time_ns);
+  const SiteId site = sites.intern(context, decoded.instruction->address);
+  sites.note_access(site, context, decoded.address, sighting == Sighting::Blamed);
+  return {.time_ns = since_start(event.time_ns),
+          .location = processes.locate(event.pid, decoded.address),
+          .address = decoded.address,
+          .tid = event.tid,
+          .site = site,
+          .cpu = int16_t(cpu),
+          .size = decoded.instruction->access_size,
+          .kind = decoded.instruction->kind,
+          .sighting = sighting};
+}
+
+}  // namespace contend

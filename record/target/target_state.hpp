@@ -1,0 +1,37 @@
+// What is known of the target so far, and the accesses of the current epoch. Every kind of sample
+// reads it and adds to it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "record/target/allocation_notes.hpp"
+#include "record/target/code_cache.hpp"
+#include "record/target/observed_access.hpp"
+#include "record/target/thread_table.hpp"
+#include "symbols/decode/sample_decoder.hpp"
+
+namespace contend {
+
+struct TargetState {
+  Symbolizer& symbolizer;
+  MemoryReader read_memory;
+  AllocationNotes allocations;
+  CodeCache code{symbolizer, read_memory};
+  ProcessTable processes;
+  ThreadTable threads;
+  SiteTable sites;
+  SampleCounts counts;
+  std::vector<ObservedAccess> epoch;
+  std::optional<uint64_t> start_ns;  // on the source's own clock
+
+  uint64_t since_start(uint64_t time_ns) const {
+    return time_ns - std::min(time_ns, start_ns.value_or(time_ns));
+  }
+  SampleContext unwind(std::shared_ptr<const ProcessImage> image, const ThreadState& state);
+  // Gives a decoded access its memory and its site.
+  ObservedAccess observe(const Event& event, int cpu, SampleContext& context,
+                         const DecodedAccess& decoded, Sighting sighting);
+};
+
+}  // namespace contend

@@ -1,0 +1,140 @@
+#include "record/target/thread_table.hpp"
+
+#include <algorithm>
+
+namespace contend {
+namespace {
+
+// Past this many, ended threads lose their names, so that memory stays level.
+constexpr size_t kMostThreads = 50'000;
+
+}  // namespace
+
+void ThreadTable::apply(const Event& event, uint64_t time_ns) {
+  if (event.tid <= 0) return;
+  Thread& thread = thread_of(event, time_ns);
+  if (const auto* switched = std::get_if<Switched>(&event.what)) {
+    switches_seen_ = true;
+    set_running(thread, switched->running, time_ns);
+    if (switched->preempted) thread.preempted_at_ns = time_ns;
+  } else if (std::holds_alternative<Sample>(event.what)) {
+    // A thread that was running when the recording began has had no switch yet.
+    set_running(thread, true, time_ns);
+    thread.of_note = true;
+    thread.last_sample_ns = time_ns;
+    ++thread.summary.samples;
+    if (thread.epoch_samples++ == 0) sampled_.push_back(event.tid);
+  } else if (std::holds_alternative<WatchHit>(event.what)) {
+    thread.of_note = true;
+  } else if (const auto* renamed = std::get_if<Renamed>(&event.what)) {
+    thread.summary.name = renamed->name;
+  } else if (const auto* forked = std::get_if<Forked>(&event.what)) {
+    const auto parent = threads_.find(forked->parent_tid);
+    if (parent != threads_.end()) thread.summary.name = parent->second.summary.name;
+    thread.summary.pid = event.pid;
+    thread.ended = false;
+  } else if (std::holds_alternative<Exited>(event.what)) {
+    set_running(thread, false, time_ns);
+    thread.ended = true;
+  }
+}
+
+ThreadTable::Thread& ThreadTable::thread_of(const Event& event, uint64_t time_ns) {
+  const auto [found, added] = threads_.try_emplace(event.tid);
+  ThreadSummary& summary = found->second.summary;
+  if (added) summary = {.pid = event.pid, .tid = event.tid, .first_ns = time_ns};
+  summary.last_ns = time_ns;
+  return found->second;
+}
+
+void ThreadTable::set_running(Thread& thread, bool running, uint64_t time_ns) {
+  if (thread.running() == running) return;
+  time_ns = std::max(time_ns, last_change_ns_);
+  const uint64_t elapsed_ns = running_count_ * (time_ns - last_change_ns_);
+  totals_.running_ns += elapsed_ns;
+  if (running_count_ > 1) totals_.parallel_ns += elapsed_ns;
+  last_change_ns_ = time_ns;
+  if (running) {
+    ++running_count_;
+    thread.stints.push_back({time_ns, kNever});
+    if (thread.preempted_at_ns < time_ns) totals_.preempted_ns += time_ns - thread.preempted_at_ns;
+    thread.preempted_at_ns = kNever;
+  } else {
+    --running_count_;
+    thread.stints.back().to_ns = time_ns;
+    thread.summary.running_ns += time_ns - thread.stints.back().from_ns;
+  }
+}
+
+bool ThreadTable::was_running(int tid, uint64_t time_ns, uint64_t slack_ns) const {
+  if (!switches_seen_) return true;
+  const auto thread = threads_.find(tid);
+  if (thread == threads_.end()) return false;
+  const auto& stints = thread->second.stints;
+  const auto stint =
+      std::ranges::upper_bound(stints, time_ns - std::min(time_ns, slack_ns), {}, &Stint::to_ns);
+  return stint != stints.end() && stint->from_ns <= time_ns + slack_ns;
+}
+
+uint64_t ThreadTable::running_between(int tid, uint64_t from_ns, uint64_t to_ns) const {
+  const auto thread = threads_.find(tid);
+  if (thread == threads_.end()) return 0;
+  uint64_t running_ns = 0;
+  for (const Stint& stint : thread->second.stints) {
+    const uint64_t first_ns = std::max(stint.from_ns, from_ns);
+    running_ns += std::max(std::min(stint.to_ns, to_ns), first_ns) - first_ns;
+  }
+  return running_ns;
+}
+
+uint64_t ThreadTable::running_since(int tid) const {
+  const auto thread = threads_.find(tid);
+  return thread == threads_.end() || thread->second.stints.empty()
+             ? 0
+             : thread->second.stints.back().from_ns;
+}
+
+uint64_t ThreadTable::samples_this_epoch(int tid) const {
+  const auto thread = threads_.find(tid);
+  return thread == threads_.end() ? 0 : thread->second.epoch_samples;
+}
+
+std::vector<ThreadTable::Active> ThreadTable::active_since(uint64_t time_ns, size_t most) const {
+  std::vector<const Thread*> recent;
+  for (const int tid : sampled_) {
+    const Thread& thread = threads_.at(tid);
+    if (!thread.ended && thread.last_sample_ns >= time_ns) recent.push_back(&thread);
+  }
+  std::ranges::sort(recent, std::greater<>(), &Thread::epoch_samples);
+  recent.resize(std::min(recent.size(), most));
+  std::vector<Active> active;
+  active.reserve(recent.size());
+  for (const Thread* thread : recent) active.push_back({thread->summary.pid, thread->summary.tid});
+  return active;
+}
+
+void ThreadTable::start_epoch() {
+  const bool crowded = threads_.size() > kMostThreads;
+  std::erase_if(threads_, [&](const auto& entry) {
+    return entry.second.ended && !entry.second.running() && (crowded || !entry.second.of_note);
+  });
+  for (auto& [tid, thread] : threads_) {
+    thread.stints = thread.running() ? std::vector{thread.stints.back()} : std::vector<Stint>{};
+    thread.epoch_samples = 0;
+  }
+  sampled_.clear();
+}
+
+std::vector<ThreadSummary> ThreadTable::finish(uint64_t time_ns) {
+  std::vector<ThreadSummary> summaries;
+  for (auto& [tid, thread] : threads_) {
+    if (switches_seen_ && thread.running()) thread.summary.last_ns = time_ns;
+    set_running(thread, false, time_ns);
+    if (!switches_seen_) thread.summary.running_ns = 0;
+    if (thread.of_note) summaries.push_back(thread.summary);
+  }
+  std::ranges::sort(summaries, {}, &ThreadSummary::tid);
+  return summaries;
+}
+
+}  // namespace contend

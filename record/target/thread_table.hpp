@@ -1,0 +1,67 @@
+// The threads of a recording: their names, and when each was on a CPU.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "model/events.hpp"
+#include "model/recording.hpp"
+
+namespace contend {
+
+class ThreadTable {
+ public:
+  struct Active {
+    int pid;
+    int tid;
+  };
+
+  // All times here count from the start of the recording.
+  void apply(const Event& event, uint64_t time_ns);
+
+  // Always true when the source reports no context switches.
+  bool was_running(int tid, uint64_t time_ns, uint64_t slack_ns = 0) const;
+  uint64_t running_between(int tid, uint64_t from_ns, uint64_t to_ns) const;
+  // When the thread last got a CPU.
+  uint64_t running_since(int tid) const;
+  uint64_t samples_this_epoch(int tid) const;
+  // Those sampled since the time, the busiest first.
+  std::vector<Active> active_since(uint64_t time_ns, size_t most) const;
+
+  // Forgets when threads ran, apart from those running now.
+  void start_epoch();
+  // Ends what is still running, and gives the threads that did anything of note.
+  std::vector<ThreadSummary> finish(uint64_t time_ns);
+  SchedulingTotals scheduling() const { return switches_seen_ ? totals_ : SchedulingTotals{}; }
+
+ private:
+  struct Stint {
+    uint64_t from_ns;
+    uint64_t to_ns;  // kNever while it lasts
+  };
+  struct Thread {
+    ThreadSummary summary;
+    std::vector<Stint> stints;
+    uint64_t preempted_at_ns = kNever;
+    uint64_t last_sample_ns = 0;
+    uint64_t epoch_samples = 0;
+    bool of_note = false;
+    bool ended = false;
+
+    bool running() const { return !stints.empty() && stints.back().to_ns == kNever; }
+  };
+  static constexpr uint64_t kNever = UINT64_MAX;
+
+  Thread& thread_of(const Event& event, uint64_t time_ns);
+  void set_running(Thread& thread, bool running, uint64_t time_ns);
+
+  std::unordered_map<int, Thread> threads_;
+  std::vector<int> sampled_;  // in this epoch
+  bool switches_seen_ = false;
+  SchedulingTotals totals_;
+  uint64_t running_count_ = 0;
+  uint64_t last_change_ns_ = 0;
+};
+
+}  // namespace contend

@@ -1,0 +1,65 @@
+#include "record/waits/lock_recorder.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "collectors/sampling/process_memory.hpp"
+
+namespace contend {
+
+LockRecorder::LockRecorder(Symbolizer& symbolizer, ProcessTable& processes, bool wanted)
+    : processes_(processes), profiler_(symbolizer, read_process_memory) {
+  try {
+    if (wanted) tracer_.emplace();
+  } catch (const Error& error) {
+    give_up(error);
+  }
+}
+
+void LockRecorder::give_up(const Error& error) {
+  tracer_.reset();
+  reason_ = std::string(error.what()) + ". " + error.remedy();
+}
+
+void LockRecorder::start(const Target& target) {
+  try {
+    if (tracer_) tracer_->start(target.processes());
+  } catch (const Error& error) {
+    give_up(error);
+  }
+}
+
+void LockRecorder::handle(const FutexSample& sample) {
+  profiler_.handle(sample, processes_.image(sample.pid));
+}
+
+void LockRecorder::before(const Event& event) {
+  const auto* renamed = std::get_if<Renamed>(&event.what);
+  if (renamed != nullptr && renamed->by_exec) deliver_until(event.time_ns);
+}
+
+void LockRecorder::drain(uint64_t sampler_drained_ns) {
+  constexpr uint64_t kHeldBackNs = 1'000'000;  // the sampler keeps its newest records for next time
+  deliver_until(sampler_drained_ns - kHeldBackNs);
+  if (!profiler_.wants_previews() || sampler_drained_ns < next_preview_ns_) return;
+  tracer_->preview([this](const FutexSample& sample) {
+    profiler_.preview(sample, processes_.image(sample.pid));
+  });
+  // Each visits every task of the machine, so they grow rarer: from 50 ms apart to a second.
+  next_preview_ns_ = sampler_drained_ns + std::min<uint64_t>(++previews_, 20) * 50'000'000;
+}
+
+void LockRecorder::deliver_until(uint64_t time_ns) {
+  if (tracer_) tracer_->drain(time_ns, std::bind_front(&LockRecorder::handle, this));
+}
+
+void LockRecorder::stop() {
+  if (tracer_) tracer_->stop();
+}
+
+LockProfile LockRecorder::finish() {
+  if (!tracer_) return {.reason = reason_};
+  return profiler_.finish(tracer_->finish(std::bind_front(&LockRecorder::handle, this)));
+}
+
+}  // namespace contend

@@ -1,0 +1,41 @@
+// The lock half of a recording: runs the futex tracer, where it may, and feeds its analysis.
+#pragma once
+
+#include <optional>
+
+#include "base/error.hpp"
+#include "collectors/futex/futex_tracer.hpp"
+#include "collectors/process/target.hpp"
+#include "record/target/process_table.hpp"
+#include "record/waits/lock_profiler.hpp"
+
+namespace contend {
+
+// A refusal is not an error here. It becomes the profile's reason.
+class LockRecorder {
+ public:
+  LockRecorder(Symbolizer& symbolizer, ProcessTable& processes, bool wanted);
+
+  void start(const Target& target);
+  int fd() const { return tracer_ ? tracer_->fd() : -1; }
+  // Call these with each event before `processes` sees it, and after each drain of the sampler,
+  // with the time when that began. So a stack is unwound with the mappings of its own time.
+  void before(const Event& event);
+  void drain(uint64_t sampler_drained_ns);
+  void stop();
+  LockProfile finish();
+
+ private:
+  void deliver_until(uint64_t time_ns);
+  void handle(const FutexSample& sample);
+  void give_up(const Error& error);
+
+  ProcessTable& processes_;
+  LockProfiler profiler_;
+  std::optional<FutexTracer> tracer_;
+  uint64_t previews_ = 0;
+  uint64_t next_preview_ns_ = 0;
+  std::string reason_ = "the recording was made with --no-locks.";
+};
+
+}  // namespace contend

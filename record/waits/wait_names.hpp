@@ -1,0 +1,43 @@
+// Decides which lock, or which place to be idle, each wait belongs to.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "record/waits/word_samples.hpp"
+
+namespace contend::locks {
+
+struct WaitIdentity {
+  WaitKind kind = WaitKind::Unknown;
+  std::string group;  // equal for all the shards of one field
+  std::string name;   // of this instance
+  bool per_thread_word = false;
+  uint64_t lock_offset = 0;  // how far the word is into the lock, where that is known
+};
+
+struct WordIdentities {
+  std::vector<WaitIdentity> identities;
+  std::vector<size_t> of_wait;  // an index into those, for each of the word's waits
+};
+
+class WaitNamer {
+ public:
+  explicit WaitNamer(const NamedSamples& samples);
+
+  WordIdentities identify(const WordSamples& word, uint64_t address) const;
+
+ private:
+  const DataName& name_for(const WordSamples& word, StackId stack) const;
+  WaitIdentity by_place(WaitKind kind, StackId stack) const;
+  WaitIdentity identity_of(const WordSamples& word, uint64_t address, WaitKind kind,
+                           StackId stack) const;
+
+  const StackTable& stacks_;
+  Table<StackId, FrameEvidence> evidence_;
+  // The one field that each stack was seen to wait for; null when there were several.
+  std::map<StackId, const DataName*> field_of_stack_;
+};
+
+}  // namespace contend::locks

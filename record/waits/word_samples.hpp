@@ -1,0 +1,41 @@
+// What is known about each futex word once its stacks and its memory have names.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "record/waits/wait_kinds.hpp"
+
+namespace contend::locks {
+
+struct WaitSample {
+  uint64_t time_ns = 0;
+  uint64_t wait_ns = 0;
+  uint64_t weight_ns = 0;
+  StackId stack{};
+  WaitKind by_protocol = WaitKind::Unknown;
+  bool open = false;
+  bool timed_out = false;
+};
+
+struct WordSamples {
+  std::vector<WaitSample> waits;  // in order of time
+  std::vector<WaitSample> releases;
+  DataName name;
+};
+
+struct OpenSample {
+  FutexSample sample;  // without its stack bytes
+  StackId stack{};
+};
+
+struct NamedSamples {
+  StackTable stacks;
+  std::map<FutexKey, WordSamples> words;
+  std::vector<OpenSample> open;
+  // The stack last seen with each process, instruction and stack pointer. It stands in for words
+  // that got no sample of their own.
+  std::map<std::tuple<int, uint64_t, uint64_t>, std::pair<StackId, FutexKey>> places;
+};
+
+}  // namespace contend::locks

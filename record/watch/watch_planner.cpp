@@ -1,0 +1,180 @@
+#include "record/watch/watch_planner.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/byte_mask.hpp"
+
+namespace contend {
+namespace {
+
+constexpr uint64_t kFadeEveryNs = 250'000'000;
+constexpr uint64_t kWatchAgainNs = 300'000'000;
+constexpr size_t kMostWatchedThreads = 8;
+// A slow cache-to-cache transfer, as between sockets.
+constexpr double kDearTransferNs = 250;
+
+}  // namespace
+
+void WatchPlanner::note_sample(const ObservedAccess& access, bool certain) {
+  const uint64_t offset = access.location.offset % kLineBytes;
+  HotLine& line = lines_[{access.location.space, access.location.offset - offset}];
+  ++samples_;
+  ++line.samples;
+  if (certain && writes(access.kind)) ++line.writes;
+  if (line.users.tids[0] != 0 && line.users.tids[0] != access.tid) ++line.thread_changes;
+  line.users.note(access);
+  if (!certain) line.unproven_offset = offset - offset % kWatchedBytes;
+}
+
+bool WatchPlanner::may_hide_a_thread(const HotLine& line, uint64_t now_ns) const {
+  constexpr double kFewSamples = 2.5;
+  const bool hot = line.samples > std::max(kFewSamples, 0.004 * samples_);
+  const bool plainly_shared =
+      line.writes > 2 * kFewSamples && line.thread_changes > 0.2 * line.samples;
+  return hot && line.due_ns <= now_ns && (line.unproven_offset || !plainly_shared);
+}
+
+bool WatchPlanner::may_be_handed_over(MemoryLocation location, const HotLine& line,
+                                      uint64_t now_ns) const {
+  return line.samples > std::max(5.0, 0.03 * samples_) && line.writes >= 1 &&
+         line.thread_changes >= 2 && !line.unproven_offset && line.users.can_be_probed() &&
+         line.probe_due_ns <= now_ns && probe_.is_unsettled(location);
+}
+
+WatchRequest WatchPlanner::plan(uint64_t now_ns, const ThreadTable& threads,
+                                ProcessTable& processes) {
+  fade(now_ns);
+  if (double(spent_ns_) > kBudgetAdvanceNs + kBudgetShare * double(now_ns)) return {};
+  const auto active =
+      threads.active_since(now_ns - std::min(now_ns, kFadeEveryNs), kMostWatchedThreads);
+  const auto doubt = [&](const auto& entry) {
+    const auto& [location, line] = entry;
+    return may_be_handed_over(location, line, now_ns) || may_hide_a_thread(line, now_ns)
+               ? line.samples
+               : 0;
+  };
+  const auto hottest = std::ranges::max_element(lines_, {}, doubt);
+  if (active.size() < 2 || hottest == lines_.end() || doubt(*hottest) == 0) return {};
+
+  auto& [location, line] = *hottest;
+  if (may_be_handed_over(location, line, now_ns)) {
+    constexpr int kEagerProbes = 6;
+    WatchRequest request = probe_.start(location, line.users, active, processes);
+    if (request.empty() || ++line.probes >= kEagerProbes)
+      line.probe_due_ns = now_ns + kWatchAgainNs;
+    return request;
+  }
+  watched_ = location;
+  WatchRequest request = look_for_others(location, line, active, processes);
+  if (request.empty()) line.due_ns = now_ns + kWatchAgainNs;
+  return request;
+}
+
+WatchRequest WatchPlanner::look_for_others(MemoryLocation location, const HotLine& line,
+                                           std::span<const ThreadTable::Active> active,
+                                           ProcessTable& processes) const {
+  WatchRequest request;
+  for (const auto& [pid, tid] : active) {
+    const auto start = processes.address_of(pid, location);
+    if (!start) continue;
+    const bool latest_user = tid == line.users.tids[0];
+    if (line.unproven_offset) {
+      if (latest_user) request.push_back({tid, *start + *line.unproven_offset, true});
+      continue;
+    }
+    // A line's only known user would spend the watchpoints on what is known already.
+    if (latest_user && line.thread_changes < 1) continue;
+    const uint64_t half = *start + (line.upper_half ? kLineBytes / 2 : 0);
+    const bool reads_too = line.writes >= 1 && line.thread_changes < 0.2 * line.samples;
+    for (size_t slot = 0; slot < kWatchSlots; ++slot) {
+      request.push_back({tid, half + slot * kWatchedBytes, reads_too});
+    }
+  }
+  return request;
+}
+
+void WatchPlanner::window_opened(uint64_t now_ns, uint64_t setup_ns, bool complete) {
+  opened_ns_ = now_ns;
+  // Taking the watchpoints down costs about as much again.
+  spent_ns_ += 2 * setup_ns;
+  if (!complete) probe_.abandon();
+}
+
+void WatchPlanner::note_trap(int tid, uint64_t time_ns) {
+  spent_ns_ += trap_ns_;
+  probe_.note_trap(tid, time_ns);
+}
+
+void WatchPlanner::note_hit(const ObservedAccess& hit, const ThreadTable& threads) {
+  const Trapped first{std::max(opened_ns_, threads.running_since(hit.tid))};
+  trapped_.try_emplace(hit.tid, first).first->second.hits.push_back(hit);
+}
+
+std::vector<ObservedAccess> WatchPlanner::window_closed(uint64_t now_ns,
+                                                        const ThreadTable& threads) {
+  if (probe_.running()) probe_.finish(opened_ns_, now_ns, threads);
+  // A probe's single hits have no rate, and the samples have shown those accesses already.
+  if (!watched_) trapped_.clear();
+  std::vector<ObservedAccess> hits;
+  for (const auto& [tid, thread] : trapped_) {
+    for (const ObservedAccess& hit : thread.hits) {
+      hits.emplace_back(hit).greatest_cost = greatest_cost(thread, hit, now_ns);
+    }
+  }
+  trapped_.clear();
+  const auto entry = watched_ ? lines_.find(*std::exchange(watched_, std::nullopt)) : lines_.end();
+  if (entry == lines_.end()) return hits;
+
+  HotLine& line = entry->second;
+  if (std::exchange(line.unproven_offset, std::nullopt)) {
+    line.due_ns = hits.empty() ? now_ns + kWatchAgainNs : now_ns;
+  } else if (!hits.empty()) {
+    line.quiet_windows = 0;
+    line.due_ns = now_ns + kWatchAgainNs;
+  } else {
+    // Four slots cover half a line: try the other half at once, then ever less often.
+    line.upper_half = !line.upper_half;
+    const int rounds = ++line.quiet_windows / 2;
+    line.due_ns =
+        now_ns + (line.quiet_windows % 2 == 1 ? 0 : kWatchAgainNs << std::min(rounds - 1, 4));
+  }
+  return hits;
+}
+
+// The time between accesses is what the window leaves once the traps themselves are taken out.
+float WatchPlanner::greatest_cost(const Trapped& thread, const ObservedAccess& hit,
+                                  uint64_t closed_ns) const {
+  size_t on_word = 0;
+  size_t traps = 0;
+  uint64_t last_ns = 0;
+  for (size_t i = 0; i < thread.hits.size(); ++i) {
+    if (thread.hits[i].address / kWatchedBytes != hit.address / kWatchedBytes) continue;
+    ++on_word;
+    traps = i + 1;
+    last_ns = thread.hits[i].time_ns;
+  }
+  if (on_word < kHitsPerWord) last_ns = closed_ns;
+  // Traps vary, and the first is slow with cold caches.
+  const double own_ns =
+      double(last_ns) - double(thread.from_ns) - 1.5 * double((traps + 1) * trap_ns_);
+  return float(kDearTransferNs / std::max(own_ns / double(on_word), kDearTransferNs));
+}
+
+bool WatchPlanner::disturbs(int tid, uint64_t time_ns) const {
+  const auto thread = trapped_.find(tid);
+  return thread != trapped_.end() && time_ns < thread->second.hits.back().time_ns + 4 * trap_ns_;
+}
+
+void WatchPlanner::fade(uint64_t now_ns) {
+  if (now_ns < faded_ns_ + kFadeEveryNs) return;
+  faded_ns_ = now_ns;
+  constexpr double kKept = 0.7;
+  samples_ *= kKept;
+  for (auto& [location, line] : lines_) {
+    for (double* count : {&line.samples, &line.writes, &line.thread_changes}) *count *= kKept;
+  }
+  std::erase_if(lines_, [](const auto& entry) { return entry.second.samples < 0.5; });
+}
+
+}  // namespace contend

@@ -1,0 +1,81 @@
+// Chooses what to put watchpoints on, and turns their hits into evidence.
+//
+// Samples miss a thread that pays little for its accesses, such as a writer whose stores sit in its
+// store buffer. So a hot line that seems private or read-only is watched for a moment. So is
+// one that seems shared but may only be changing hands: see handover_probe.hpp.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "model/watch_request.hpp"
+#include "record/target/thread_table.hpp"
+#include "record/watch/handover_probe.hpp"
+
+namespace contend {
+
+class WatchPlanner {
+ public:
+  // Watching may take this much of one CPU, traps and set-up together, after a small advance.
+  static constexpr double kBudgetShare = 0.004;
+  static constexpr uint64_t kBudgetAdvanceNs = 5'000'000;
+
+  // `trap_ns` is what one hit costs.
+  explicit WatchPlanner(uint64_t trap_ns) : trap_ns_(trap_ns), probe_(trap_ns) {}
+
+  // A blamed access. One that is not `certain` may never have run.
+  void note_sample(const ObservedAccess& access, bool certain);
+
+  // Empty when nothing is in doubt or the budget is spent.
+  WatchRequest plan(uint64_t now_ns, const ThreadTable& threads, ProcessTable& processes);
+  // Unless the window is `complete`, a thread without hits may simply not have been watched.
+  void window_opened(uint64_t now_ns, uint64_t setup_ns, bool complete);
+  // Every trap, and then as a hit if its instruction could be decoded.
+  void note_trap(int tid, uint64_t time_ns);
+  void note_hit(const ObservedAccess& hit, const ThreadTable& threads);
+  // The window's hits, each with its greatest_cost.
+  std::vector<ObservedAccess> window_closed(uint64_t now_ns, const ThreadTable& threads);
+  ProbeCounts probes_of(MemoryLocation line) const { return probe_.counts(line); }
+
+  // A sample just after a trap shows the trap's cost, not the program's.
+  bool disturbs(int tid, uint64_t time_ns) const;
+
+ private:
+  struct HotLine {
+    double samples = 0;  // fading, so that it follows the program's phases
+    double writes = 0;
+    LatestUsers users;
+    double thread_changes = 0;  // between one sample and the next
+    std::optional<uint64_t> unproven_offset;
+    uint64_t due_ns = 0;
+    uint64_t probe_due_ns = 0;
+    int probes = 0;
+    int quiet_windows = 0;
+    bool upper_half = false;
+  };
+  struct Trapped {
+    uint64_t from_ns;  // since when the thread has been both watched and running
+    std::vector<ObservedAccess> hits;
+  };
+
+  bool may_hide_a_thread(const HotLine& line, uint64_t now_ns) const;
+  bool may_be_handed_over(MemoryLocation location, const HotLine& line, uint64_t now_ns) const;
+  WatchRequest look_for_others(MemoryLocation location, const HotLine& line,
+                               std::span<const ThreadTable::Active> active,
+                               ProcessTable& processes) const;
+  float greatest_cost(const Trapped& thread, const ObservedAccess& hit, uint64_t closed_ns) const;
+  void fade(uint64_t now_ns);
+
+  uint64_t trap_ns_;
+  HandoverProbe probe_;
+  std::map<MemoryLocation, HotLine> lines_;
+  double samples_ = 0;
+  uint64_t faded_ns_ = 0;
+  uint64_t spent_ns_ = 0;
+  std::optional<MemoryLocation> watched_;
+  uint64_t opened_ns_ = 0;
+  std::map<int, Trapped> trapped_;
+};
+
+}  // namespace contend

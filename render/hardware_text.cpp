@@ -1,0 +1,124 @@
+#include "render/hardware_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "render/lists.hpp"
+#include "render/numbers.hpp"
+
+namespace contend {
+namespace {
+
+// "0-3,8".
+std::string number_ranges(const std::vector<int>& rising) {
+  std::vector<std::string> ranges;
+  for (size_t first = 0, last = 0; first < rising.size(); first = ++last) {
+    while (last + 1 < rising.size() && rising[last + 1] == rising[last] + 1) ++last;
+    ranges.push_back(first == last ? fmt::format("{}", rising[first])
+                                   : fmt::format("{}-{}", rising[first], rising[last]));
+  }
+  return ranges.empty() ? "-" : fmt::format("{}", fmt::join(ranges, ","));
+}
+
+// Nothing when the samples have no latency.
+std::string mean_cycles(uint64_t cycles, uint64_t loads) {
+  return cycles == 0 || loads == 0
+             ? ""
+             : fmt::format(" at {} cycles", format_count((cycles + loads / 2) / loads));
+}
+
+std::string transfers_text(const HardwareSummary& summary) {
+  const HardwareCounts& counts = summary.counts;
+  if (!summary.sees_hitm) return "not reported by these samples";
+  return fmt::format(
+      "{} local{}, {} remote{}; peer hits: {} local, {} remote", format_count(counts.local_hitm),
+      mean_cycles(counts.local_hitm_cycles, counts.local_hitm), format_count(counts.remote_hitm),
+      mean_cycles(counts.remote_hitm_cycles, counts.remote_hitm), format_count(counts.local_peer),
+      format_count(counts.remote_peer));
+}
+
+std::string loads_text(const HardwareCounts& counts) {
+  constexpr std::array<const char*, kLevelNames.size()> kLevels = {
+      "unknown", "L1", "LFB", "L2", "L3", "remote cache", "local RAM", "remote RAM"};
+  std::vector<std::string> levels;
+  for (size_t level = 0; level < kLevels.size(); ++level) {
+    if (counts.levels[level] != 0)
+      levels.push_back(fmt::format("{} {}", format_count(counts.levels[level]), kLevels[level]));
+  }
+  return fmt::format("{}{}{}{}", format_count(counts.loads),
+                     mean_cycles(counts.load_cycles, counts.loads), levels.empty() ? "" : ": ",
+                     fmt::join(levels, ", "));
+}
+
+std::string hardware_rows(const HardwareSummary& summary, const std::string& indent) {
+  const HardwareCounts& counts = summary.counts;
+  return wrap(loads_text(counts), indent + "Loads    ") +
+         wrap(fmt::format("{}, of which {} missed L1; {} locked", format_count(counts.stores),
+                          format_count(counts.store_misses), format_count(counts.locked, "sample")),
+              indent + "Stores   ") +
+         wrap(transfers_text(summary), indent + "HITM     ");
+}
+
+std::string hitm_line_subject(const HitmLine& line) {
+  const Frame* frame = user_frame(line.stack);
+  return printable(!line.name.path.empty() || frame == nullptr ? line.name.path
+                                                               : "in " + frame->function);
+}
+
+}  // namespace
+
+std::string render_hardware_totals(const std::optional<HardwareSummary>& totals) {
+  return totals ? hardware_rows(*totals, "") : "";
+}
+
+std::string render_line_hardware(const std::optional<HardwareSummary>& line) {
+  if (!line || line->counts.samples() == 0) return "";
+  std::string text = hardware_rows(*line, "  ");
+  if (line->latency_share > 0)
+    text +=
+        fmt::format("  Latency  {} of all sampled loads'\n", format_percent(line->latency_share));
+  if (line->cpus.empty()) return text;
+  return text + wrap(shorten(number_ranges(line->cpus), 60) +
+                         (line->nodes.empty() ? ""
+                                              : fmt::format(", on NUMA node{} {}",
+                                                            line->nodes.size() == 1 ? "" : "s",
+                                                            number_ranges(line->nodes))),
+                     "  CPUs     ");
+}
+
+std::string render_access_loads(const LoadCounts& loads) {
+  if (loads.loads == 0) return "";
+  const std::string hitm =
+      loads.local_hitm + loads.remote_hitm == 0
+          ? ""
+          : fmt::format(", {} local and {} remote HITM", format_count(loads.local_hitm),
+                        format_count(loads.remote_hitm));
+  return fmt::format("{:14}{}{}{}\n", "", format_count(loads.loads, "load"),
+                     mean_cycles(loads.cycles, loads.loads), hitm);
+}
+
+std::string render_hitm_lines(const Report& report, const Palette& palette, size_t most) {
+  const auto& lines = report.hitm_lines;
+  if (lines.empty()) return "";
+  TextTable table("lrrrrllll", 2);
+  table.add(
+      {"line", "local", "remote", "peer", "latency", "CPUs", "nodes", "sharing", "slowest load"});
+  for (const HitmLine& line : first_few(lines, most)) {
+    const HardwareCounts& counts = line.hardware.counts;
+    const std::string_view verdict =
+        line.finding ? to_string(report.lines[*line.finding].verdict) : "";
+    table.add(
+        {fmt::format("{:#x}", line.address), format_count(counts.local_hitm),
+         format_count(counts.remote_hitm), format_count(counts.local_peer + counts.remote_peer),
+         format_percent(line.hardware.latency_share), shorten(number_ranges(line.hardware.cpus), 8),
+         shorten(number_ranges(line.hardware.nodes), 5),
+         verdict.empty() ? "-" : std::string(verdict.substr(0, verdict.find('-'))),
+         shorten(hitm_line_subject(line), 20)});
+  }
+  return fmt::format("\n{}  {} that loads took from another core{}\n{}",
+                     palette(Colour::Cyan, "HITM"), format_count(lines.size(), "line"),
+                     lines.size() > most ? fmt::format("; the {} slowest", most) : "",
+                     table.render());
+}
+
+}  // namespace contend

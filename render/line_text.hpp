@@ -1,0 +1,13 @@
+// One shared line for a terminal: its bytes, who uses them from where, and the fix.
+#pragma once
+
+#include <string>
+
+#include "model/report.hpp"
+#include "render/terminal.hpp"
+
+namespace contend {
+
+std::string render_line(const LineFinding& line, const Palette& palette);
+
+}  // namespace contend

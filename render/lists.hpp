@@ -1,0 +1,41 @@
+// Lists cut, grouped and joined for display.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace contend {
+
+template <typename Item>
+std::span<const Item> first_few(const std::vector<Item>& items, size_t most) {
+  return std::span(items).first(std::min(items.size(), most));
+}
+
+// The items that have the same key, in order of first appearance.
+template <typename Item, typename Key>
+std::vector<std::vector<Item>> group_by(const std::vector<Item>& items, Key key) {
+  std::vector<std::vector<Item>> groups;
+  for (const Item& item : items) {
+    const auto group = std::ranges::find(groups, std::invoke(key, item), [&](const auto& known) {
+      return std::invoke(key, known.front());
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(item);
+  }
+  return groups;
+}
+
+// What `word` makes of each item. Empty words are left out.
+template <typename Items, typename Word = std::identity>
+std::string joined(const Items& items, std::string_view separator, Word word = {}) {
+  std::string text;
+  for (const auto& item : items) {
+    const std::string& next = word(item);
+    if (!next.empty()) text.append(text.empty() ? "" : separator).append(next);
+  }
+  return text;
+}
+
+}  // namespace contend

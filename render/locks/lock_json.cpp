@@ -1,0 +1,81 @@
+#include "render/locks/lock_json.hpp"
+
+#include "render/frames.hpp"
+
+namespace contend {
+namespace {
+
+void add_tally(Json& json, const FutexTally& tally) {
+  json["waits"] = tally.waits();
+  for (const FutexTally::Field& field : FutexTally::fields()) json[field.name] = tally.*field.value;
+}
+
+Json with_stack(Json json, const Stack& stack) {
+  const Json place = place_json(stack);
+  return merged(std::move(json), {{"source", place["source"]}, {"stack", place["stack"]}});
+}
+
+Json wait_site_json(const WaitSite& site) {
+  return with_stack({{"wait_ns", site.wait_ns}, {"samples", site.samples}}, site.stack);
+}
+
+Json wait_json(const WaitFinding& wait) {
+  Json json = {{"name", wait.name},
+               {"kind", to_string(wait.kind)},
+               {"address", wait.instances > 0 ? address_json(wait.address) : Json()},
+               {"instances", wait.instances > 0 ? Json(wait.instances) : Json()},
+               {"process_shared", wait.process_shared},
+               {"estimated", wait.estimated}};
+  add_tally(json, wait.tally);
+  const auto of_waits = [&](uint64_t ns) { return wait.tally.waits() > 0 ? Json(ns) : Json(); };
+  json.update({{"median_ns", of_waits(wait.median_ns)},
+               {"p99_ns", of_waits(wait.p99_ns)},
+               {"max_ns", of_waits(wait.max_ns)},
+               {"waiters", json_list(wait.waiters, wait_site_json)}});
+  if (is_lock(wait.kind))
+    json.update({{"holders", json_list(wait.holders, wait_site_json)}, {"advice", wait.advice}});
+  return json;
+}
+
+Json open_wait_json(const OpenWait& wait) {
+  return with_stack({{"pid", wait.pid},
+                     {"tid", wait.tid},
+                     {"thread", or_null(wait.thread)},
+                     {"name", wait.name},
+                     {"kind", to_string(wait.kind)},
+                     {"address", address_json(wait.address)},
+                     {"wait_ns", wait.wait_ns},
+                     {"owner_tid", wait.owner_tid != 0 ? Json(wait.owner_tid) : Json()},
+                     {"deadlocked", wait.deadlocked}},
+                    wait.stack);
+}
+
+}  // namespace
+
+Json futex_totals_json(const FutexTotals& totals) {
+  Json json = {{"calls", totals.calls()}};
+  add_tally(json, totals.tally());
+  json["missed"] = totals.missed;
+  json["operations"] = Json::object();
+  for (const FutexOperation& operation : totals.operations) {
+    Json& entry = json["operations"][operation.name] = {{"calls", operation.calls}};
+    add_tally(entry, operation.tally);
+  }
+  return json;
+}
+
+void add_locks_json(Json& report, const LockFindings& findings) {
+  report["quality"]["locks_observed"] = findings.observed;
+  report["quality"]["locks_reason"] = or_null(findings.reason);
+  report["locks"] = json_list(findings.locks, wait_json);
+  report["idle"] = json_list(findings.idle, wait_json);
+  report["open_waits"] = json_list(findings.open, open_wait_json);
+  report["futex"] = nullptr;
+  if (!findings.observed) return;
+  report["futex"] = futex_totals_json(findings.totals);
+  report["futex"].update({{"stacks", findings.totals.stacks},
+                          {"dropped_stacks", findings.totals.dropped_stacks},
+                          {"unattributed_wait_ns", findings.unattributed_ns}});
+}
+
+}  // namespace contend

@@ -1,0 +1,171 @@
+#include "render/locks/lock_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "render/frames.hpp"
+#include "render/lists.hpp"
+#include "render/numbers.hpp"
+#include "render/report_words.hpp"
+
+namespace contend {
+namespace {
+
+// Less than this is noise on a terminal. The JSON has everything.
+constexpr uint64_t kLeastLockWaitNs = 1'000'000;
+
+std::string time_text(uint64_t ns) { return format_duration(double(ns)); }
+
+// "12 waits (1 timed out), 3 never slept, 15 wakes (4 woke nobody)".
+std::string render_tally(const FutexTally& tally) {
+  const auto those = [](std::initializer_list<std::pair<uint64_t, const char*>> parts) {
+    const std::string text = joined(parts, ", ", [](const auto& part) {
+      return part.first > 0 ? format_count(part.first) + " " + part.second : "";
+    });
+    return text.empty() ? "" : " (" + text + ")";
+  };
+  return fmt::format(
+      "{}{}, {} never slept, {}{}{}", format_count(tally.waits(), "wait"),
+      those({{tally.timeouts, "timed out"},
+             {tally.interrupted, "interrupted"},
+             {tally.open, "still open"}}),
+      format_count(tally.never_slept), format_count(tally.wakes + tally.empty_wakes, "wake"),
+      those({{tally.empty_wakes, "woke nobody"}}),
+      tally.failed > 0 ? fmt::format(", {} failed", format_count(tally.failed)) : "");
+}
+
+// The frames inside the locking library are the same every time.
+std::string render_own_frames(const Stack& stack, size_t indent, size_t most) {
+  const auto own = std::ranges::find(stack, false, &Frame::library);
+  return render_stack(own == stack.end() ? stack : Stack(own, stack.end()), indent, most);
+}
+
+std::string render_sites(const char* heading, const std::vector<WaitSite>& sites,
+                         uint64_t total_ns) {
+  constexpr size_t kMostSites = 3;
+  constexpr size_t kIndent = 18;
+  std::string text;
+  for (const WaitSite& site : first_few(sites, kMostSites)) {
+    const double share = double(site.wait_ns) / double(total_ns);
+    if (!text.empty() && share < 0.02) break;
+    const std::string lead =
+        fmt::format("  {:<9}{:>5}  ", text.empty() ? heading : "", format_percent(share));
+    const std::string frames = render_own_frames(site.stack, kIndent, 3);
+    text += lead + (frames.empty() ? "\n" : frames.substr(kIndent));
+  }
+  return text;
+}
+
+std::string render_lock(const WaitFinding& lock, const Palette& palette) {
+  std::vector<std::string> traits;
+  if (!lock.name.starts_with(to_string(lock.kind))) traits.emplace_back(to_string(lock.kind));
+  if (lock.process_shared) traits.emplace_back("process-shared");
+  if (lock.instances > 1) {
+    traits.push_back(
+        fmt::format("{} instances, the worst with {}", format_count(lock.instances),
+                    format_percent(double(lock.hottest_ns) / double(lock.tally.wait_ns))));
+  }
+  if (lock.estimated) traits.emplace_back("estimated from samples");
+  return wrap(fmt::format("{} of waiting for {}{}", time_text(lock.tally.wait_ns),
+                          printable(lock.name),
+                          traits.empty() ? "" : fmt::format(" ({})", fmt::join(traits, ", "))),
+              palette(Colour::Magenta, "LOCK") + "  ") +
+         wrap(render_tally(lock.tally), "  ") +
+         fmt::format("  median {}, p99 {}, longest {}\n", time_text(lock.median_ns),
+                     time_text(lock.p99_ns), time_text(lock.max_ns)) +
+         render_sites("waiting", lock.waiters, lock.tally.wait_ns) +
+         render_sites("held by", lock.holders, lock.tally.wait_ns) +
+         wrap(printable(lock.advice), "  Fix: ");
+}
+
+std::string render_open_wait(const OpenWait& wait, size_t alike) {
+  return wrap(fmt::format(
+                  "thread {} ({}){} waited {} or more for {}{}", wait.tid, printable(wait.thread),
+                  alike > 0 ? fmt::format(" and {} more", alike) : "", time_text(wait.wait_ns),
+                  printable(wait.name),
+                  wait.owner_tid != 0 ? fmt::format(", held by thread {}", wait.owner_tid) : ""),
+              "  ") +
+         render_own_frames(wait.stack, 6, 3);
+}
+
+// Threads at the same place share an entry.
+std::string render_stuck(const LockFindings& findings, const Palette& palette, size_t most) {
+  std::vector<std::pair<const OpenWait*, size_t>> places;
+  for (const OpenWait& wait : findings.open) {
+    if (!wait.stuck) continue;
+    const auto same = std::ranges::find_if(places, [&](const auto& place) {
+      return !wait.deadlocked && place.first->name == wait.name && place.first->stack == wait.stack;
+    });
+    if (same == places.end())
+      places.emplace_back(&wait, 0);
+    else
+      ++same->second;
+  }
+  if (places.empty()) return "";
+  const OpenWait& worst = *places[0].first;
+  std::string text =
+      worst.deadlocked
+          ? palette(Colour::Red, "DEADLOCK") + "  threads hold the locks that each other wait for\n"
+      : is_lock(worst.kind)
+          ? palette(Colour::Yellow, "STUCK") + "  threads were still waiting at the end\n"
+          : "Still idle at the end\n";
+  const size_t shown = std::min(places.size(), std::max<size_t>(most, is_lock(worst.kind) ? 8 : 0));
+  for (const auto& [wait, alike] : first_few(places, shown)) text += render_open_wait(*wait, alike);
+  if (shown < places.size())
+    text += fmt::format("  ... and {} more places.\n", places.size() - shown);
+  return "\n" + text;
+}
+
+std::string render_idle(const std::vector<WaitFinding>& idle, size_t most) {
+  TextTable table("rlrl", 2);
+  size_t rows = 0;
+  for (const WaitFinding& wait : idle) {
+    if (wait.kind == WaitKind::Runtime || wait.tally.wait_ns < kLeastLockWaitNs || rows == most)
+      continue;
+    table.add({time_text(wait.tally.wait_ns), to_string(wait.kind),
+               format_count(wait.tally.waits(), "wait"), shorten(printable(wait.name), 54)});
+    ++rows;
+  }
+  return rows == 0 ? "" : "\nIdle, which is not contention\n" + table.render();
+}
+
+std::string render_futex_totals(const LockFindings& findings) {
+  const FutexTotals& totals = findings.totals;
+  std::string text = fmt::format("{}: {}; {}, {} dropped.", format_count(totals.calls(), "call"),
+                                 render_tally(totals.tally()), format_count(totals.stacks, "stack"),
+                                 format_count(totals.dropped_stacks));
+  if (findings.unattributed_ns >= kLeastLockWaitNs) {
+    text += fmt::format(" {} of waiting has no stack.", time_text(findings.unattributed_ns));
+  }
+  if (totals.missed > 0) {
+    text += fmt::format(" At least {} could not be traced, as those of 32-bit code cannot.",
+                        format_count(totals.missed, "call"));
+  }
+  return "\n" + wrap(text, "Futex    ");
+}
+
+}  // namespace
+
+std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most) {
+  if (!findings.observed) {
+    return "\n" + wrap(printable(findings.reason),
+                       palette(Colour::Yellow, "Locks were not observed:") + " ");
+  }
+  std::string text;
+  const size_t worthy = std::ranges::count_if(findings.locks, [](const WaitFinding& lock) {
+    return lock.tally.wait_ns >= kLeastLockWaitNs;
+  });
+  for (const WaitFinding& lock : first_few(findings.locks, std::min(worthy, most)))
+    text += "\n" + render_lock(lock, palette);
+  text += unshown_findings(worthy, most);
+  if (worthy == 0 && findings.totals.missed == 0 && findings.unattributed_ns < kLeastLockWaitNs) {
+    text += fmt::format("\n{} threads slept less than {} on any lock.\n",
+                        palette(Colour::Green, "No lock contention:"), time_text(kLeastLockWaitNs));
+  }
+  return render_stuck(findings, palette, most) + text + render_idle(findings.idle, most) +
+         render_futex_totals(findings);
+}
+
+}  // namespace contend

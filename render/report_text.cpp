@@ -1,0 +1,78 @@
+#include "render/report_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "render/frames.hpp"
+#include "render/hardware_text.hpp"
+#include "render/line_text.hpp"
+#include "render/lists.hpp"
+#include "render/locks/lock_text.hpp"
+#include "render/numbers.hpp"
+#include "render/report_words.hpp"
+
+namespace contend {
+namespace {
+
+std::string render_quality(const Report& report, const Palette& palette) {
+  const Quality& quality = report.quality;
+  std::string text =
+      fmt::format("Program  {}  ({})\n", shorten(printable(command_phrase(report.command)), 56),
+                  extent_phrase(report));
+  text += wrap(printable(method_phrase(quality)), "Method   ");
+  if (!quality.method.note.empty()) text += wrap(printable(quality.method.note), "         ");
+  text += render_hardware_totals(report.hardware);
+  for (const std::string& warning : quality.warnings) text += wrap(printable(warning), "Warning  ");
+  if (!quality.conclusive) {
+    text += "\n" + wrap("This run is inconclusive: sharing could have been missed. " +
+                            printable(quality.reason),
+                        palette(Colour::Yellow, "INCONCLUSIVE") + "  ");
+  }
+  return text;
+}
+
+std::string render_fence(const FenceFinding& fence, const Palette& palette) {
+  return fmt::format("{}  {} of CPU time in {}, uncontended\n",
+                     palette(Colour::Cyan, fence.standalone ? "FENCE" : "ATOMIC"),
+                     format_percent(fence.share), printable(fence.instruction)) +
+         render_stack(fence.stack, 5) + wrap(printable(fence.advice), "  ");
+}
+
+// Their lines have been explained already, so a row each will do.
+std::string render_contended_fences(std::vector<FenceFinding> fences, size_t most) {
+  std::erase_if(fences, [](const FenceFinding& fence) { return !fence.contended; });
+  if (fences.empty()) return "";
+  TextTable table("rlll", 2);
+  for (const FenceFinding& fence : first_few(fences, most)) {
+    const Frame& frame = *user_frame(fence.stack);
+    table.add({format_percent(fence.share), printable(fence.instruction),
+               shorten(printable(frame.function), 44), shorten(printable(source_of(frame)), 28)});
+  }
+  return "\nFences and atomics that wait for a contended line:\n" + table.render();
+}
+
+template <typename Finding>
+std::string render_each(const std::vector<Finding>& findings, size_t most, const Palette& palette,
+                        std::string (*render)(const Finding&, const Palette&)) {
+  std::string text;
+  for (const Finding& finding : first_few(findings, most)) text += "\n" + render(finding, palette);
+  return text + unshown_findings(findings.size(), most);
+}
+
+}  // namespace
+
+std::string render_report(const Report& report, const Palette& palette, size_t most) {
+  std::string text = render_quality(report, palette);
+  if (report.lines.empty() && report.quality.conclusive) {
+    text += fmt::format("\n{} no line that threads share takes {}.\n",
+                        palette(Colour::Green, "No sharing:"), least_share_phrase(report));
+  }
+  std::vector<FenceFinding> uncontended = report.fences;
+  std::erase_if(uncontended, [](const FenceFinding& fence) { return fence.contended; });
+  return text + render_each(report.lines, most, palette, render_line) +
+         render_hitm_lines(report, palette, most) + render_contended_fences(report.fences, most) +
+         render_each(uncontended, most, palette, render_fence) +
+         render_locks(report.locks, palette, most);
+}
+
+}  // namespace contend

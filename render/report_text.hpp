@@ -1,0 +1,14 @@
+// A whole report for a terminal.
+#pragma once
+
+#include <string>
+
+#include "model/report.hpp"
+#include "render/terminal.hpp"
+
+namespace contend {
+
+// Shows up to `most` findings of each kind.
+std::string render_report(const Report& report, const Palette& palette, size_t most);
+
+}  // namespace contend

@@ -1,0 +1,86 @@
+#include "render/report_words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "render/numbers.hpp"
+
+namespace contend {
+namespace {
+
+std::string gain_sentence(const Gain& gain, const char* otherwise) {
+  if (!gain.range) {
+    return fmt::format("{} {}", gain.worth_fixing ? "worth fixing, but no range." : otherwise,
+                       gain.basis);
+  }
+  const char* verdict = !gain.worth_fixing   ? "may not be worth fixing: "
+                        : *gain.worth_fixing ? ""
+                                             : "not worth fixing: ";
+  return fmt::format("{}{} for the whole program. {}", verdict, speed_up_phrase(*gain.range),
+                     gain.basis);
+}
+
+}  // namespace
+
+std::string verdict_phrase(Sharing verdict) {
+  const std::string name = to_string(verdict);
+  return name.substr(0, name.find('-')) + " sharing";
+}
+
+std::string share_phrase(const LineFinding& line) {
+  return (line.scattered ? "at least " : "") + format_percent(line.share);
+}
+
+const char* share_basis(const std::optional<HardwareSummary>& hardware) {
+  return hardware && !hardware->timed ? "the samples" : "CPU time";
+}
+
+std::string speed_up_phrase(const SpeedUp& range) {
+  const int decimals = range.high < 1.5 ? 2 : range.low < 10 ? 1 : 0;
+  const std::string low = fmt::format("{:.{}f}x", range.low, decimals);
+  const std::string high = fmt::format("{:.{}f}x", range.high, decimals);
+  return low == high ? low : low + " to " + high;
+}
+
+std::vector<std::pair<std::string, std::string>> gain_notes(const LineFinding& line) {
+  std::vector notes = {std::pair{std::string("Gain"), gain_sentence(line.gain, "no estimate.")}};
+  if (const auto& scaled = line.scaled_gain)
+    notes.emplace_back(fmt::format("On {} cores", scaled->cores),
+                       gain_sentence(*scaled, "not simulated."));
+  return notes;
+}
+
+std::string command_phrase(const std::vector<std::string>& command) {
+  return fmt::to_string(fmt::join(command, " "));
+}
+
+std::string extent_phrase(const Report& report) {
+  return format_duration(double(report.duration_ns)) + ", " +
+         format_count(report.threads.size(), "active thread");
+}
+
+std::string method_phrase(const Quality& quality) {
+  return fmt::format("{}: {}, {} lost, {} unresolved; {}", quality.method.name,
+                     format_count(quality.counts.samples, "sample"),
+                     format_count(quality.counts.lost), format_percent(quality.unresolved_share),
+                     format_count(quality.counts.watch_hits, "watchpoint hit"));
+}
+
+std::string least_share_phrase(const Report& report) {
+  return fmt::format("{} of {} or more", format_percent(report.options.min_share),
+                     share_basis(report.hardware));
+}
+
+std::string unshown_findings(size_t all, size_t most) {
+  if (all <= most) return "";
+  return fmt::format("\n... and {} more. `contend report --top {}` shows them all.\n", all - most,
+                     all);
+}
+
+std::string in_capitals(std::string phrase) {
+  std::ranges::transform(phrase, phrase.begin(), [](char letter) { return char(toupper(letter)); });
+  return phrase;
+}
+
+}  // namespace contend

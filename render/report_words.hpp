@@ -1,0 +1,24 @@
+// The phrases of a report that the terminal, Markdown and pages share. None is printable yet.
+#pragma once
+
+#include "model/report.hpp"
+
+namespace contend {
+
+std::string verdict_phrase(Sharing verdict);        // false sharing
+std::string share_phrase(const LineFinding& line);  // at least 41%
+// "CPU time" or, when only the processor took samples, "the samples".
+const char* share_basis(const std::optional<HardwareSummary>& hardware);
+std::string speed_up_phrase(const SpeedUp& range);  // 2.4x to 3.5x
+// A heading and a sentence for the gain, and for that on more cores if it was asked for.
+std::vector<std::pair<std::string, std::string>> gain_notes(const LineFinding& line);
+
+std::string command_phrase(const std::vector<std::string>& command);
+std::string extent_phrase(const Report& report);       // 2.00 s, 3 active threads
+std::string method_phrase(const Quality& quality);     // timer: 4,000 samples, 0 lost, ...
+std::string least_share_phrase(const Report& report);  // 0.5% of CPU time or more
+// The line under a list of which `--top` showed only `most`. Empty if that was all.
+std::string unshown_findings(size_t all, size_t most);
+std::string in_capitals(std::string phrase);
+
+}  // namespace contend

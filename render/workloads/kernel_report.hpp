@@ -1,0 +1,66 @@
+// The results of `run` and `sim kernel`, as text, JSON and CSV.
+#pragma once
+
+#include <array>
+
+#include "analysis/compare/verdicts.hpp"
+#include "kernels/selection.hpp"
+#include "render/json.hpp"
+#include "render/terminal.hpp"
+#include "sim/machine_model.hpp"
+
+namespace contend {
+
+struct KernelReport {
+  std::vector<KernelResult> results;
+  std::optional<kernels::Sweep> sweep;
+  std::vector<sim::MachineModel> machines;  // the usual one first
+  std::vector<int> cpus;                    // none when nothing was measured
+  Tolerance tolerance;
+  std::vector<std::string> notes;
+  std::vector<std::string> events;  // the metrics of counters that the user named
+
+  bool is_measured() const { return !cpus.empty(); }
+};
+
+struct MetricLabel {
+  const char* name;
+  const char* label;
+  bool is_time = false;
+};
+
+// In the order shown.
+constexpr std::array<MetricLabel, 11> kMetricLabels = {{
+    {kTimePerOp, "time", true},
+    {kTransfersPerOp, "line transfers"},
+    {kFenceStallPerOp, "fence stall", true},
+    {kFutexCallsPerOp, "futex calls"},
+    {kHandoffsPerOp, "hand-offs"},
+    {"retries_per_op", "retries"},
+    {"inflations_per_op", "inflations"},
+    {"revocations_per_op", "revocations"},
+    {kParksPerOp, "parks"},
+    {"spins_per_op", "spin turns"},
+    {kFairness, "fairness"},
+}};
+
+// A metric that is not in the table is labelled with its own name.
+MetricLabel label_of(const std::string& metric);
+std::string format_metric(const std::string& metric, const std::optional<double>& value);
+std::string format_settings(const std::map<std::string, int64_t>& settings);
+std::string tolerance_phrase(const Tolerance& tolerance);  // within 30% of the measurement, ...
+
+// Where the figures were measured or simulated.
+std::string render_run_heading(const KernelReport& report);
+std::string render_kernel_report(const KernelReport& report, const std::string& charted,
+                                 const Palette& palette);
+// One kernel's results against the swept parameter, as bars.
+std::string render_sweep_chart(const std::vector<KernelResult>& results,
+                               const std::string& parameter, const std::string& metric,
+                               const Palette& palette);
+
+Json point_json(const PointIdentity& point);
+Json kernel_report_json(const KernelReport& report);
+std::string kernel_report_csv(const KernelReport& report);
+
+}  // namespace contend

@@ -1,0 +1,131 @@
+#include "render/workloads/scores.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "render/numbers.hpp"
+
+namespace contend {
+namespace {
+
+constexpr size_t kWorstPointsShown = 4;  // of each metric
+
+std::string score_table(const Scores& scores) {
+  TextTable table("llrrrr", 2);
+  table.add({"per operation", "family", "points", "simulator", "machine's noise", "naive model"});
+  for (const MetricScore& score : scores.metrics) {
+    table.add({score.family == "all" ? label_of(score.metric).label : "", score.family,
+               std::to_string(score.points), spread_phrase(score.simulator),
+               spread_phrase(score.noise), spread_phrase(score.naive)});
+  }
+  return table.render();
+}
+
+std::string worst_table(const Scores& scores) {
+  TextTable table("lllrrr", 2);
+  table.add({"per operation", "variant", "at", "measured", "predicted", "error"});
+  for (const MetricLabel& label : kMetricLabels) {
+    size_t shown = 0;
+    for (const PointError& error : scores.errors) {
+      if (error.metric != label.name || shown++ >= kWorstPointsShown) continue;
+      table.add({shown == 1 ? label.label : "", error.point.kernel + "/" + error.point.variant,
+                 shorten(format_settings(error.point.chosen), 26),
+                 format_metric(error.metric, error.measured),
+                 format_metric(error.metric, error.predicted), format_percent(error.error)});
+    }
+  }
+  return table.render();
+}
+
+std::string ranking_text(const Ranking& ranking) {
+  std::string text = wrap(ranking_phrase(ranking));
+  for (const auto& [faster, slower] : ranking.wrong) {
+    text += wrap(fmt::format("{}/{} beat {} at {}", faster.kernel, faster.variant, slower.variant,
+                             format_settings(faster.chosen)),
+                 "  missed: ");
+  }
+  return text;
+}
+
+Json spread_json(const std::optional<ErrorSpread>& spread) {
+  return spread ? Json{{"median", spread->median}, {"p90", spread->p90}} : Json();
+}
+
+Json score_json(const MetricScore& score) {
+  return {{"metric", score.metric},
+          {"family", score.family},
+          {"points", score.points},
+          {"error", spread_json(score.simulator)},
+          {"noise", spread_json(score.noise)},
+          {"naive", spread_json(score.naive)}};
+}
+
+Json point_error_json(const PointError& error) {
+  return merged(point_json(error.point), {{"metric", error.metric},
+                                          {"measured", error.measured},
+                                          {"predicted", error.predicted},
+                                          {"error", error.error}});
+}
+
+}  // namespace
+
+std::string spread_phrase(const std::optional<ErrorSpread>& spread) {
+  return spread ? format_percent(spread->median) + " / " + format_percent(spread->p90) : "-";
+}
+
+std::string ranking_phrase(const Ranking& ranking) {
+  if (ranking.pairs == 0) return "No two variants really differed.";
+  const auto share = [&](size_t right) {
+    return format_percent(double(right) / double(ranking.pairs));
+  };
+  return fmt::format(
+      "The simulator picks the faster variant in {} of the {} that really differ ({}); the naive "
+      "model, in {}.",
+      ranking.right, format_count(ranking.pairs, "pair"), share(ranking.right),
+      share(ranking.naive_right));
+}
+
+std::string render_scores(const KernelReport& report, const Scores& scores,
+                          const Palette& palette) {
+  std::string text = render_run_heading(report);
+  if (scores.unscored != 0) {
+    std::set<std::string> doubts;
+    for (const KernelResult& result : report.results) doubts.insert(result.doubt);
+    doubts.erase("");
+    text += wrap(fmt::format("Inconclusive for {} of {}, where {}.", scores.unscored,
+                             format_count(scores.points, "point"), *doubts.begin()));
+  }
+  text +=
+      "\n" + palette(Colour::Bold, "Error, median / 90th percentile") + "\n" + score_table(scores);
+  text += "\n" + palette(Colour::Bold, "Worst points") + "\n" + worst_table(scores);
+  text += "\n" + ranking_text(scores.ranking) + "\n";
+  text +=
+      wrap("|predicted - measured| / measured. Counts that are zero on both sides are not scored.",
+           "Error   ");
+  text += wrap(kNoiseMeaning, "Noise   ") + wrap(kNaiveMeaning, "Naive   ");
+  text += wrap(fmt::format("two variants whose intervals are apart and whose times differ by {}",
+                           format_percent(kRealDifference)),
+               "Differ  ");
+  for (const std::string& note : report.notes) text += wrap(printable(note));
+  return text;
+}
+
+Json scores_json(const KernelReport& report, const Scores& scores) {
+  const Ranking& ranking = scores.ranking;
+  const Json wrong = json_list(ranking.wrong, [](const auto& pair) {
+    return Json{{"faster", point_json(pair.first)}, {"slower", point_json(pair.second)}};
+  });
+  return merged({{"points", scores.points},
+                 {"unscored", scores.unscored},
+                 {"scores", json_list(scores.metrics, score_json)},
+                 {"errors", json_list(scores.errors, point_error_json)},
+                 {"ranking",
+                  {{"pairs", ranking.pairs},
+                   {"right", ranking.right},
+                   {"naive_right", ranking.naive_right},
+                   {"wrong", wrong}}}},
+                kernel_report_json(report));
+}
+
+}  // namespace contend

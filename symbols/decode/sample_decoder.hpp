@@ -1,0 +1,33 @@
+// Reads a timer sample: which memory was the thread touching, and which access was it waiting for?
+#pragma once
+
+#include <vector>
+
+#include "symbols/decode/listing.hpp"
+#include "symbols/decode/register_replay.hpp"
+
+namespace contend {
+
+struct DecodedAccess {
+  const Instruction* instruction;
+  uint64_t address;
+  bool blamed = false;  // the sample's time is charged to this one
+  bool certain = true;  // false when it lies on only one of several ways to the sample
+};
+
+struct DecodedSample {
+  std::vector<DecodedAccess> accesses;  // those of the basic block whose addresses are known
+  const Instruction* fence = nullptr;   // the fence or locked instruction that was waited for
+  bool address_unknown = false;         // the access to blame has no address
+};
+
+// `now` is the instruction that was about to run.
+DecodedSample decode_sample(const Listing& code, size_t now, const ThreadState& state,
+                            const PointerReader& read_pointer = {});
+
+// The access to a watched word that has just trapped. Its address is the word's if not known
+// better.
+std::optional<DecodedAccess> decode_watch_hit(const Listing& code, size_t now,
+                                              const ThreadState& state, uint64_t word);
+
+}  // namespace contend

@@ -1,0 +1,20 @@
+// Finds the separate debug file of a stripped program, on this machine only.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "symbols/elf/elf_file.hpp"
+
+namespace contend::symbols {
+
+// Looks by build id and then by debug link, below each root ("" is this process's own), and takes
+// only a file of the same build. `path` is where the program is, below those roots.
+std::unique_ptr<ElfFile> find_debug_file(const ElfFile& program, const std::string& path,
+                                         const std::vector<std::string>& roots);
+
+// ".build-id/ab/cdef...", where debuggers and perf keep files.
+std::string build_id_path(const std::string& build_id);
+
+}  // namespace contend::symbols

@@ -1,0 +1,139 @@
+#include "symbols/elf/symbol_table.hpp"
+
+#include <gelf.h>
+#define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>  // where Red Hat puts it
+#endif
+
+#include <algorithm>
+#include <cstdlib>
+#include <tuple>
+
+#include "symbols/isa/isa.hpp"
+
+namespace contend::symbols {
+namespace {
+
+bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.starts_with("_R"); }
+
+std::string_view symbol_name(const ElfFile& file, size_t strings, const GElf_Sym& symbol) {
+  const char* text = elf_strptr(file.handle(), strings, symbol.st_name);
+  const std::string_view name = text != nullptr ? text : "";
+  return name.substr(0, name.find('@'));
+}
+
+void sort_and_merge_aliases(std::vector<Symbol>& symbols) {
+  std::ranges::sort(symbols, [](const Symbol& a, const Symbol& b) {
+    if (a.range.start != b.range.start) return a.range.start < b.range.start;
+    return std::tuple(a.name.find_first_not_of('_'), a.name.size(), a.name) <
+           std::tuple(b.name.find_first_not_of('_'), b.name.size(), b.name);
+  });
+  size_t kept = 0;
+  for (const Symbol& symbol : symbols) {
+    if (kept > 0 && symbols[kept - 1].range.start == symbol.range.start) {
+      symbols[kept - 1].reserved |= symbol.reserved;
+    } else {
+      symbols[kept++] = symbol;
+    }
+  }
+  symbols.resize(kept);
+}
+
+}  // namespace
+
+SymbolTable::SymbolTable(const ElfFile& file, const ElfFile* debug_file) {
+  if (const Section* got = file.section(".got")) got_ = got->range;
+  for (const Section& section : file.sections()) {
+    if (section.type == SHT_SYMTAB || section.type == SHT_DYNSYM) read_symbols(file, section);
+    if (section.type == SHT_RELA) read_imports(file, section);
+  }
+  if (debug_file != nullptr && file.section(".symtab") == nullptr) {
+    if (const Section* table = debug_file->section(".symtab")) read_symbols(*debug_file, *table);
+  }
+  sort_and_merge_aliases(functions_);
+  sort_and_merge_aliases(objects_);
+}
+
+void SymbolTable::read_symbols(const ElfFile& file, const Section& table) {
+  Elf_Data* data = elf_getdata(table.handle, nullptr);
+  const Section* versioned = table.type == SHT_DYNSYM ? file.section(".gnu.version") : nullptr;
+  Elf_Data* versions = versioned != nullptr ? elf_getdata(versioned->handle, nullptr) : nullptr;
+  GElf_Sym entry;
+  for (int i = 0; gelf_getsym(data, i, &entry) != nullptr; i++) {
+    const int type = GELF_ST_TYPE(entry.st_info);
+    if (entry.st_shndx == SHN_UNDEF || entry.st_size == 0) continue;
+    if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT) continue;
+    const std::string_view name = symbol_name(file, table.link, entry);
+    if (name.empty()) continue;
+    if (type == STT_GNU_IFUNC) resolvers_.insert(entry.st_value);
+    (type == STT_OBJECT ? objects_ : functions_)
+        .push_back({{entry.st_value, entry.st_value + entry.st_size},
+                    name,
+                    name.starts_with('_') && !is_mangled(name)});
+    constexpr GElf_Versym kSuperseded = 0x8000;
+    GElf_Versym version = 0;
+    gelf_getversym(versions, i, &version);
+    if (table.type == SHT_DYNSYM && (version & kSuperseded) == 0) exports_[name] = entry.st_value;
+  }
+}
+
+void SymbolTable::read_imports(const ElfFile& file, const Section& relocations) {
+  const Section* table = file.section(".dynsym");
+  Elf_Data* symbols = table != nullptr ? elf_getdata(table->handle, nullptr) : nullptr;
+  Elf_Data* data = elf_getdata(relocations.handle, nullptr);
+  GElf_Rela entry;
+  for (int i = 0; gelf_getrela(data, i, &entry) != nullptr; i++) {
+    const auto type = isa::relocation_of(GELF_R_TYPE(entry.r_info));
+    GElf_Sym symbol;
+    if (type == isa::Relocation::Import &&
+        gelf_getsym(symbols, int(GELF_R_SYM(entry.r_info)), &symbol) != nullptr) {
+      imports_[entry.r_offset] = symbol_name(file, table->link, symbol);
+    } else if (type == isa::Relocation::Relative && got_.contains(entry.r_offset)) {
+      local_slots_[entry.r_offset] = entry.r_addend;
+    } else if (type == isa::Relocation::Copy) {
+      copies_.insert(entry.r_offset);
+    } else if (type == isa::Relocation::Resolver) {
+      local_slots_[entry.r_offset] = entry.r_addend;
+      resolvers_.insert(entry.r_addend);
+    }
+  }
+}
+
+const Symbol* SymbolTable::find(const std::vector<Symbol>& symbols, uint64_t address) {
+  const auto after = std::ranges::upper_bound(symbols, address, {},
+                                              [](const Symbol& each) { return each.range.start; });
+  return after != symbols.begin() && after[-1].range.contains(address) ? &after[-1] : nullptr;
+}
+
+std::optional<uint64_t> SymbolTable::exported(std::string_view name) const {
+  const auto found = exports_.find(name);
+  return found != exports_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::string_view SymbolTable::imported_at(uint64_t slot) const {
+  const auto found = imports_.find(slot);
+  return found != imports_.end() ? found->second : std::string_view();
+}
+
+std::optional<uint64_t> SymbolTable::slot_target(uint64_t slot) const {
+  const auto found = local_slots_.find(slot);
+  return found != local_slots_.end() ? found->second : exported(imported_at(slot));
+}
+
+std::string demangle(std::string_view name) {
+  for (const char* suffix : {".llvm.", ".cold", ".part.", ".isra.", ".constprop.", ".lto_priv."}) {
+    name = name.substr(0, name.find(suffix));
+  }
+  std::string text(name);
+  if (!is_mangled(name)) return text;
+  if (char* plain = cplus_demangle(text.c_str(), DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI)) {
+    text = plain;
+    std::free(plain);
+  }
+  return text;
+}
+
+}  // namespace contend::symbols

@@ -1,0 +1,39 @@
+#include "symbols/flow/callees.hpp"
+
+namespace contend::symbols {
+
+Listing function_code(Module& module, uint64_t address) {
+  constexpr uint64_t kLargestFunctionBytes = 256 << 10;
+  const auto range = module.function_at(address);
+  if (!range || range->end - range->start > kLargestFunctionBytes) return {{}, 0};
+  return {module.file().bytes(*range), range->start};
+}
+
+std::optional<uint64_t> linkage_slot(const Module& module, const Instruction& instruction) {
+  const uint64_t target = instruction.target;
+  if (target == 0) return instruction.fixed_address();
+  const Section* plt = module.plt_at(target);
+  if (plt == nullptr) return std::nullopt;
+  return isa::slot_of_plt_stub(module.file().bytes({target, plt->range.end}), target);
+}
+
+CallEffect effect_of(Module& module, const Instruction& call,
+                     const isa::CallingConvention& convention) {
+  constexpr uint64_t kLargestLeafBytes = 1024;
+  const uint32_t scratch = ~convention.preserved;
+  if (const auto slot = linkage_slot(module, call)) {
+    const std::string_view name = module.symbols().imported_at(*slot);
+    return {scratch, name == "memcpy" || name == "memmove" || name == "memset" || name == "strcpy"};
+  }
+  const auto callee = call.target != 0 ? module.function_at(call.target) : std::nullopt;
+  if (!callee || callee->end - callee->start > kLargestLeafBytes) return {scratch};
+  const Listing code = function_code(module, callee->start);
+  uint32_t written = 0;
+  for (const Instruction& each : code.instructions()) {
+    if (each.calls_function() || (each.jumps() && !callee->contains(each.target))) return {scratch};
+    written |= each.written;
+  }
+  return {written & scratch};
+}
+
+}  // namespace contend::symbols

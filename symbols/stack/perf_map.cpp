@@ -1,0 +1,124 @@
+#include "symbols/stack/perf_map.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <fstream>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace contend::symbols {
+namespace {
+
+// The words after "key:" in /proc/PID/status.
+std::vector<std::string_view> status_words(std::string_view status, std::string_view key) {
+  for (const std::string_view line : split(status, "\n")) {
+    if (line.starts_with(key)) return split(line.substr(key.size()));
+  }
+  return {};
+}
+
+time_t start_time(int pid) {
+  constexpr size_t kStartTimeAfterName = 19;  // proc(5): field 22, and the name is field 2
+  const std::string stat = read_system_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+  const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1));
+  if (fields.size() <= kStartTimeAfterName) return 0;
+  timespec uptime{};
+  clock_gettime(CLOCK_BOOTTIME, &uptime);
+  const auto ticks = parse_integer<time_t>(fields[kStartTimeAfterName]).value_or(0);
+  return time(nullptr) - uptime.tv_sec + ticks / sysconf(_SC_CLK_TCK);
+}
+
+std::optional<uint64_t> take_hex(std::string_view& line) {
+  line = trim(line);
+  std::string_view word = line.substr(0, line.find_first_of(" \t"));
+  line.remove_prefix(word.size());
+  if (word.starts_with("0x") || word.starts_with("0X")) word.remove_prefix(2);
+  return parse_integer<uint64_t>(word, 16);
+}
+
+FileDescriptor open_folder(const std::string& path) {
+  return FileDescriptor(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
+}  // namespace
+
+PerfMap::PerfMap(int pid, const SymbolOptions& options) {
+  std::string own_pid = std::to_string(pid);
+  if (options.live) {
+    const std::string status = read_system_file(fmt::format("/proc/{}/status", pid)).value_or("");
+    if (const auto pids = status_words(status, "NSpid:"); !pids.empty()) own_pid = pids.back();
+    if (const auto uids = status_words(status, "Uid:"); uids.size() > 1) {
+      owner_ = parse_integer<uid_t>(uids[1]);
+    }
+    started_ = start_time(pid);
+    folder_ = open_folder(fmt::format("/proc/{}/root/tmp", pid));
+  }
+  file_name_ = fmt::format("perf-{}.map", own_pid);
+  const std::string copied = options.symfs + "/tmp";
+  if (!folder_ && access((copied + "/" + file_name_).c_str(), R_OK) == 0) {
+    folder_ = open_folder(copied);
+  }
+  if (!folder_) folder_ = open_folder("/tmp");
+}
+
+void PerfMap::add(std::string_view line) {
+  if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+  const auto start = take_hex(line);
+  const auto size = take_hex(line);
+  if (!start || !size || *start + *size <= *start || trim(line).empty()) return;
+  // Code memory is reused, and the later entry is the more likely.
+  const uint64_t end = *start + *size;
+  for (auto old = functions_.upper_bound(*start);
+       old != functions_.end() && old->second.start < end;) {
+    old = functions_.erase(old);
+  }
+  functions_.emplace(end, Function{*start, end, std::string(trim(line))});
+}
+
+void PerfMap::read_if_changed() {
+  const FileDescriptor file(
+      openat(folder_.get(), file_name_.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+  // Anyone can write to /tmp, and an earlier process with this id may have left its map there.
+  constexpr time_t kClockSlack = 2;
+  if ((owner_ && status.st_uid != *owner_ && status.st_uid != 0) ||
+      status.st_mtime + kClockSlack < started_ || status.st_size == size_read_) {
+    return;
+  }
+  size_read_ = status.st_size;
+  functions_.clear();
+  // Its writer may add to it without end, and a sparse file is one endless line.
+  constexpr off_t kMostBytes = off_t{1} << 30;
+  std::ifstream lines(fmt::format("/proc/self/fd/{}", file.get()));
+  std::vector<char> line(size_t{1} << 20);
+  for (off_t left = std::min(size_read_, kMostBytes);
+       left > 0 && lines.getline(line.data(), std::ssize(line)); left -= lines.gcount()) {
+    add(line.data());
+  }
+}
+
+const PerfMap::Function* PerfMap::find(uint64_t address) {
+  wanted_ = true;
+  const auto look_up = [&]() -> const Function* {
+    const auto found = functions_.upper_bound(address);
+    return found != functions_.end() && found->second.start <= address ? &found->second : nullptr;
+  };
+  if (const Function* function = look_up()) return function;
+  read_if_changed();
+  return look_up();
+}
+
+std::string PerfMap::warning() const {
+  if (!wanted_ || !functions_.empty()) return {};
+  return fmt::format(
+      "Generated code has no names, because its process wrote no /tmp/{}. Run Java with "
+      "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer, or Node.js "
+      "with --perf-basic-prof.",
+      file_name_);
+}
+
+}  // namespace contend::symbols

@@ -1,0 +1,46 @@
+// Names for generated code, from the /tmp/perf-PID.map file that a JIT compiler writes.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <ctime>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/file_descriptor.hpp"
+#include "symbols/symbolizer.hpp"
+
+namespace contend::symbols {
+
+class PerfMap {
+ public:
+  struct Function {
+    uint64_t start;
+    uint64_t end;
+    std::string name;
+  };
+
+  // Holds on to the process's own /tmp, since the map may be written only as the process exits.
+  PerfMap(int pid, const SymbolOptions& options);
+
+  // Reads the file on first use, and again on a miss if it has grown.
+  const Function* find(uint64_t address);
+  // Why there were no names when some were wanted, with the remedy; or empty.
+  std::string warning() const;
+
+ private:
+  void read_if_changed();
+  void add(std::string_view line);
+
+  FileDescriptor folder_;
+  std::string file_name_;
+  std::optional<uid_t> owner_;  // of the process
+  time_t started_ = 0;
+  off_t size_read_ = 0;
+  bool wanted_ = false;
+  std::map<uint64_t, Function> functions_;  // by end
+};
+
+}  // namespace contend::symbols

@@ -1,0 +1,83 @@
+#include "symbols/stack/unwinder.hpp"
+
+#include "symbols/isa/isa.hpp"
+
+namespace contend::symbols {
+namespace {
+
+constexpr size_t kMostFrames = 256;
+
+std::optional<MachineFrame> caller_by_rule(const FrameRule& rule, MachineFrame& frame,
+                                           const ThreadState& state) {
+  const FrameView view(frame, state);
+  const Value cfa = rule.cfa_expression.empty()
+                        ? view.in_register(rule.cfa_register) + rule.cfa_offset
+                        : locate_whole({rule.cfa_expression}, view).value;
+  frame.frame_address = cfa.number();
+  if (!frame.frame_address) return std::nullopt;
+  MachineFrame caller{.registers = frame.registers, .in_call = !rule.signal_frame};
+  caller.registers.known &= isa::kCConvention.preserved;
+  for (const FrameRule::Saved& saved : rule.saved) {
+    Piece place{.in_memory = true, .value = Value::constant(*frame.frame_address + saved.offset)};
+    if (!saved.expression.empty()) place = locate_whole({saved.expression}, view);
+    // An epilogue has popped the register, and compilers do not trouble to say so.
+    if (place.in_memory && place.value.offset < frame.registers.sp()) continue;
+    const auto value = (place.in_memory ? view.in_memory(place.value) : place.value).number();
+    if (value) {
+      caller.registers.set(saved.number, *value);
+    } else {
+      caller.registers.forget(saved.number);
+    }
+  }
+  if (!caller.registers.has(Registers::kInstructionPointer)) return std::nullopt;
+  caller.registers.set(Registers::kStackPointer, *frame.frame_address);
+  return caller;
+}
+
+std::optional<MachineFrame> caller_of(MachineFrame& frame, const ProcessImage& image,
+                                      const ThreadState& state) {
+  const Registers& registers = frame.registers;
+  if (!registers.has(Registers::kStackPointer)) return std::nullopt;
+  const FrameRule* rule =
+      frame.module ? frame.module->call_frames().rule_at(frame.elf_address()) : nullptr;
+  if (rule != nullptr) return caller_by_rule(*rule, frame, state);
+  std::optional<Registers> caller;
+  const uint64_t link = registers.values[Registers::kFramePointer];
+  if (frame.module && frame.module->plt_at(frame.elf_address()) != nullptr) {
+    caller = isa::caller_on_entry(registers, state);
+  } else if (registers.has(Registers::kFramePointer) && link >= registers.sp()) {
+    caller = isa::caller_by_frame_pointer(link, state);
+  }
+  if (!caller || image.find(caller->ip()) == nullptr) return std::nullopt;
+  return MachineFrame{.registers = *caller, .in_call = true};
+}
+
+}  // namespace
+
+Value FrameView::in_register(int number) const {
+  if (number < 0 || number >= Registers::kCount || !frame_.registers.has(number)) return {};
+  return Value::constant(frame_.registers.values[number]);
+}
+
+Value FrameView::in_memory(const Value& address) const {
+  return address.number() ? Value::maybe(isa::read_stack(state_, address.offset)) : Value();
+}
+
+std::vector<MachineFrame> unwind_frames(ModuleCache& modules, const ProcessImage& image,
+                                        const ThreadState& state) {
+  std::vector<MachineFrame> frames;
+  frames.reserve(16);
+  frames.push_back({.registers = state.registers});
+  while (true) {
+    MachineFrame& frame = frames.back();
+    frame.module = modules.code_at(image, frame.registers.ip() - (frame.in_call ? 1 : 0));
+    const auto caller = caller_of(frame, image, state);
+    if (!caller || frames.size() == kMostFrames || caller->registers.sp() < frame.registers.sp() ||
+        image.find(caller->registers.ip() - 1) == nullptr) {
+      return frames;
+    }
+    frames.push_back(*caller);
+  }
+}
+
+}  // namespace contend::symbols

@@ -1,0 +1,151 @@
+#include "symbols/symbolizer.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "base/signals.hpp"
+#include "symbols/data/data_namer.hpp"
+#include "symbols/dwarf/library_code.hpp"
+#include "symbols/stack/perf_map.hpp"
+#include "symbols/stack/source_frames.hpp"
+#include "symbols/stack/unwinder.hpp"
+
+namespace contend {
+
+using namespace symbols;
+
+struct Symbolizer::State {
+  explicit State(const SymbolOptions& chosen) : options(chosen), modules(chosen) {}
+
+  PerfMap& perf_map(int pid) { return perf_maps.try_emplace(pid, pid, options).first->second; }
+
+  const Stack& frames_in(Module& module, uint64_t elf_address, bool is_return_address) {
+    Stack& frames = named[{&module, elf_address, is_return_address}];
+    if (frames.empty()) frames = source_frames(module, elf_address, is_return_address);
+    return frames;
+  }
+
+  void add_removed(const CallRoute& route, Stack& stack) {
+    for (const TailFrame& removed : route.removed) {
+      const Stack& frames = frames_in(*removed.module, removed.jumps.front(), false);
+      // A jump to the cold or split part of the same function is no call.
+      if (frames.back().function == stack.back().function) continue;
+      stack.insert(stack.end(), frames.begin(), frames.end());
+    }
+  }
+
+  Frame frame_without_file(const ProcessImage& image, uint64_t address, bool is_return_address) {
+    const uint64_t inside = address - (is_return_address ? 1 : 0);
+    const Mapping* mapping = image.find(inside);
+    if (mapping != nullptr && !is_generated_code(*mapping)) {
+      const std::string module = base_name(mapping->path);
+      const uint64_t offset = address - mapping->start + mapping->file_offset;
+      return {.function = fmt::format("{}+{:#x}", module, offset),
+              .module = module,
+              .offset = offset,
+              .library = is_library_module(mapping->path)};
+    }
+    if (mapping == nullptr) return {.function = fmt::format("{:#x}", address), .offset = address};
+    if (const auto* function = perf_map(image.pid).find(inside)) {
+      return {.function = function->name,
+              .module = "[jit]",
+              .offset = address - function->start,
+              .library = is_library_jit_function(function->name)};
+    }
+    return {.function = fmt::format("[jit]+{:#x}", address), .module = "[jit]", .offset = address};
+  }
+
+  SymbolOptions options;
+  ModuleCache modules;
+  CallRoutes routes{modules};
+  DataNamer namer{modules, routes};
+  std::map<int, PerfMap> perf_maps;
+  std::map<std::tuple<Module*, uint64_t, bool>, Stack> named;
+};
+
+Symbolizer::Symbolizer(const SymbolOptions& options) : state_(std::make_unique<State>(options)) {}
+Symbolizer::~Symbolizer() = default;
+
+void Symbolizer::retain(int pid, Mapping& mapping, uint64_t mapped_ns) {
+  state_->modules.retain(pid, mapping, mapped_ns);
+  if (is_generated_code(mapping)) state_->perf_map(pid);
+}
+
+void Symbolizer::release_files() { state_->modules.release_files(); }
+
+uint64_t Symbolizer::last_lost_file_ns() const { return state_->modules.last_lost_file_ns(); }
+
+std::optional<FunctionCode> Symbolizer::function_at(const ProcessImage& image, uint64_t ip) {
+  const LoadedModule loaded = state_->modules.code_at(image, ip);
+  const auto range = loaded ? loaded->function_at(ip - loaded.bias) : std::nullopt;
+  if (!range) return std::nullopt;
+  const auto bytes = loaded->file().bytes(*range);
+  if (bytes.empty()) return std::nullopt;
+  return FunctionCode{range->start + loaded.bias, bytes};
+}
+
+std::vector<uint64_t> Symbolizer::unwind(const ProcessImage& image, const ThreadState& state) {
+  const std::vector<MachineFrame> frames = unwind_frames(state_->modules, image, state);
+  std::vector<uint64_t> addresses;
+  addresses.reserve(frames.size());
+  for (const MachineFrame& frame : frames) {
+    // Code that a signal interrupted is at an instruction, not after one.
+    addresses.push_back(frame.registers.ip() + (addresses.empty() || frame.in_call ? 0 : 1));
+  }
+  return addresses;
+}
+
+std::vector<Registers> Symbolizer::frame_registers(const ProcessImage& image,
+                                                   const ThreadState& state) {
+  std::vector<Registers> registers;
+  for (const MachineFrame& frame : unwind_frames(state_->modules, image, state))
+    registers.push_back(frame.registers);
+  return registers;
+}
+
+Stack Symbolizer::describe(const ProcessImage& image, std::span<const uint64_t> addresses) {
+  Stack stack;
+  LoadedModule callee;
+  uint64_t in_callee = 0;
+  for (size_t i = 0; i < addresses.size(); i++) {
+    const bool is_return_address = i > 0;
+    const uint64_t inside = addresses[i] - (is_return_address ? 1 : 0);
+    const LoadedModule loaded = state_->modules.code_at(image, inside);
+    const uint64_t elf_address = addresses[i] - loaded.bias;
+    if (loaded && callee) {
+      state_->add_removed(state_->routes.find(image, loaded, elf_address, callee, in_callee),
+                          stack);
+    }
+    if (loaded) {
+      const Stack& frames = state_->frames_in(*loaded.module, elf_address, is_return_address);
+      stack.insert(stack.end(), frames.begin(), frames.end());
+    } else {
+      stack.push_back(state_->frame_without_file(image, addresses[i], is_return_address));
+    }
+    callee = loaded;
+    in_callee = inside - loaded.bias;
+  }
+  return stack;
+}
+
+DataName Symbolizer::name_data(const ProcessImage& image, const ThreadState& state,
+                               uint64_t address, uint64_t access_ip) {
+  return state_->namer.name(image, state, address, access_ip);
+}
+
+std::vector<std::string> Symbolizer::warnings() const {
+  std::vector<std::string> all = state_->modules.warnings();
+  if (times_outlived(SIGBUS) > 0) {
+    all.emplace_back("A file was cut short while it was being read, so some names may be missing.");
+  }
+  for (const auto& [pid, map] : state_->perf_maps) {
+    if (std::string text = map.warning(); !text.empty()) {
+      all.push_back(std::move(text));
+      break;
+    }
+  }
+  return all;
+}
+
+}  // namespace contend

@@ -1,0 +1,208 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "tests/analysis/findings/sampled_program.hpp"
+
+namespace contend::test {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using Program = SampledProgram;
+
+constexpr uint64_t kLine = Program::kLine;
+const auto always = Program::always;
+
+LineFinding only_line(Program& program, const ReportOptions& options = {}) {
+  const Report report = program.report(options);
+  EXPECT_EQ(report.lines.size(), 1);
+  return report.lines.at(0);
+}
+
+// Picks one of `count` addresses `stride` apart, in a `part` of the samples.
+Program::Behaviour at_random(unsigned seed, uint64_t first, uint64_t stride, uint64_t count,
+                             double part = 1) {
+  return [=, random = std::mt19937(seed)](int) mutable {
+    return double(random() % 10'000) < part * 10'000 ? first + stride * (random() % count) : 0;
+  };
+}
+
+TEST(Sharing, DifferentBytesAreFalseAndTheSameBytesTrue) {
+  const LineFinding apart =
+      only_line(Program().run({1, always(kLine)}).run({2, always(kLine + 8)}));
+  EXPECT_EQ(apart.verdict, Sharing::False);
+  EXPECT_NEAR(apart.share, 1, 0.01);
+  const LineFinding same = only_line(Program().run({1, always(kLine)}).run({2, always(kLine)}));
+  EXPECT_EQ(same.verdict, Sharing::True);
+  EXPECT_THAT(same.advice, HasSubstr("Padding will not help"));
+}
+
+TEST(Sharing, ACommonCounterBesidePrivateOnesIsMixed) {
+  EXPECT_EQ(
+      only_line(Program().run({1, at_random(1, kLine, 8, 2)}).run({2, at_random(2, kLine, 16, 2)}))
+          .verdict,
+      Sharing::Mixed);
+}
+
+TEST(Sharing, OneWriterIsEnoughAndNoneIsNot) {
+  const Program::Thread reader{1, always(kLine), AccessKind::Read};
+  EXPECT_EQ(only_line(Program().run(reader).run({2, always(kLine + 8)})).verdict, Sharing::False);
+  EXPECT_THAT(Program().run(reader).run({2, always(kLine + 8), AccessKind::Read}).report().lines,
+              IsEmpty());
+}
+
+TEST(Sharing, NeedsOverlapInTimeOnDifferentCpusInOneAddressSpace) {
+  const Program::Thread first{1, always(kLine)};
+  const Program::Thread second{2, always(kLine + 8)};
+  EXPECT_THAT(Program().run(first, 0, 500).run(second, 501, 1000).report().lines, IsEmpty());
+  EXPECT_THAT(
+      Program().run(first).run({.tid = 2, .address = second.address, .cpu = 1}).report().lines,
+      IsEmpty());
+  EXPECT_THAT(
+      Program().run(first).run({.tid = 2, .address = second.address, .space = 2}).report().lines,
+      IsEmpty());
+}
+
+TEST(Sharing, TurnsShorterThanTheSamplingPeriodAreStillTurns) {
+  Program program;
+  for (const int tid : {1, 3})
+    program.run({.tid = tid, .address = always(kLine + 8 * tid), .running_ns = 400'000});
+  EXPECT_THAT(program.report().lines, IsEmpty());
+}
+
+TEST(Sharing, BlocksThatChangeHandsAreNotShared) {
+  for (const int round_ms : {3, 10, 100}) {
+    Program program;
+    for (const int tid : {1, 2})
+      program.run({tid, [=](int ms) { return kLine + 64 * ((ms / round_ms + tid) % 2); }});
+    EXPECT_THAT(program.report().lines, IsEmpty()) << round_ms;
+  }
+}
+
+TEST(Sharing, ThreadsThatSwapSlotsShareFalsely) {
+  Program program;
+  for (const int tid : {1, 2})
+    program.run({tid, [=](int ms) { return kLine + 8 * ((ms / 100 + tid) % 2); }});
+  EXPECT_EQ(only_line(program).verdict, Sharing::False);
+}
+
+TEST(Sharing, FindsALineWithTwoPercentOfTheSamples) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    Program program;
+    program.run({1, at_random(seed, kLine, 0, 1, 0.02)})
+        .run({2, at_random(seed + 100, kLine + 8, 0, 1, 0.02)});
+    EXPECT_NEAR(only_line(program).share, 0.02, 0.012) << seed;
+    EXPECT_THAT(program.report({.min_share = 0.05}).lines, IsEmpty());
+  }
+}
+
+TEST(Sharing, OneStrayWriteDoesNotTaintALine) {
+  Program program;
+  program.run({1, always(kLine), AccessKind::Read}).run({2, [](int ms) {
+                                                           return ms == 500 ? kLine + 8 : 0;
+                                                         }});
+  EXPECT_THAT(program.report().lines, IsEmpty());
+}
+
+TEST(Sharing, AWatchedWriterCountsAsFarAsItsRateAllows) {
+  const Program::Thread reader{1, always(kLine), AccessKind::Read};
+  const Program::Thread writer{2, always(kLine + 8), AccessKind::Write};
+  EXPECT_NEAR(only_line(Program().run(reader).watched(writer, 300, 0.1F)).share, 0.1, 0.01);
+  EXPECT_THAT(Program().run(reader).watched(writer, 300, 0.002F).report().lines, IsEmpty());
+  EXPECT_THAT(Program()
+                  .run(reader)
+                  .watched({2, writer.address, AccessKind::Write, 1}, 300, 1)
+                  .report()
+                  .lines,
+              IsEmpty());
+}
+
+TEST(Sharing, ThreadsTooShortForARunOfSamplesStillCount) {
+  Program program;
+  for (int tid = 1; tid <= 400; ++tid)
+    program.run({.tid = tid, .address = always(kLine), .cpu = tid % 2}, tid / 4, tid / 4 + 1);
+  EXPECT_EQ(only_line(program).verdict, Sharing::True);
+}
+
+TEST(Sharing, PairsOfLinesAreAnOption) {
+  Program program;
+  program.run({1, always(kLine)}).run({2, always(kLine + 64)});
+  EXPECT_THAT(program.report().lines, IsEmpty());
+  EXPECT_EQ(only_line(program, {.line_size = 128}).accesses.at(1).offset, 64);
+}
+
+TEST(Sharing, ManyObjectsMakeOneFinding) {
+  for (const uint64_t objects : {10, 300, 3000}) {
+    Program program;
+    program.run({1, at_random(1, kLine, 64, objects)})
+        .run({2, at_random(2, kLine + 8, 64, objects)});
+    const LineFinding finding = only_line(program);
+    EXPECT_EQ(finding.verdict, Sharing::False) << objects;
+    EXPECT_GE(finding.line_count, 10);
+  }
+}
+
+TEST(Sharing, ATableThatAllThreadsUpdateIsNeverFalseSharing) {
+  for (const uint64_t buckets : {8, 64, 512, 4096}) {
+    Program program;
+    program.run({1, at_random(1, kLine, 8, buckets)}).run({2, at_random(2, kLine, 8, buckets)});
+    EXPECT_EQ(only_line(program).verdict, Sharing::True) << buckets;
+  }
+}
+
+DataName array_element(uint64_t address, uint64_t base, uint64_t size) {
+  const uint64_t index = (address - base) / size;
+  return {.path = fmt::format("slots[{}].count", index),
+          .field = "slots[].count",
+          .type = "Slot[2]",
+          .storage = Storage::Global,
+          .object_address = base,
+          .element_address = base + index * size,
+          .element_size = size,
+          .element_type = "Slot"};
+}
+
+std::string advice_when(const std::function<DataName(uint64_t)>& name_of) {
+  Program program;
+  program.name_of = name_of;
+  return only_line(program.run({1, always(kLine + 8)}).run({2, always(kLine + 16)})).advice;
+}
+
+TEST(Advice, FitsWhatTheNeighboursAre) {
+  EXPECT_THAT(advice_when([](uint64_t at) { return array_element(at, kLine, 8); }),
+              HasSubstr("element type (Slot)"));
+  EXPECT_THAT(advice_when([](uint64_t at) { return array_element(at, kLine - 48, 64); }),
+              HasSubstr("start 16 bytes into a line"));
+  EXPECT_THAT(advice_when([](uint64_t at) {
+                return DataName{"Job::id", "Job::id", "Job", Storage::Heap, at};
+              }),
+              HasSubstr("separate objects"));
+  EXPECT_THAT(advice_when([](uint64_t at) {
+                return DataName{"Job::id", "Job::id", "Job", Storage::Heap, at, 8};
+              }),
+              HasSubstr("element type (Job)"));
+  EXPECT_THAT(advice_when([](uint64_t at) {
+                const std::string path = at == kLine + 8 ? "Stats::hits" : "Stats::misses";
+                return DataName{path, path, "Stats", Storage::Heap, kLine};
+              }),
+              HasSubstr("a new line at Stats::misses, with alignas(64)"));
+}
+
+TEST(Quality, ABlindRunIsNeverClean) {
+  const auto reason = [](const Recording& recording) {
+    return make_report(recording).quality.reason;
+  };
+  EXPECT_EQ(reason({.counts = {.samples = 1000}}), "");
+  EXPECT_THAT(reason({.counts = {.samples = 20}}), HasSubstr("20 of the"));
+  EXPECT_THAT(reason({.counts = {.samples = 1000, .lost = 2000}}), HasSubstr("lost"));
+  EXPECT_THAT(reason({.counts = {.samples = 1000, .no_code = 900}}),
+              HasSubstr("could not be read"));
+  EXPECT_THAT(
+      reason({.counts = {.samples = 1000}, .scheduling = {1000, 10, 900}, .threads = {{}, {}}}),
+      HasSubstr("same time"));
+}
+
+}  // namespace
+}  // namespace contend::test

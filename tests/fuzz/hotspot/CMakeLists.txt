@@ -1,5 +1,0 @@
-foreach(fuzzer java_source_fuzzer lock_scenario_fuzzer)
-  add_executable(${fuzzer} ${fuzzer}.cpp)
-  target_link_libraries(${fuzzer} PRIVATE contend_sim)
-  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
-endforeach()

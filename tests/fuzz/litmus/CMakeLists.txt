@@ -1,5 +1,0 @@
-foreach(fuzzer litmus_fuzzer mesi_script_fuzzer)
-  add_executable(${fuzzer} ${fuzzer}.cpp)
-  target_link_libraries(${fuzzer} PRIVATE contend_sim)
-  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
-endforeach()

@@ -1,3 +1,0 @@
-add_executable(perf_data_fuzzer perf_data_fuzzer.cpp)
-target_link_libraries(perf_data_fuzzer PRIVATE contend_analysis)
-target_link_options(perf_data_fuzzer PRIVATE -fsanitize=fuzzer)

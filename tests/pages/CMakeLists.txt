@@ -1,2 +1,0 @@
-contend_tests(pages LINK contend_cli)
-add_dependencies(pages_tests contend)

@@ -1,1 +1,0 @@
-contend_tests(perf_format LINK contend_perf_format)

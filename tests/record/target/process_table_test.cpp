@@ -1,0 +1,56 @@
+#include "record/target/process_table.hpp"
+
+#include <gtest/gtest.h>
+
+namespace contend {
+namespace {
+
+Event mapped(int pid, Mapping mapping) { return {0, pid, pid, Mapped{std::move(mapping)}}; }
+Event forked(int parent, int child) { return {0, child, child, Forked{parent, parent}}; }
+
+TEST(ProcessTable, PrivateMemoryIsNewAfterForkAndExecButSharedMemoryIsNot) {
+  ProcessTable table;
+  table.apply(mapped(1, {.start = 0x5000, .end = 0x6000, .inode = 7, .shared = true}));
+  table.apply(forked(1, 2));
+  EXPECT_NE(table.locate(1, 0x1000), table.locate(2, 0x1000));
+  EXPECT_EQ(table.locate(1, 0x5008), table.locate(2, 0x5008));
+  const MemoryLocation before = table.locate(1, 0x1000);
+  table.apply({0, 1, 1, Renamed{"next", true}});
+  EXPECT_NE(table.locate(1, 0x1000), before);
+  EXPECT_FALSE(table.locate(1, 0x5008).shared());
+}
+
+TEST(ProcessTable, OneFileAtTwoAddressesIsOneMemory) {
+  ProcessTable table;
+  table.apply(mapped(1, {.start = 0x5000, .end = 0x7000, .inode = 7, .shared = true}));
+  table.apply(mapped(
+      2, {.start = 0x9000, .end = 0xa000, .file_offset = 0x1000, .inode = 7, .shared = true}));
+  EXPECT_EQ(table.locate(1, 0x6008), table.locate(2, 0x9008));
+  EXPECT_EQ(table.address_of(2, table.locate(1, 0x6008)), 0x9008);
+  EXPECT_EQ(table.address_of(2, table.locate(1, 0x5008)), std::nullopt);
+}
+
+TEST(ProcessTable, ANewMappingCutsTheOldOneAndLeavesEarlierImagesAlone) {
+  ProcessTable table;
+  table.apply(mapped(1, {.start = 0x1000, .end = 0x4000, .executable = true}));
+  const auto earlier = table.image(1);
+  table.apply(mapped(1, {.start = 0x2000, .end = 0x3000}));
+  EXPECT_EQ(table.image(1)->find(0x2000), nullptr);
+  EXPECT_EQ(table.image(1)->find(0x3000)->file_offset, 0x2000);
+  EXPECT_NE(earlier->find(0x2000), nullptr);
+}
+
+TEST(ProcessTable, ForgetsOnlyProcessesThatEndedLongAgo) {
+  ProcessTable table;
+  table.apply(mapped(1, {.start = 0x1000, .end = 0x2000, .executable = true}));
+  for (int child = 2; child < 5000; ++child) {
+    table.apply(forked(1, child));
+    table.apply({0, child, child, Exited{}});
+  }
+  EXPECT_TRUE(table.image(2)->code.empty());
+  EXPECT_FALSE(table.image(4999)->code.empty());
+  EXPECT_FALSE(table.image(1)->code.empty());
+}
+
+}  // namespace
+}  // namespace contend

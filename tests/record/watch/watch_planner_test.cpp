@@ -1,0 +1,89 @@
+#include "record/watch/watch_planner.hpp"
+
+#include <gmock/gmock.h>
+
+namespace contend {
+namespace {
+
+class WatchPlanning : public ::testing::Test {
+ protected:
+  static constexpr uint64_t kHotLine = 0x10000;
+  static constexpr uint64_t kTrapNs = 20'000;
+  static constexpr uint64_t kNowNs = 50'000'000;
+
+  // Thread 1 reads the line while thread 2 is busy elsewhere.
+  void sample_until(uint64_t time_ns) {
+    for (const int tid : {1, 2}) threads_.apply({.pid = 1, .tid = tid, .what = Sample{}}, time_ns);
+    for (int i = 0; i < 20; ++i) planner_.note_sample(access(1, time_ns), true);
+  }
+  ObservedAccess access(int tid, uint64_t time_ns) {
+    return {.time_ns = time_ns,
+            .location = processes_.locate(1, kHotLine),
+            .address = kHotLine,
+            .tid = tid,
+            .size = 8};
+  }
+  WatchRequest plan(uint64_t time_ns) { return planner_.plan(time_ns, threads_, processes_); }
+  float cost_of_hits_every(uint64_t gap_ns) {
+    sample_until(kNowNs);
+    plan(kNowNs);
+    planner_.window_opened(kNowNs, 0, true);
+    for (int i = 1; i <= 5; ++i) planner_.note_hit(access(2, kNowNs + i * gap_ns), threads_);
+    return planner_.window_closed(2 * kNowNs, threads_).at(0).greatest_cost;
+  }
+
+  ThreadTable threads_;
+  ProcessTable processes_;
+  WatchPlanner planner_{kTrapNs};
+};
+
+TEST_F(WatchPlanning, WatchesEachHalfOfAReadOnlyLineForOtherThreadsWritesThenRests) {
+  sample_until(kNowNs);
+  for (const uint64_t half : {kHotLine, kHotLine + 32}) {
+    const WatchRequest request = plan(kNowNs);
+    ASSERT_EQ(request.size(), kWatchSlots);
+    EXPECT_EQ(request[0].tid, 2);
+    EXPECT_EQ(request[0].address, half);
+    EXPECT_FALSE(request[0].reads_too);
+    planner_.window_closed(kNowNs, threads_);
+  }
+  EXPECT_THAT(plan(kNowNs), ::testing::IsEmpty());
+}
+
+TEST_F(WatchPlanning, StopsWhenTheBudgetIsSpentAndResumesAsTimePasses) {
+  sample_until(kNowNs);
+  planner_.window_opened(kNowNs, WatchPlanner::kBudgetAdvanceNs, true);
+  EXPECT_THAT(plan(kNowNs), ::testing::IsEmpty());
+  sample_until(100 * kNowNs);
+  EXPECT_EQ(plan(100 * kNowNs).size(), kWatchSlots);
+}
+
+TEST_F(WatchPlanning, BackToBackHitsCanCostAnything) {
+  EXPECT_EQ(cost_of_hits_every(kTrapNs + 1000), 1);
+}
+
+TEST_F(WatchPlanning, OccasionalHitsCanCostLittle) {
+  EXPECT_LT(cost_of_hits_every(1'000'000), 0.001);
+}
+
+TEST_F(WatchPlanning, ProbesALineThatBothThreadsWrite) {
+  const auto probe = [&](uint64_t second_trap_after_ns) {
+    sample_until(kNowNs);
+    for (int i = 0; i < 40; ++i) {
+      ObservedAccess write = access(1 + i % 2, kNowNs);
+      write.kind = AccessKind::Write;
+      planner_.note_sample(write, true);
+    }
+    EXPECT_EQ(plan(kNowNs).size(), 2);
+    planner_.window_opened(kNowNs, 0, true);
+    planner_.note_trap(1, kNowNs);
+    planner_.note_trap(2, kNowNs + second_trap_after_ns);
+    planner_.window_closed(2 * kNowNs, threads_);
+    return planner_.probes_of(processes_.locate(1, kHotLine));
+  };
+  EXPECT_EQ(probe(400'000).apart, 1);
+  EXPECT_EQ(probe(10'000).together, 1);
+}
+
+}  // namespace
+}  // namespace contend

@@ -1,0 +1,148 @@
+#include "symbols/decode/sample_decoder.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "tests/support/snippet.hpp"
+
+namespace contend {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+enum RegisterNumber { kAx, kDx, kCx, kBx, kSi, kDi, kBp, kSp };
+constexpr uint64_t kCodeStart = 0x400000;
+
+class Decoded {
+ public:
+  Decoded(const Snippet& code, const std::map<int, uint64_t>& values,
+          std::span<const uint8_t> stack = {}, const PointerReader& reader = {})
+      : listing_({code.start, code.end}, kCodeStart) {
+    ThreadState state{.stack = stack};
+    for (int number = 0; number < Registers::kCount; ++number) state.registers.set(number, 0);
+    state.registers.set(kSp, 0x7000);
+    for (const auto& [number, value] : values) state.registers.set(number, value);
+    sample_ = decode_sample(listing_, *listing_.index_of(kCodeStart + (code.sampled - code.start)),
+                            state, reader);
+  }
+
+  const DecodedSample* operator->() const { return &sample_; }
+  // Such as "write 8 at 0x1000 blamed".
+  std::vector<std::string> accesses() const {
+    std::vector<std::string> texts;
+    texts.reserve(sample_.accesses.size());
+    for (const DecodedAccess& access : sample_.accesses) {
+      texts.push_back(fmt::format("{} {} at {:#x}{}{}",
+                                  writes(access.instruction->kind) ? "write" : "read",
+                                  access.instruction->access_size, access.address,
+                                  access.blamed ? " blamed" : "", access.certain ? "" : " maybe"));
+    }
+    return texts;
+  }
+
+ private:
+  Listing listing_;
+  DecodedSample sample_;
+};
+
+TEST(SampleDecoder, BlamesTheLockedInstructionJustBehind) {
+  const Decoded sample(SNIPPET("lock addq $1, 8(%%rdi)", "ret"), {{kDi, 0x1000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1008 blamed"));
+  EXPECT_STREQ(sample->fence->mnemonic, "add");
+}
+
+TEST(SampleDecoder, FindsTheStoreThatFollowsABlamedLoad) {
+  const Decoded sample(SNIPPET("movl (%%rdi), %%eax", "addl $1, %%eax; movl %%eax, (%%rdi); ret"),
+                       {{kDi, 0x1000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("read 4 at 0x1000 blamed", "write 4 at 0x1000"));
+}
+
+TEST(SampleDecoder, ChargesAFenceToTheStoreBeforeIt) {
+  const Decoded sample(
+      SNIPPET("movq %%rsi, (%%rdi); movq (%%rbx), %%rax; lock orq $0, (%%rsp)", "ret"),
+      {{kDi, 0x1000}, {kBx, 0x2000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1000 blamed", "read 8 at 0x2000"));
+  EXPECT_TRUE(sample->fence->fence);
+}
+
+TEST(SampleDecoder, UndoesAPointerThatHasMovedOn) {
+  const Decoded sample(SNIPPET("movq (%%rdi), %%rax; addq $64, %%rdi", "ret"), {{kDi, 0x1040}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("read 8 at 0x1000 blamed"));
+}
+
+TEST(SampleDecoder, RecomputesAPointerThatItsLoadOverwrote) {
+  const Decoded sample(
+      SNIPPET("movq %%rsi, %%rax; shrq $4, %%rax; leaq (%%rdi,%%rax,8), %%rax; movq (%%rax), %%rax",
+              "ret"),
+      {{kDi, 0x1000}, {kSi, 0x30}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("read 8 at 0x1018 blamed"));
+}
+
+TEST(SampleDecoder, ReloadsAPointerFromTheStackOrFromMemory) {
+  const std::array<uint8_t, 16> stack{0, 0, 0, 0, 0, 0, 0, 0, 0x00, 0x30};
+  EXPECT_THAT(
+      Decoded(SNIPPET("movq 8(%%rsp), %%rax; movq (%%rax), %%rax", "ret"), {}, stack).accesses(),
+      ElementsAre("read 8 at 0x7008", "read 8 at 0x3000 blamed"));
+  const Snippet indirect = SNIPPET("movq (%%rdi), %%rax; movq 8(%%rax), %%rax", "ret");
+  EXPECT_THAT(
+      Decoded(indirect, {{kDi, 0x1000}}, {}, [](uint64_t at) { return at + 0x4000; }).accesses(),
+      ElementsAre("read 8 at 0x1000", "read 8 at 0x5008 blamed"));
+  EXPECT_TRUE(Decoded(indirect, {{kDi, 0x1000}})->address_unknown);
+}
+
+TEST(SampleDecoder, TakesTheNextNodeWhenChasingPointers) {
+  const Decoded sample(SNIPPET("2: movq 8(%%rax), %%rax", "testq %%rax, %%rax; jne 2b; ret"),
+                       {{kAx, 0x1000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("read 8 at 0x1008 blamed"));
+}
+
+TEST(SampleDecoder, DoubtsAnAccessThatABranchMayHaveSkipped) {
+  const Decoded sample(SNIPPET("testq %%rax, %%rax; je 2f; lock incq (%%rdi)", "2: ret"),
+                       {{kDi, 0x1000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1000 blamed maybe"));
+}
+
+TEST(SampleDecoder, NeverInventsTheElementBeforeTheFirst) {
+  const Decoded sample(
+      SNIPPET("xorl %%eax, %%eax", "2: nop; incq (%%rdi); addq $8, %%rdi; decl %%ecx; jne 2b; ret"),
+      {{kDi, 0x1000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1000"));
+}
+
+TEST(SampleDecoder, TrustsTheBodyOfALoopThatIsEnteredAtItsTest) {
+  const Decoded sample(SNIPPET("jmp 3f; 2: lock incq (%%rdi)", "3: decl %%ecx; jne 2b; ret"),
+                       {{kDi, 0x1000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1000 blamed"));
+}
+
+TEST(SampleDecoder, IgnoresThreadStorageHintsAndCallees) {
+  EXPECT_THAT(
+      Decoded(SNIPPET("incq %%fs:8; prefetcht0 (%%rdi); nopw (%%rdi); leaq (%%rdi), %%rax", "ret"),
+              {{kDi, 0x1000}})
+          .accesses(),
+      IsEmpty());
+  EXPECT_THAT(Decoded(SNIPPET("incq (%%rdi); call *%%rax", "ret"), {{kDi, 0x1000}}).accesses(),
+              IsEmpty());
+}
+
+TEST(SampleDecoder, KnowsThatNothingRunsOnAfterATrap) {
+  const Decoded sample(SNIPPET("lock incq (%%rdi); jne 2f; ud2", "2: ret"), {{kDi, 0x1000}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1000 blamed"));
+}
+
+TEST(SampleDecoder, FindsItsFootingInCodeWithNoKnownStart) {
+  const Snippet code = SNIPPET(
+      "movabsq $0x0f0f0f0f0f0f0f0f, %%rax; addq $1, %%rsi; addq $1, %%rsi; xchgq %%rax, (%%rdi)",
+      "ret");
+  for (int cut = 1; cut < 10; ++cut) {
+    const uint64_t ip = kCodeStart + (code.sampled - code.start);
+    const Listing listing = Listing::around({code.start + cut, code.end}, kCodeStart + cut, ip);
+    EXPECT_STREQ(listing[listing.index_of(ip).value() - 1].mnemonic, "xchg") << cut;
+  }
+}
+
+}  // namespace
+}  // namespace contend
