@@ -1,5 +1,4 @@
 // Both threads are on one CPU, so the line never leaves its cache.
-// expect: clean
 // expect: inconclusive
 #define _GNU_SOURCE
 #include <sched.h>

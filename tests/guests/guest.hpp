@@ -18,7 +18,10 @@ namespace contend::test {
 // A boot takes seconds, so each test asks for all that it needs at once.
 class Guest {
  public:
-  explicit Guest(std::string suite, int cpus = 2) : suite_(std::move(suite)), cpus_(cpus) {}
+  // The options are those of scripts/guest.
+  explicit Guest(std::string suite, Words options = {}) : arguments_(std::move(options)) {
+    arguments_.push_back(std::move(suite));
+  }
 
   void install(const std::string& program) { programs_.push_back(program); }
   // Builds a source under tests/. In the guest the program has the file's stem as its name.
@@ -31,8 +34,9 @@ class Guest {
 
   // The JSON values that the script prints on stdout, in order. Any failing command fails the test.
   std::vector<nlohmann::json> values_printed_by(const std::string& script) const {
-    Words command{source_path("scripts/guest"), "-c", std::to_string(cpus_), suite_,
-                  "(set -e\n" + script + "\n) 2>/errors || { cat /errors; exit 1; }"};
+    Words command{source_path("scripts/guest")};
+    command.insert(command.end(), arguments_.begin(), arguments_.end());
+    command.push_back("(set -e\n" + script + "\n) 2>/errors || { cat /errors; exit 1; }");
     command.insert(command.end(), programs_.begin(), programs_.end());
     const Finished guest = run(command);
     if (guest.status != 0) throw std::runtime_error(guest.out + guest.err);
@@ -43,8 +47,7 @@ class Guest {
   }
 
  private:
-  std::string suite_;
-  int cpus_;
+  Words arguments_;
   TempDir folder_;
   Words programs_;
 };

@@ -73,7 +73,7 @@ INSTANTIATE_TEST_SUITE_P(Debian, OnKernel,
 
 TEST(OnDebian12, RunMeasuresFutexCallsWithEbpf) {
   NEEDS_GUESTS();
-  Guest guest("bookworm");
+  Guest guest("bookworm", {"-p"});
   guest.install(contend_binary());
   const json results = guest.values_printed_by("contend run --json").at(0).at("results");
   const auto traced = std::ranges::count_if(results, [](const json& result) {

@@ -5,7 +5,7 @@
 //   false-sharing|true-sharing|mixed WORD...  the first line has this verdict and these names
 //   caller WORD       one of that line's stacks has the word
 //   findings N        so many lines are reported, in a conclusive run; "clean" is none
-//   inconclusive      the report says so
+//   inconclusive      the report says so, and has no line
 //   fence WORD        the first fence's stack has the word
 //   lock WORD...      the first lock's name has the words
 //   waiter|holder WORD  that lock's first such stack has the word
@@ -110,6 +110,7 @@ void check_report(const Words& check, const nlohmann::json& report) {
     EXPECT_EQ(report.at("quality").at("conclusive"), true);
   } else if (kind == "inconclusive") {
     EXPECT_EQ(report.at("quality").at("conclusive"), false);
+    EXPECT_EQ(report.at("lines").size(), 0);
   } else if (kind == "no-locks") {
     EXPECT_EQ(report.at("quality").at("locks_observed"), true);
     for (const auto& lock : report.at("locks")) EXPECT_LE(lock.at("wait_ns"), 20e6);
