@@ -18,6 +18,9 @@ test_packages=(
 sanitizer_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(clang-format clang-tidy-19 git mypy node-typescript shellcheck)
 
+# Debian 13's libdw.a and libelf.a lack functions that they call, so no static program links there.
+can_link_statically() { grep -qx VERSION_CODENAME=bookworm /etc/os-release; }
+
 # Prints the installed package that has this name or, after a renaming, provides it.
 installed_as() {
   dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
