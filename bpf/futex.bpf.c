@@ -98,9 +98,8 @@ INLINE void begin_on_word(struct thread_state* thread, struct task_struct* task,
   thread->on_word = true;
 }
 
-// This and the next run on every system call of the machine, so the number is tested first.
-SEC("tp_btf/sys_enter")
-int BPF_PROG(contend_enter, struct pt_regs* regs, long number) {
+// This and the next may run on every system call of the machine, so the number is tested first.
+INLINE int enter_call(struct pt_regs* regs, long number) {
   const bool resumed = number == NR_RESTART_SYSCALL;
   if (!is_futex_number(number) && !resumed && !is_32_bit_futex(number)) return 0;
   struct task_struct* task = current_task();
@@ -129,8 +128,7 @@ int BPF_PROG(contend_enter, struct pt_regs* regs, long number) {
   return 0;
 }
 
-SEC("tp_btf/sys_exit")
-int BPF_PROG(contend_exit, struct pt_regs* regs, long result) {
+INLINE int exit_call(struct pt_regs* regs, long result) {
   long number = own_syscall_number(regs);
   if (!is_futex_number(number) && number != NR_RESTART_SYSCALL) return 0;
   struct task_struct* task = current_task();
@@ -148,6 +146,36 @@ int BPF_PROG(contend_exit, struct pt_regs* regs, long result) {
   return 0;
 }
 
+// User space loads one of two pairs. This one hooks every system call.
+SEC("tp_btf/sys_enter")
+int BPF_PROG(contend_enter, struct pt_regs* regs, long number) { return enter_call(regs, number); }
+
+SEC("tp_btf/sys_exit")
+int BPF_PROG(contend_exit, struct pt_regs* regs, long result) { return exit_call(regs, result); }
+
+#ifndef OLD_KERNELS
+// This one goes on tracepoints from tracefs, which can single out the futex calls. Old kernels warn
+// when this kind of program uses a table that grows.
+SEC("tracepoint")
+int contend_entry_event(void* context) {
+  struct pt_regs* regs = saved_registers(current_task());
+  return enter_call(regs, syscall_number(regs));
+}
+
+SEC("tracepoint")
+int contend_exit_event(void* context) {
+  struct pt_regs* regs = saved_registers(current_task());
+  return exit_call(regs, syscall_result(regs));
+}
+#endif
+
+// The futex calls' tracepoints never fire for a 32-bit program, so one is taken to have made some
+// call.
+INLINE void note_if_32_bit(struct task_struct* task) {
+  struct futex_totals* total = ONLY_ENTRY(totals);
+  if (total && runs_32_bit_code(saved_registers(task))) count(&total->missed);
+}
+
 // Run once, at the start: marks every thread of the wanted processes, even those that sleep.
 SEC("iter/task")
 int contend_adopt(struct bpf_iter__task* context) {
@@ -157,6 +185,7 @@ int contend_adopt(struct bpf_iter__task* context) {
   span->finds_files = can_find_files();
   const __u32 pid = process_id(task);
   if (!traced(task) && bpf_map_lookup_elem(&wanted, &pid)) follow(task, NOT_SEEN_YET, pid);
+  if (state_of(task)) note_if_32_bit(task);
   return 0;
 }
 
@@ -208,6 +237,7 @@ int BPF_PROG(contend_exec, struct task_struct* task) {
   if (!thread) return 0;
   thread->address_space = new_address_space(task);
   thread->key_address = 0;
+  note_if_32_bit(task);
   return 0;
 }
 

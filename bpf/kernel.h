@@ -15,6 +15,7 @@
 
 struct pt_regs {
   unsigned long ax, bx, cx, dx, si, di, bp, sp, r8, r9, r10, r11, r12, r13, r14, r15, ip, orig_ax;
+  unsigned long cs;  // 16 bits in newer kernels
 };
 
 struct ns_common {

@@ -15,10 +15,15 @@ enum {
   NR_IA32_FUTEX = 240,
   NR_IA32_FUTEX_TIME64 = 422,
   TS_COMPAT = 2,
+  USER32_CS = 0x23,
 };
 
 INLINE bool is_32_bit_call(struct task_struct* task) {
   return FIELD(task, thread_info.status) & TS_COMPAT;
+}
+
+INLINE bool runs_32_bit_code(struct pt_regs* regs) {
+  return (__u16)BPF_CORE_READ_BITFIELD_PROBED(regs, cs) == USER32_CS;
 }
 
 INLINE bool is_32_bit_futex(long number) {
@@ -29,6 +34,7 @@ INLINE bool is_32_bit_futex(long number) {
 INLINE long syscall_number(struct pt_regs* regs) { return FIELD(regs, orig_ax); }
 // For a tracepoint's registers, which every kernel can load directly.
 INLINE long own_syscall_number(struct pt_regs* regs) { return regs->orig_ax; }
+INLINE long syscall_result(struct pt_regs* regs) { return FIELD(regs, ax); }
 INLINE __u64 first_argument(struct pt_regs* regs) { return FIELD(regs, di); }
 INLINE __u64 second_argument(struct pt_regs* regs) { return FIELD(regs, si); }
 INLINE __u64 third_argument(struct pt_regs* regs) { return FIELD(regs, dx); }
@@ -37,7 +43,7 @@ INLINE __u64 instruction_pointer(struct pt_regs* regs) { return FIELD(regs, ip);
 INLINE __u64 stack_pointer(struct pt_regs* regs) { return FIELD(regs, sp); }
 
 // The entry code presets the result.
-INLINE bool has_not_returned(struct pt_regs* regs) { return (long)FIELD(regs, ax) == -ENOSYS; }
+INLINE bool has_not_returned(struct pt_regs* regs) { return syscall_result(regs) == -ENOSYS; }
 
 INLINE void copy_registers(__u64* by_dwarf_number, struct pt_regs* regs) {
 #define NEXT(name) *by_dwarf_number++ = FIELD(regs, name)

@@ -98,6 +98,7 @@ void trace_libc_calls(const std::vector<kernels::Point>& points, kernels::Experi
     plan.wrapper = futex_counting(program);
     plan.patience_s /= 8;
     counted = kernels::run_experiment(traced, plan).trials;
+    program.stop();
   } catch (const Error& error) {
     reason = error.what();
   }

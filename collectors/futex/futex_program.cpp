@@ -5,10 +5,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <thread>
+#include <utility>
+
 #include "base/clock.hpp"
 #include "base/embedded.hpp"
 #include "base/error.hpp"
+#include "collectors/futex/call_tracepoints.hpp"
 #include "collectors/futex/records.hpp"
+#include "collectors/system/privileges.hpp"
 
 CONTEND_EMBEDDED(futex_bpf)
 CONTEND_EMBEDDED(futex_for_old_kernels_bpf)
@@ -21,8 +26,9 @@ constexpr uint32_t kOnlyEntry = 0;
 constexpr uint32_t kWordLimit = 1 << 17;
 constexpr uint32_t kStackRingBytes = 16 << 20;  // a whole burst of the stack budget
 // Each end comes before its beginning, so that nothing is seen to begin and never to end.
-constexpr std::array kHooks = {"contend_end", "contend_fork", "contend_exec", "contend_exit",
-                               "contend_enter"};
+constexpr std::array kLifeHooks = {"contend_end", "contend_fork", "contend_exec"};
+constexpr std::array kEveryCallHooks = {"contend_exit", "contend_enter"};
+constexpr std::array kEventHooks = {"contend_exit_event", "contend_entry_event"};
 
 uint32_t own_pid_namespace() {
   struct stat link {};
@@ -48,6 +54,7 @@ FutexProgram::FutexProgram(Detail detail) {
     load(futex_bpf(), detail);
   } catch (const Error&) {
     for_old_kernels_ = true;
+    tracepoints_.reset();
     load(futex_for_old_kernels_bpf(), detail);
   }
 }
@@ -59,11 +66,36 @@ void FutexProgram::load(std::string_view elf_bytes, Detail detail) {
   object_->set_constants(&config, sizeof(config));
   object_->resize_map("words", full ? kWordLimit : 1);
   object_->resize_map("stacks", full ? kStackRingBytes : getpagesize());
+  if (!for_old_kernels_) {
+    if (call_tracepoints(tracepoints_.emplace(), "exit").empty()) tracepoints_.reset();
+    for (const char* unused : tracepoints_ ? kEveryCallHooks : kEventHooks)
+      object_->leave_out(unused);
+  }
   object_->load();
 }
 
+const std::array<const char*, 2>& FutexProgram::call_hooks() const {
+  return tracepoints_ ? kEventHooks : kEveryCallHooks;
+}
+
+void FutexProgram::attach_to_tracepoints() {
+  for (const auto& [hook, side] :
+       {std::pair(kEventHooks[0], "exit"), std::pair(kEventHooks[1], "enter")}) {
+    for (const std::string& name : call_tracepoints(*tracepoints_, side)) {
+      OpenedEvent event = tracepoints_->open(name);
+      if (!event) throw perf_refusal(kTracing, event.error);
+      links_.push_back(object_->attach(hook, std::move(event.fd)));
+    }
+  }
+}
+
 void FutexProgram::start(const std::vector<int>& pids) {
-  for (const char* hook : kHooks) links_.push_back(object_->attach(hook));
+  for (const char* hook : kLifeHooks) links_.push_back(object_->attach(hook));
+  if (tracepoints_) {
+    attach_to_tracepoints();
+  } else {
+    for (const char* hook : kEveryCallHooks) links_.push_back(object_->attach(hook));
+  }
   write_window(*object_, {.opened_ns = monotonic_ns()});
   constexpr uint8_t kMember = 1;
   for (const int pid : pids) {
@@ -78,7 +110,9 @@ void FutexProgram::stop() {
   window.closed = 1;
   write_window(*object_, window);
   object_->iterate("contend_open");
-  links_.clear();
+  // Linux takes some 60 ms to let go of each tracepoint, which need not delay the results.
+  for (BpfLink& link : std::exchange(links_, {}))
+    std::thread([ending = std::move(link)] {}).detach();
 }
 
 FutexTotals FutexProgram::totals() const {
@@ -87,14 +121,19 @@ FutexTotals FutexProgram::totals() const {
   std::vector<futex_totals> per_cpu(cpus);
   object_->check(bpf_map_lookup_elem(map_fd("totals"), &kOnlyEntry, per_cpu.data()));
   FutexTotals totals = read_totals(per_cpu);
-  for (const char* hook : kHooks) totals.missed += object_->skipped_runs(hook);
+  for (const char* hook : call_hooks()) totals.missed += object_->skipped_runs(hook);
   return totals;
 }
 
 std::string FutexProgram::limits() const {
-  if (!for_old_kernels_) return {};
+  if (tracepoints_) return {};
+  if (!for_old_kernels_) {
+    return "without the system calls' tracepoints in tracefs, the tracer hooks every call, which "
+           "costs more; if Linux preempts it there, it misses calls and says so";
+  }
   std::string limits =
-      "this kernel's eBPF cannot read a sleeping thread's memory, so the stacks and owners of "
+      "the tracer hooks every system call, which costs more; this kernel's eBPF cannot read a "
+      "sleeping thread's memory, so the stacks and owners of "
       "waits that never end need the right to ptrace the target";
   if (read_window(*object_).finds_files == 0) {
     limits += "; a lock that processes share is seen as one lock in each, without its holders";

@@ -1,11 +1,13 @@
 // The futex eBPF program, in the build that this kernel accepts.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "collectors/system/bpf_object.hpp"
+#include "collectors/system/tracepoints.hpp"
 #include "model/futex.hpp"
 
 namespace contend {
@@ -34,9 +36,12 @@ class FutexProgram {
 
  private:
   void load(std::string_view elf_bytes, Detail detail);
+  void attach_to_tracepoints();
+  const std::array<const char*, 2>& call_hooks() const;
 
   std::optional<BpfObject> object_;
   bool for_old_kernels_ = false;
+  std::optional<Tracepoints> tracepoints_;  // empty when they cannot be used
   std::vector<BpfLink> links_;
 };
 

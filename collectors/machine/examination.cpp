@@ -69,6 +69,7 @@ Ability futex_ability() {
     FutexProgram program(FutexProgram::Detail::WordsAndStacks);
     program.start({getpid()});
     ability.detail = program.limits();
+    program.stop();
   } catch (const Error& error) {
     return refused_ability(ability, error);
   }

@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "base/file_descriptor.hpp"
 #include "collectors/system/privileges.hpp"
 
 namespace contend {
@@ -52,6 +51,14 @@ void BpfObject::resize_map(const char* name, uint32_t entries) {
   check(bpf_map__set_max_entries(bpf_object__find_map_by_name(object_.get(), name), entries));
 }
 
+bpf_program* BpfObject::find(const char* program) const {
+  return bpf_object__find_program_by_name(object_.get(), program);
+}
+
+void BpfObject::leave_out(const char* program) {
+  check(bpf_program__set_autoload(find(program), false));
+}
+
 void BpfObject::load() {
   check(bpf_object__load(object_.get()));
   libbpf_output.clear();
@@ -62,8 +69,15 @@ int BpfObject::map_fd(const char* name) const {
 }
 
 BpfLink BpfObject::attach(const char* program) const {
-  BpfLink link(bpf_program__attach(bpf_object__find_program_by_name(object_.get(), program)));
+  BpfLink link(bpf_program__attach(find(program)));
   if (!link) check(-errno);
+  return link;
+}
+
+BpfLink BpfObject::attach(const char* program, FileDescriptor perf_event) const {
+  BpfLink link(bpf_program__attach_perf_event(find(program), perf_event.get()));
+  if (!link) check(-errno);
+  perf_event.release();  // the link closes it
   return link;
 }
 
@@ -81,7 +95,7 @@ void BpfObject::iterate(const char* program) const {
 uint64_t BpfObject::skipped_runs(const char* program) const {
   bpf_prog_info info{};
   uint32_t size = sizeof(info);
-  const int fd = bpf_program__fd(bpf_object__find_program_by_name(object_.get(), program));
+  const int fd = bpf_program__fd(find(program));
   return bpf_obj_get_info_by_fd(fd, &info, &size) == 0 ? info.recursion_misses : 0;
 }
 

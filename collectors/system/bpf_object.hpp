@@ -6,8 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "base/file_descriptor.hpp"
+
 struct bpf_link;
 struct bpf_object;
+struct bpf_program;
 
 namespace contend {
 
@@ -28,10 +31,12 @@ class BpfObject {
   // Before load().
   void set_constants(const void* values, size_t bytes);
   void resize_map(const char* name, uint32_t entries);
+  void leave_out(const char* program);
   void load();
 
   int map_fd(const char* name) const;
   BpfLink attach(const char* program) const;
+  BpfLink attach(const char* program, FileDescriptor perf_event) const;
   // Runs an iterator that prints nothing, to its end.
   void iterate(const char* program) const;
   // The kernel skips a program that is already running on the same CPU.
@@ -40,6 +45,8 @@ class BpfObject {
   void check(int result) const;
 
  private:
+  bpf_program* find(const char* program) const;
+
   std::string operation_;
   std::unique_ptr<bpf_object, BpfCloser> object_;
 };

@@ -60,6 +60,16 @@ TEST_F(Stat, CountsFutexCallsExactlyAcrossThreadsAndForksAndNotTheNeighbours) {
   EXPECT_THAT(metric("hitm").at("reason").dump(), HasSubstr("PMU"));
 }
 
+TEST_F(Stat, A32BitProgramsCallsAreUnavailableAndNotZero) {
+  NEEDS_ROOT();
+  const std::string source =
+      folder_.write("old.s", ".globl _start\n_start: mov $1, %eax; xor %ebx, %ebx; int $0x80\n");
+  const Finished counted =
+      stat({"--", compile(folder_, source, {"gcc", "-m32", "-nostdlib", "-static"})});
+  if (counted.status != 0) GTEST_SKIP() << "this kernel runs no 32-bit programs";
+  EXPECT_TRUE(metric("futex_calls").at("measured").is_null());
+}
+
 TEST_F(Stat, AttachesForADuration) {
   NEEDS_ROOT();
   const Process target({counted_calls(), "for ever"});
