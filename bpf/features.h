@@ -52,7 +52,8 @@ INLINE bool read_user(void* to, __u32 size, __u64 from, struct task_struct* task
 INLINE bool can_find_files(void) { return bpf_core_field_exists(struct mm_struct, mm_rb); }
 
 // Walks the tree of mappings without its lock, so it can fail while another thread changes them.
-static __noinline bool find_file(struct task_struct* task, struct file_position* position) {
+static __noinline __attribute__((unused)) bool find_file(struct task_struct* task,
+                                                         struct file_position* position) {
   enum { DEEPEST_TREE = 40 };  // twice the logarithm of a million mappings
   if (!can_find_files()) return false;
   const __u64 address = position->offset;

@@ -103,7 +103,7 @@ INLINE int enter_call(struct pt_regs* regs, long number) {
   const bool resumed = number == NR_RESTART_SYSCALL;
   if (!is_futex_number(number) && !resumed && !is_32_bit_futex(number)) return 0;
   struct task_struct* task = current_task();
-  struct thread_state* thread = traced(task);
+  struct thread_state* thread = traced_caller(task);
   struct tracer_window* span = ONLY_ENTRY(window);
   struct futex_totals* total = ONLY_ENTRY(totals);
   if (!thread || !span || !total) return 0;
@@ -132,7 +132,7 @@ INLINE int exit_call(struct pt_regs* regs, long result) {
   long number = own_syscall_number(regs);
   if (!is_futex_number(number) && number != NR_RESTART_SYSCALL) return 0;
   struct task_struct* task = current_task();
-  struct thread_state* thread = traced(task);
+  struct thread_state* thread = traced_caller(task);
   if (!thread || is_32_bit_call(task)) return 0;
   if (number == NR_RESTART_SYSCALL) number = thread->to_resume;
   if (!is_futex_number(number)) return 0;
@@ -183,8 +183,7 @@ int contend_adopt(struct bpf_iter__task* context) {
   struct tracer_window* span = ONLY_ENTRY(window);
   if (!task || !span) return 0;
   span->finds_files = can_find_files();
-  const __u32 pid = process_id(task);
-  if (!traced(task) && bpf_map_lookup_elem(&wanted, &pid)) follow(task, NOT_SEEN_YET, pid);
+  if (is_wanted(task) && !traced(task)) follow(task, NOT_SEEN_YET, process_id(task));
   if (state_of(task)) note_if_32_bit(task);
   return 0;
 }

@@ -60,11 +60,18 @@ struct mm_struct {
   struct rb_root mm_rb;  // until Linux 6.0
 };
 
+struct sched_info {
+  unsigned long long run_delay;
+};
+
 struct task_struct {
   struct thread_info thread_info;
   void* stack;
   struct mm_struct* mm;
   int tgid;
+  unsigned long nvcsw, nivcsw;
+  struct sched_info sched_info;
+  __u64 start_time;
   struct task_struct* group_leader;
   struct pid* thread_pid;
   struct sigpending pending;

@@ -1,10 +1,7 @@
-// The tracer's settings and tables.
+// The tracer's tables.
 #pragma once
 
-#include "bpf/kernel.h"
-#include "bpf/records.h"
-
-const volatile struct tracer_config config;
+#include "bpf/scope.h"
 
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
@@ -27,15 +24,6 @@ struct {
   __type(key, __u64);
   __type(value, struct thread_state);
 } threads SEC(".maps");
-
-// The ids of the processes that user space asks for, as a set.
-struct {
-  __uint(type, BPF_MAP_TYPE_HASH);
-  __uint(map_flags, BPF_F_NO_PREALLOC);
-  __uint(max_entries, THREAD_LIMIT);
-  __type(key, __u32);
-  __type(value, __u8);
-} wanted SEC(".maps");
 
 // User space sizes these two.
 struct {

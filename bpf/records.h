@@ -29,6 +29,7 @@ enum futex_outcome {
 struct tracer_config {
   __u32 trace_words;  // or else totals alone
   __u32 pid_namespace;
+  __u32 by_cgroup;
 };
 
 struct tracer_window {

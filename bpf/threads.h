@@ -41,6 +41,14 @@ INLINE struct thread_state* traced(struct task_struct* task) {
   return state_of(task);
 }
 
+// A process can join or leave a cgroup at any time, so that is asked at every call.
+INLINE struct thread_state* traced_caller(struct task_struct* task) {
+  if (!config.by_cgroup) return traced(task);
+  if (!runs_in_cgroup()) return 0;
+  if (!traced(task)) follow(task, NOT_SEEN_YET, process_id(task));
+  return state_of(task);
+}
+
 // An address space is known by the moment when it was made and by its process.
 INLINE __u64 new_address_space(struct task_struct* task) {
   return bpf_ktime_get_ns() << 22 | FIELD(task, tgid);
@@ -48,22 +56,4 @@ INLINE __u64 new_address_space(struct task_struct* task) {
 
 INLINE bool is_being_killed(struct task_struct* task) {
   return FIELD(task, pending.signal.sig[0]) & SIGKILL_BIT;
-}
-
-// The task's id in the namespace with this inode number, or else in its own namespace.
-static __noinline __u32 id_in_namespace(struct task_struct* task, __u32 inode) {
-  struct pid* pid = BPF_CORE_READ(task, thread_pid);
-  const __u32 depth = BPF_CORE_READ(pid, level);
-  __u32 id = 0;
-  for (__u32 level = 0; level <= MAX_PID_NS_LEVEL && level <= depth; ++level) {
-    struct upid* entry = (void*)pid->numbers + level * bpf_core_type_size(struct upid);
-    id = BPF_CORE_READ(entry, nr);
-    if (BPF_CORE_READ(entry, ns, ns.inum) == inode) break;
-  }
-  return id;
-}
-
-// As Contend itself sees it.
-INLINE __u32 process_id(struct task_struct* task) {
-  return id_in_namespace(FIELD(task, group_leader), config.pid_namespace);
 }

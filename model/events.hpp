@@ -80,6 +80,7 @@ struct Switched {
 struct Lost {
   uint64_t count = 0;
   bool metadata = false;  // mappings or forks were lost, not samples
+  bool hardware = false;  // the processor's samples were, beside a timer
 };
 
 struct Throttled {};

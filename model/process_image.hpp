@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,13 +25,30 @@ struct Mapping {
   uint64_t version = 0;  // tells apart the files that have had this inode; 0 unless retained
 };
 
-// The executable mappings of a process. Never changed once shared: dlopen makes a new image.
+// Orders ranges that do not overlap, and finds them by an address.
+struct ByEnd {
+  using is_transparent = void;
+  static uint64_t end_of(uint64_t address) { return address; }
+  static uint64_t end_of(const auto& range) { return range.end; }
+  bool operator()(const auto& one, const auto& other) const { return end_of(one) < end_of(other); }
+};
+
+// Executable memory without a file on disk, as a JIT compiler makes.
+inline bool is_generated_code(const Mapping& mapping) {
+  const std::string& path = mapping.path;
+  return path.empty() || path.starts_with("//anon") || path.starts_with("[anon") ||
+         path.starts_with("/memfd:") || path.starts_with("/dev/zero") ||
+         path.starts_with("/anon_hugepage") || path == "[heap]";
+}
+
+// The executable mappings of a process. An image gains mappings, but what it says of a file's
+// addresses stays true for whoever holds it: when one is replaced, the process gets a new image.
 struct ProcessImage {
   int pid = 0;
-  std::vector<Mapping> code;  // by address, without overlap
+  std::set<Mapping, ByEnd> code;
 
   const Mapping* find(uint64_t address) const {
-    const auto after = std::ranges::upper_bound(code, address, {}, &Mapping::end);
+    const auto after = code.upper_bound(address);
     return after != code.end() && after->start <= address ? &*after : nullptr;
   }
 };

@@ -96,7 +96,9 @@ struct ThreadSummary {
 
 struct SampleCounts {
   uint64_t samples = 0;
+  uint64_t kernel_samples = 0;  // of per-CPU timers; not among `samples`
   uint64_t lost = 0;
+  uint64_t lost_hardware = 0;  // beside a timer, whose losses are `lost`
   uint64_t lost_metadata = 0;
   uint64_t throttled = 0;
   // Samples that could not be resolved, by reason.
@@ -111,7 +113,7 @@ struct SampleCounts {
   uint64_t unresolved() const { return no_code + no_registers + no_address; }
 };
 
-// Sums over threads. All 0 when the source reports no context switches.
+// Sums over threads, from context switches or from ticks. All 0 when the source has neither.
 struct SchedulingTotals {
   uint64_t running_ns = 0;
   uint64_t parallel_ns = 0;   // running while another of the program's threads was too

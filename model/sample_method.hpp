@@ -11,7 +11,8 @@ struct SampleMethod {
   uint64_t period_ns = 0;  // CPU time between samples; 0 when they are not spread over time
   bool hardware = false;   // samples carry the processor's own address and data source
   bool sees_hitm = false;
-  std::string note;  // why this method was used, or what it cannot see
+  std::string note;      // why this method was used, or what it cannot see
+  bool per_cpu = false;  // each CPU had one timer, in phase with the others, and not each thread
 };
 
 }  // namespace contend

@@ -93,8 +93,8 @@ void trace_libc_calls(const std::vector<kernels::Point>& points, kernels::Experi
   std::vector<Trial> counted;
   std::string reason;
   try {
-    FutexProgram program(FutexProgram::Detail::Totals);
-    program.start({getpid()});
+    FutexProgram program({.pid = getpid()});
+    program.start();
     plan.wrapper = futex_counting(program);
     plan.patience_s /= 8;
     counted = kernels::run_experiment(traced, plan).trials;

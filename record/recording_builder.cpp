@@ -20,6 +20,7 @@ RecordingBuilder::RecordingBuilder(Symbolizer& symbolizer, BuilderOptions option
       planner_(std::move(options.watch_planner)),
       timer_(target_, paces_, planner_ ? &*planner_ : nullptr),
       hardware_(target_, options.method) {
+  target_.threads = ThreadTable(options.method.per_cpu ? options.method.period_ns : 0);
   if (planner_) watch_hits_.emplace(target_, *planner_, timer_);
   for (const uint32_t size : options.line_sizes)
     trackers_.emplace_back(size, options.method.period_ns);
@@ -46,6 +47,7 @@ void RecordingBuilder::add_sample(const Event& event, const Sample& sample, uint
     return;
   }
   target_.threads.apply(event, now_ns);
+  if (sample.in_kernel && method.per_cpu) return void(++target_.counts.kernel_samples);
   ++target_.counts.samples;
   if (sample.hardware) {
     hardware_.add(event, sample);
@@ -60,7 +62,14 @@ void RecordingBuilder::add_other(Event event, uint64_t now_ns) {
     if (mapping.executable) target_.symbolizer.retain(event.pid, mapping, event.time_ns);
     if (mapping.path == "[stack]") stack_tops_.insert(mapping.end);
   } else if (const auto* lost = std::get_if<Lost>(&event.what)) {
-    (lost->metadata ? target_.counts.lost_metadata : target_.counts.lost) += lost->count;
+    SampleCounts& counts = target_.counts;
+    const bool beside_timer = lost->hardware && recording_.method.period_ns != 0;
+    (lost->metadata ? counts.lost_metadata
+     : beside_timer ? counts.lost_hardware
+                    : counts.lost) += lost->count;
+  } else if (std::holds_alternative<Switched>(event.what) && recording_.method.per_cpu &&
+             planner_) {
+    planner_->note_switch();
   } else if (std::holds_alternative<Throttled>(event.what)) {
     ++target_.counts.throttled;
   }

@@ -116,6 +116,7 @@ Json quality_json(const Quality& quality, const std::optional<HardwareSummary>& 
       {"unresolved", quality.unresolved_share},  {"watch_windows", quality.counts.watch_windows},
       {"watch_hits", quality.counts.watch_hits}, {"conclusive", quality.conclusive},
       {"reason", or_null(quality.reason)},       {"warnings", quality.warnings}};
+  if (quality.method.per_cpu) json["kernel_samples"] = quality.counts.kernel_samples;
   return merged(json, hardware ? hardware_counts_json(*hardware)
                                : Json{{"local_hitm", nullptr}, {"remote_hitm", nullptr}});
 }

@@ -3,18 +3,12 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <ranges>
 #include <set>
 
 #include "symbols/elf/debug_file.hpp"
 
 namespace contend::symbols {
-
-bool is_generated_code(const Mapping& mapping) {
-  const std::string& path = mapping.path;
-  return path.empty() || path.starts_with("//anon") || path.starts_with("[anon") ||
-         path.starts_with("/memfd:") || path.starts_with("/dev/zero") ||
-         path.starts_with("/anon_hugepage") || path == "[heap]";
-}
 
 std::vector<std::string> ModuleCache::roots(int pid) const {
   std::vector<std::string> all;
@@ -163,10 +157,11 @@ LoadedModule ModuleCache::code_at(const ProcessImage& image, uint64_t address) {
 
 LoadedModule ModuleCache::data_at(const ProcessImage& image, uint64_t address) {
   // Data follows the code of its file, but for read-only data, which may come before.
-  const auto after = std::ranges::upper_bound(image.code, address, {}, &Mapping::start);
-  const auto first = after == image.code.begin() ? after : after - 1;
-  const auto last = after == image.code.end() ? after : after + 1;
-  for (const Mapping& mapping : std::span(first, last)) {
+  auto after = image.code.upper_bound(address);
+  if (after != image.code.end() && after->start <= address) ++after;
+  const auto first = after == image.code.begin() ? after : std::prev(after);
+  const auto last = after == image.code.end() ? after : std::next(after);
+  for (const Mapping& mapping : std::ranges::subrange(first, last)) {
     const LoadedModule loaded = load(image.pid, mapping);
     if (loaded && loaded->file().loads(address - loaded.bias)) return loaded;
   }

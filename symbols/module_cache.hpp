@@ -21,9 +21,6 @@ struct LoadedModule {
   Module* operator->() const { return module; }
 };
 
-// Executable memory without a file on disk, as a JIT compiler makes.
-bool is_generated_code(const Mapping& mapping);
-
 class ModuleCache {
  public:
   explicit ModuleCache(SymbolOptions options) : options_(std::move(options)) {}

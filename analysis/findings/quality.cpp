@@ -54,6 +54,12 @@ Quality assess_quality(const Recording& recording) {
         "{} records of mappings and context switches were lost, so some samples may be misplaced.",
         counts.lost_metadata));
   }
+  if (counts.lost_hardware > 0) {
+    quality.warnings.push_back(fmt::format(
+        "{} of the processor's samples were lost, so its counts are too low. The shares of time "
+        "come from the timer, and hold.",
+        counts.lost_hardware));
+  }
   if (counts.throttled > 0) {
     quality.warnings.push_back(fmt::format(
         "The kernel paused sampling {} times. Use a lower --frequency.", counts.throttled));

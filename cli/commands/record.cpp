@@ -8,6 +8,7 @@
 #include "cli/output.hpp"
 #include "cli/output_kinds.hpp"
 #include "collectors/precise/source_choice.hpp"
+#include "record/priority.hpp"
 #include "record/session.hpp"
 #include "record/store/recording_file.hpp"
 #include "render/report_json.hpp"
@@ -20,6 +21,7 @@ class RecordCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     declare_target(arguments, target_);
+    declare_wider_targets(arguments, target_);
     arguments.option("-o,--output", path_, "Where to save the recording")
         .value_name("FILE")
         .show_default();
@@ -43,11 +45,12 @@ class RecordCommand : public Command {
     arguments.flag("--json", json_, "Print the summary as JSON, still on stderr");
     arguments.footer(
         "Examples:\n  contend record -- ./server --port 8080\n  contend record -p 4101 --duration "
-        "10");
+        "10\n  contend record --cgroup system.slice/redis.service --duration 10");
   }
 
   int run() override {
     constexpr size_t kFindingsInSummary = 3;
+    if (target_.command.empty()) set_high_priority(true);
     OutputFile file(path_, kRecordingFile);
     const std::optional<HeapTracker> heap = track_heap();
     Target target(target_);
@@ -75,8 +78,9 @@ class RecordCommand : public Command {
  private:
   std::optional<HeapTracker> track_heap() {
     if (!heap_) return std::nullopt;
-    if (target_.pid) {
-      throw Error::usage("cannot use --heap with -p", "a running process has made its allocations",
+    if (target_.pid || target_.cgroup || target_.all) {
+      throw Error::usage("cannot use --heap with -p, --cgroup or --all",
+                         "a running process has made its allocations",
                          "Launch it instead: contend record --heap -- COMMAND");
     }
     HeapTracker tracker;

@@ -16,6 +16,13 @@ void declare_target(Arguments& arguments, TargetOptions& options) {
   arguments.target_command(options.command);
 }
 
+void declare_wider_targets(Arguments& arguments, TargetOptions& options) {
+  arguments
+      .option("--cgroup", options.cgroup, "Observe this container or service, and all below it")
+      .value_name("PATH");
+  arguments.flag("--all", options.all, "Observe every process of the machine");
+}
+
 int finish_target(Target& target) {
   print_output_errors();
   if (target.launched() && target.running() && !target.interrupted()) {

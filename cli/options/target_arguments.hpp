@@ -8,6 +8,8 @@ namespace contend::cli {
 
 // Declares `-- CMD`, `-p PID` and `--duration SECONDS`.
 void declare_target(Arguments& arguments, TargetOptions& options);
+// --cgroup and --all.
+void declare_wider_targets(Arguments& arguments, TargetOptions& options);
 
 // Target::finish(), saying so when it has to wait or leaves the command running.
 int finish_target(Target& target);

@@ -52,13 +52,13 @@ ProgramTotals count_program(Target& target, CounterPlan plan) {
   std::optional<FutexProgram> futex;
   Count refusal;
   try {
-    futex.emplace().start(target.processes());
+    futex.emplace(target.scope()).start();
   } catch (const Error& error) {
     futex.reset();
     refusal = {.metric = Metric::unavailable(error.what()), .remedy = error.remedy()};
   }
   CounterScope scope{.tids = {}, .from_exec = target.launched()};
-  for (const int pid : target.processes()) {
+  for (const int pid : target.scope().processes()) {
     const std::vector<int> tids = threads_of(pid);
     scope.tids.insert(scope.tids.end(), tids.begin(), tids.end());
   }

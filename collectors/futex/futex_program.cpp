@@ -1,8 +1,6 @@
 #include "collectors/futex/futex_program.hpp"
 
 #include <bpf/bpf.h>
-#include <bpf/libbpf.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <thread>
@@ -13,6 +11,7 @@
 #include "base/error.hpp"
 #include "collectors/futex/call_tracepoints.hpp"
 #include "collectors/futex/records.hpp"
+#include "collectors/process/bpf_scope.hpp"
 #include "collectors/system/privileges.hpp"
 
 CONTEND_EMBEDDED(futex_bpf)
@@ -30,12 +29,6 @@ constexpr std::array kLifeHooks = {"contend_end", "contend_fork", "contend_exec"
 constexpr std::array kEveryCallHooks = {"contend_exit", "contend_enter"};
 constexpr std::array kEventHooks = {"contend_exit_event", "contend_entry_event"};
 
-uint32_t own_pid_namespace() {
-  struct stat link {};
-  if (stat("/proc/self/ns/pid", &link) != 0) throw Error::system(kTracing, errno, "Mount /proc.");
-  return uint32_t(link.st_ino);
-}
-
 tracer_window read_window(const BpfObject& object) {
   tracer_window window{};
   object.check(bpf_map_lookup_elem(object.map_fd("window"), &kOnlyEntry, &window));
@@ -49,7 +42,7 @@ void write_window(const BpfObject& object, const tracer_window& window) {
 }  // namespace
 
 // Distributions backport features, so only the verifier can say what a kernel has.
-FutexProgram::FutexProgram(Detail detail) {
+FutexProgram::FutexProgram(Scope scope, Detail detail) : scope_(std::move(scope)) {
   try {
     load(futex_bpf(), detail);
   } catch (const Error&) {
@@ -61,7 +54,8 @@ FutexProgram::FutexProgram(Detail detail) {
 
 void FutexProgram::load(std::string_view elf_bytes, Detail detail) {
   const bool full = detail == Detail::WordsAndStacks;
-  const tracer_config config{.trace_words = full, .pid_namespace = own_pid_namespace()};
+  tracer_config config = config_for(scope_);
+  config.trace_words = full;
   object_.emplace(kTracing, elf_bytes);
   object_->set_constants(&config, sizeof(config));
   object_->resize_map("words", full ? kWordLimit : 1);
@@ -89,7 +83,7 @@ void FutexProgram::attach_to_tracepoints() {
   }
 }
 
-void FutexProgram::start(const std::vector<int>& pids) {
+void FutexProgram::start() {
   for (const char* hook : kLifeHooks) links_.push_back(object_->attach(hook));
   if (tracepoints_) {
     attach_to_tracepoints();
@@ -97,11 +91,7 @@ void FutexProgram::start(const std::vector<int>& pids) {
     for (const char* hook : kEveryCallHooks) links_.push_back(object_->attach(hook));
   }
   write_window(*object_, {.opened_ns = monotonic_ns()});
-  constexpr uint8_t kMember = 1;
-  for (const int pid : pids) {
-    object_->check(bpf_map_update_elem(map_fd("wanted"), &pid, &kMember, BPF_ANY));
-  }
-  object_->iterate("contend_adopt");
+  adopt(*object_, scope_);
 }
 
 void FutexProgram::stop() {
@@ -116,11 +106,7 @@ void FutexProgram::stop() {
 }
 
 FutexTotals FutexProgram::totals() const {
-  const int cpus = libbpf_num_possible_cpus();
-  object_->check(cpus);
-  std::vector<futex_totals> per_cpu(cpus);
-  object_->check(bpf_map_lookup_elem(map_fd("totals"), &kOnlyEntry, per_cpu.data()));
-  FutexTotals totals = read_totals(per_cpu);
+  FutexTotals totals = read_totals(object_->per_cpu<futex_totals>("totals"));
   for (const char* hook : call_hooks()) totals.missed += object_->skipped_runs(hook);
   return totals;
 }

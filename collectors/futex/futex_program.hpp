@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "collectors/process/scope.hpp"
 #include "collectors/system/bpf_object.hpp"
 #include "collectors/system/tracepoints.hpp"
 #include "model/futex.hpp"
@@ -18,11 +19,11 @@ class FutexProgram {
   enum class Detail { Totals, WordsAndStacks };
 
   // Throws an Error that says why eBPF is refused and what to do.
-  explicit FutexProgram(Detail detail = Detail::Totals);
+  explicit FutexProgram(Scope scope, Detail detail = Detail::Totals);
 
-  // Counts these processes, with all their threads and their future children. While it counts,
-  // every system call on the machine is a little slower. Call it once.
-  void start(const std::vector<int>& pids);
+  // Counts the scope's processes, with all their threads and their future children. While it
+  // counts, every system call on the machine is a little slower. Call it once.
+  void start();
   // Sends one stack for each wait that has lasted and goes on. It visits every task of the machine.
   void preview() const { object_->iterate("contend_open"); }
   // Ends the waits that are still open, and detaches.
@@ -39,6 +40,7 @@ class FutexProgram {
   void attach_to_tracepoints();
   const std::array<const char*, 2>& call_hooks() const;
 
+  Scope scope_;
   std::optional<BpfObject> object_;
   bool for_old_kernels_ = false;
   std::optional<Tracepoints> tracepoints_;  // empty when they cannot be used

@@ -32,8 +32,9 @@ void read_sleeping_thread(stack_record& record) {
 
 }  // namespace
 
-FutexTracer::FutexTracer()
-    : ring_(ring_buffer__new(program_.map_fd("stacks"), keep_record, this, nullptr),
+FutexTracer::FutexTracer(const Scope& scope)
+    : program_(scope, FutexProgram::Detail::WordsAndStacks),
+      ring_(ring_buffer__new(program_.map_fd("stacks"), keep_record, this, nullptr),
             ring_buffer__free) {
   if (!ring_) throw Error::system("cannot map the ring of futex stacks");
 }

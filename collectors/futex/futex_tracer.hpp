@@ -15,12 +15,12 @@ namespace contend {
 class FutexTracer {
  public:
   // Throws an Error that says why eBPF is refused and what to do.
-  FutexTracer();
+  explicit FutexTracer(const Scope& scope);
   FutexTracer(const FutexTracer&) = delete;
   FutexTracer& operator=(const FutexTracer&) = delete;
   ~FutexTracer();
 
-  void start(const std::vector<int>& pids) { program_.start(pids); }
+  void start() { program_.start(); }
   // Readable only when the ring is filling, so call drain() on a timer too.
   int fd() const;
   // Delivers a bounded number of samples, none later than `until_ns` (CLOCK_MONOTONIC). Pass the
@@ -37,7 +37,7 @@ class FutexTracer {
  private:
   static int keep_record(void* self, void* data, size_t size);
 
-  FutexProgram program_{FutexProgram::Detail::WordsAndStacks};
+  FutexProgram program_;
   std::unique_ptr<ring_buffer, void (*)(ring_buffer*)> ring_;
   std::deque<std::unique_ptr<stack_record>> pending_;
   FutexHandler on_preview_;

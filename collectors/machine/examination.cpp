@@ -66,8 +66,8 @@ Ability watchpoint_ability() {
 Ability futex_ability() {
   Ability ability{"futex_tracing", "record names contended locks; stat and run count futex calls"};
   try {
-    FutexProgram program(FutexProgram::Detail::WordsAndStacks);
-    program.start({getpid()});
+    FutexProgram program({.pid = getpid()}, FutexProgram::Detail::WordsAndStacks);
+    program.start();
     ability.detail = program.limits();
     program.stop();
   } catch (const Error& error) {

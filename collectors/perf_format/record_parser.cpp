@@ -100,7 +100,7 @@ void parse_sample(Fields fields, const perf_event_attr& attr, DataSourceCache& s
   if (attr.type == PERF_TYPE_BREAKPOINT) event.what = WatchHit{sample.cpu, address, sample.state};
 }
 
-Mapping parse_mapping(Fields& fields, const perf_event_header& header) {
+Mapping parse_mapping(Fields& fields, const perf_event_header& header, bool has_build_ids) {
   Mapping mapping;
   mapping.start = fields.next();
   mapping.end = mapping.start + fields.next();
@@ -108,7 +108,7 @@ Mapping parse_mapping(Fields& fields, const perf_event_header& header) {
   mapping.executable = (header.misc & PERF_RECORD_MISC_MMAP_DATA) == 0;
   if (header.type == PERF_RECORD_MMAP2) {
     Fields identity(fields.take(24));
-    if ((header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+    if (has_build_ids && (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
       const size_t size = identity.take(4)[0];
       mapping.build_id = fmt::format("{:02x}", fmt::join(identity.take(size), ""));
     } else {
@@ -157,8 +157,9 @@ bool RecordParser::understands(uint32_t record_type) {
   }
 }
 
-RecordParser::RecordParser(const perf_event_attr& attr)
+RecordParser::RecordParser(const perf_event_attr& attr, Origin origin)
     : attr_(attr),
+      has_build_ids_(origin == Origin::File || attr.build_id),
       time_(place_of(PERF_SAMPLE_TIME, kBeforeTime, kAfterTime)),
       id_((attr.sample_type & PERF_SAMPLE_IDENTIFIER) != 0
               ? place_of(PERF_SAMPLE_IDENTIFIER, 0, 0)
@@ -183,7 +184,7 @@ bool RecordParser::parse(PerfRecord record, Event& event) const {
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
       read_thread(fields, event);
-      event.what = Mapped{parse_mapping(fields, header)};
+      event.what = Mapped{parse_mapping(fields, header, has_build_ids_)};
       break;
     case PERF_RECORD_COMM:
       read_thread(fields, event);
@@ -208,7 +209,10 @@ bool RecordParser::parse(PerfRecord record, Event& event) const {
                             .preempted = (header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0};
       break;
     case PERF_RECORD_LOST: fields.skip_words(1); [[fallthrough]];
-    case PERF_RECORD_LOST_SAMPLES: event.what = Lost{fields.next()}; break;
+    case PERF_RECORD_LOST_SAMPLES:
+      event.what =
+          Lost{.count = fields.next(), .hardware = (attr_.sample_type & PERF_SAMPLE_DATA_SRC) != 0};
+      break;
     case PERF_RECORD_THROTTLE: event.what = Throttled{}; break;
     default: return false;
   }

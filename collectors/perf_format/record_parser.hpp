@@ -23,7 +23,11 @@ uint64_t general_register_mask();
 // Reads the records of one event, whose attribute decides which fields they have. For one thread.
 class RecordParser {
  public:
-  explicit RecordParser(const perf_event_attr& attr);
+  // In a live ring, Linux can leave the flag for a build id set from another profiler's copy of the
+  // same mapping record. A file may have build ids that perf put there afterwards.
+  enum class Origin { File, Live };
+
+  explicit RecordParser(const perf_event_attr& attr, Origin origin = Origin::File);
 
   // Whether records of this type can become events.
   static bool understands(uint32_t record_type);
@@ -55,6 +59,7 @@ class RecordParser {
   Place place_of(uint64_t field, uint64_t fields_before, uint64_t fields_after) const;
 
   perf_event_attr attr_;
+  bool has_build_ids_;
   Place time_;
   Place id_;
   mutable DataSourceCache sources_;

@@ -30,8 +30,6 @@ class CombinedSource : public SampleSource {
       if (events.cpus.empty() || std::ranges::binary_search(events.cpus, cpu))
         groups.insert(groups.end(), events.groups.begin(), events.groups.end());
     }
-    // They share a ring. What PEBS adds to this comes last in a sample, and is never read.
-    if (!memory_.empty()) groups.front().front().sample_type |= kMemorySampleType;
     return groups;
   }
 

@@ -43,7 +43,7 @@ std::vector<std::string> check_attachable(int pid) {
   return {words.begin(), words.end()};
 }
 
-// Attaching takes a descriptor for each thread, CPU and event.
+// Without privilege, attaching takes a descriptor for each thread, CPU and event.
 void raise_open_file_limit() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
@@ -54,35 +54,37 @@ void raise_open_file_limit() {
 }  // namespace
 
 Target::Target(const TargetOptions& options) : duration_s_(options.duration_s) {
-  if (options.command.empty() != options.pid.has_value()) {
+  const int choices = int(!options.command.empty()) + int(options.pid.has_value()) +
+                      int(options.cgroup.has_value()) + int(options.all);
+  if (choices != 1) {
     throw Error::usage("cannot tell what to measure",
-                       options.pid ? "there is both a command and -p" : "no command was given",
+                       choices == 0 ? "no command was given" : "there is more than one target",
                        "Give either a command after --, or a running process with -p PID.");
   }
   if (options.pid) {
-    pid_ = *options.pid;
-    words_ = check_attachable(pid_);
+    scope_.pid = *options.pid;
+    words_ = check_attachable(scope_.pid);
+  } else if (options.command.empty()) {
+    if (options.cgroup) scope_.cgroup = find_cgroup(*options.cgroup);
+    words_ = {options.all ? "--all" : "--cgroup=" + scope_.cgroup};
   } else {
     words_ = options.command;
-    pid_ = command_.emplace(words_, options.environment, signals_.original_mask()).pid();
+    scope_.pid = command_.emplace(words_, options.environment, signals_.original_mask()).pid();
+    scope_.held = true;
   }
   raise_open_file_limit();
 
   const auto checked = [&](long fd) {
-    if (fd < 0) throw Error::system(fmt::format("cannot follow process {}", pid_));
+    if (fd < 0) throw Error::system("cannot follow " + scope_.name());
     return FileDescriptor(int(fd));
   };
-  process_ = checked(syscall(SYS_pidfd_open, pid_, 0));
+  if (scope_.pid != 0) process_ = checked(syscall(SYS_pidfd_open, scope_.pid, 0));
   timer_ = checked(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC));
   any_end_ = checked(epoll_create1(EPOLL_CLOEXEC));
   for (const int fd : {process_.get(), timer_.get(), signals_.fd()}) {
     epoll_event interest{.events = EPOLLIN};
-    if (epoll_ctl(any_end_.get(), EPOLL_CTL_ADD, fd, &interest) != 0) checked(-1);
+    if (fd >= 0 && epoll_ctl(any_end_.get(), EPOLL_CTL_ADD, fd, &interest) != 0) checked(-1);
   }
-}
-
-std::vector<int> Target::processes() const {
-  return command_ ? std::vector{pid_} : process_tree(pid_);
 }
 
 void Target::start() {

@@ -10,6 +10,7 @@
 
 #include "base/file_descriptor.hpp"
 #include "collectors/process/held_command.hpp"
+#include "collectors/process/scope.hpp"
 #include "collectors/process/stop_signals.hpp"
 
 namespace contend {
@@ -17,6 +18,8 @@ namespace contend {
 struct TargetOptions {
   std::vector<std::string> command;  // or else
   std::optional<int> pid;
+  std::optional<std::string> cgroup;
+  bool all = false;
   std::optional<double> duration_s;
   std::vector<std::string> environment;  // NAME=value, added for the command
 };
@@ -27,11 +30,10 @@ class Target {
   // that Contend was given; Contend's own limit on open files is then raised.
   explicit Target(const TargetOptions& options);
 
-  int pid() const { return pid_; }
+  int pid() const { return scope_.pid; }
+  const Scope& scope() const { return scope_; }
   bool launched() const { return command_.has_value(); }
-  // The process and its descendants, as they are now.
-  std::vector<int> processes() const;
-  // The command's words, or those of the attached process.
+  // The command's words, those of the attached process, or the name of the scope.
   const std::vector<std::string>& words() const { return words_; }
 
   // Lets a command run, and starts the duration. Throws if the command cannot be executed.
@@ -50,7 +52,7 @@ class Target {
  private:
   StopSignals signals_;
   std::optional<HeldCommand> command_;
-  int pid_ = 0;
+  Scope scope_;
   std::vector<std::string> words_;
   std::optional<double> duration_s_;
   FileDescriptor process_;

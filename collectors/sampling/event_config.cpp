@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "collectors/perf_format/record_parser.hpp"
+#include "collectors/sampling/sample_source.hpp"
 
 namespace contend {
 namespace {
@@ -32,8 +33,8 @@ void capture_thread_state(perf_event_attr& attr, uint32_t stack_bytes) {
 }
 
 void follow_target(perf_event_attr& attr, const SamplingConfig& config) {
-  attr.inherit = 1;
-  attr.disabled = attr.enable_on_exec = config.start_at_exec;
+  attr.inherit = !config.per_cpu;
+  attr.disabled = attr.enable_on_exec = config.start_at_exec && !config.per_cpu;
   attr.read_format = config.count_lost ? PERF_FORMAT_LOST : 0;
 }
 
@@ -44,6 +45,11 @@ perf_event_attr sampling_attr(perf_event_attr source_event, const SamplingConfig
   capture_thread_state(source_event, wanted != 0 ? wanted : config.stack_bytes);
   follow_target(source_event, config);
   source_event.sample_type |= PERF_SAMPLE_IDENTIFIER;
+  if (config.per_cpu) {
+    source_event.disabled = 1;  // until it has its filter
+    // An idle CPU has no scheduler tick to end its throttling, so its timer must not count.
+    if (is_timer(source_event)) source_event.exclude_kernel = 0, source_event.exclude_idle = 1;
+  }
   return source_event;
 }
 
@@ -53,7 +59,8 @@ perf_event_attr tracking_attr(const SamplingConfig& config) {
   attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
   attr.sample_id_all = 1;
   attr.mmap = attr.mmap2 = attr.mmap_data = 1;
-  attr.comm = attr.comm_exec = attr.task = attr.context_switch = 1;
+  attr.comm = attr.comm_exec = attr.task = 1;
+  attr.context_switch = !config.per_cpu;
   return attr;
 }
 
@@ -64,7 +71,7 @@ perf_event_attr ring_owner_attr(uint32_t wakeup_bytes) {
   return attr;
 }
 
-perf_event_attr watch_attr(uint64_t address, bool reads_too) {
+perf_event_attr watch_attr(uint64_t address, bool reads_too, bool with_switches) {
   constexpr uint32_t kStackBytes = 1024;
   perf_event_attr attr{.type = PERF_TYPE_BREAKPOINT, .sample_type = PERF_SAMPLE_ADDR};
   attr.sample_period = 1;
@@ -72,6 +79,7 @@ perf_event_attr watch_attr(uint64_t address, bool reads_too) {
   attr.bp_addr = address;
   attr.bp_len = HW_BREAKPOINT_LEN_8;
   attr.disabled = attr.exclude_kernel = attr.exclude_hv = 1;
+  attr.context_switch = with_switches;
   capture_thread_state(attr, kStackBytes);
   return attr;
 }

@@ -12,12 +12,14 @@ namespace contend {
 // Opened together, the first as leader.
 using SampleEventGroup = std::vector<perf_event_attr>;
 
+inline bool is_timer(const perf_event_attr& attr) { return attr.type == PERF_TYPE_SOFTWARE; }
+
 class SampleSource {
  public:
   virtual ~SampleSource() = default;
   virtual SampleMethod method() const = 0;
-  // The events to open on a CPU. They say what to sample, how often and in which modes, and all
-  // have the same sample_type. The sampler adds threads, times, registers and, unless an event sets
+  // The events to open on a CPU. They say what to sample, how often and in which modes, and the
+  // timer comes first. The sampler adds threads, times, registers and, unless an event sets
   // their size, stacks.
   virtual std::vector<SampleEventGroup> events_for(int cpu) const = 0;
 };

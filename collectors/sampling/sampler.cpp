@@ -1,14 +1,11 @@
 #include "collectors/sampling/sampler.hpp"
 
-#include <fmt/core.h>
-#include <sys/epoll.h>
 #include <sys/ioctl.h>
 
-#include <bit>
-#include <queue>
-#include <set>
+#include <utility>
 
 #include "base/clock.hpp"
+#include "base/statistics.hpp"
 #include "collectors/sampling/existing_state.hpp"
 #include "collectors/system/perf_event.hpp"
 #include "collectors/system/privileges.hpp"
@@ -17,30 +14,12 @@
 namespace contend {
 namespace {
 
-// A record is stamped a moment before it is visible, so the newest wait for the next drain.
-constexpr uint64_t kSettlingNs = 300'000;
+constexpr uint64_t kAffinityEveryNs = 250'000'000;
 
-std::string sampling_operation(int pid) { return fmt::format("cannot sample process {}", pid); }
-
-SamplingConfig supported_by_kernel(SamplingConfig config) {
-  config.count_lost = kernel_counts_lost_samples();
-  return config;
-}
-
-std::optional<Ring> map_ring(int cpu, size_t bytes, int target_pid) {
-  OpenedEvent owner = open_perf_event(ring_owner_attr(bytes / 4), 0, cpu);
-  if (!owner) throw perf_refusal(sampling_operation(target_pid), owner.error);
-  return Ring::map(std::move(owner.fd), bytes);
-}
-
-uint64_t lost_by(const std::vector<FileDescriptor>& events) {
-  uint64_t lost = 0;
-  for (const FileDescriptor& event : events) {
-    std::array<uint64_t, 2> count_and_lost{};
-    if (read(event.get(), count_and_lost.data(), sizeof(count_and_lost)) > 0)
-      lost += count_and_lost[1];
-  }
-  return lost;
+// An empty cgroup may fill with anything.
+std::vector<int> cpus_to_sample(const Scope& scope) {
+  std::vector<int> cpus = cpus_allowed_to(scope.processes());
+  return cpus.empty() ? online_cpus() : cpus;
 }
 
 }  // namespace
@@ -49,172 +28,167 @@ bool kernel_counts_lost_samples() {
   return open_perf_event(tracking_attr({.count_lost = true}), 0).error != EINVAL;
 }
 
-Sampler::Sampler(const SampleSource& source, int pid, const SamplingConfig& config,
-                 EventHandler handler)
-    : pid_(pid),
-      config_(supported_by_kernel(config)),
-      handler_(std::move(handler)),
-      any_ring_(epoll_create1(EPOLL_CLOEXEC)),
-      sample_parser_(sampling_attr(source.events_for(online_cpus().at(0)).at(0).at(0), config_)),
-      tracking_parser_(tracking_attr(config_)),
-      watch_parser_(watch_attr(0, false)) {
-  map_rings(source);
-  if (config_.start_at_exec) {
-    open_thread(pid_);
-  } else {
-    attach_to_tree();
+Sampler::Sampler(const SampleSource& source, Scope scope, const SamplerOptions& options)
+    : scope_(std::move(scope)),
+      first_cpus_(cpus_to_sample(scope_)),
+      source_(source, first_cpus_, most_sample_hertz()),
+      filter_(filter_if_allowed(options)),
+      config_{.start_at_exec = scope_.held,
+              .per_cpu = filter_.has_value(),
+              .stack_bytes = options.stack_bytes,
+              .count_lost = kernel_counts_lost_samples()},
+      events_(source_, scope_, config_, filter_ ? &*filter_ : nullptr),
+      members_(scope_.pid == 0 && scope_.cgroup.empty()) {
+  parsers_[size_t(StreamKind::Tracking)].emplace(tracking_attr(config_),
+                                                 RecordParser::Origin::Live);
+  parsers_[size_t(StreamKind::Watch)].emplace(watch_attr(0, false));
+}
+
+std::optional<SampleFilter> Sampler::filter_if_allowed(const SamplerOptions& options) {
+  const bool only_way = scope_.pid == 0;
+  if (!only_way && !(options.may_use_cpus && Privileges::current().may_trace_with_bpf()))
+    return std::nullopt;
+  try {
+    return SampleFilter(scope_);
+  } catch (const Error& error) {
+    if (only_way) throw;
+    warnings_.push_back(std::string("Each thread had a timer of its own, which costs more: ") +
+                        error.what() + ".");
+    return std::nullopt;
   }
 }
 
-// Rings are locked memory, of which an ordinary user may have little: halve them until they fit.
-void Sampler::map_rings(const SampleSource& source) {
-  const std::vector<int> cpus = online_cpus();
-  const size_t wanted =
-      std::clamp<size_t>(std::bit_floor((32 << 20) / cpus.size()), 256 << 10, 2 << 20);
-  for (size_t bytes = wanted; cpus_.size() < cpus.size(); bytes /= 2) {
-    if (bytes < size_t{4} * config_.stack_bytes) {
-      throw Error(sampling_operation(pid_), "there is not enough lockable memory for its buffers",
-                  "Raise the limit (ulimit -l), end other profilers, or run with sudo.");
-    }
-    cpus_.clear();
-    for (const int cpu : cpus) {
-      auto samples = map_ring(cpu, bytes, pid_);
-      auto tracking = map_ring(cpu, std::max<size_t>(bytes / 4, getpagesize()), pid_);
-      if (!samples || !tracking) break;
-      cpus_.push_back({cpu, std::move(*samples), std::move(*tracking), source.events_for(cpu)});
+SampleMethod Sampler::method() const {
+  SampleMethod method = source_.method();
+  method.per_cpu = config_.per_cpu;
+  return method;
+}
+
+void Sampler::start(EventHandler handler) {
+  handler_ = std::move(handler);
+  // Linux switches its context-switch hooks on with the first event of any thread, which takes
+  // some 20 ms. This keeps them on, so that a watch window opens at once.
+  if (filter_) switch_hooks_ = open_perf_event(ring_owner_attr(1), 0).fd;
+  delivered_ns_ = monotonic_ns();
+  cover_cpus(first_cpus_);
+  if (filter_) delivered_ns_ = monotonic_ns();
+  announce_everyone();
+  if (filter_) filter_->start();
+}
+
+size_t Sampler::cover_cpus(const std::vector<int>& cpus) {
+  const size_t added = events_.cover(cpus);
+  for (size_t index = events_.cpus().size() - added; index < events_.cpus().size(); ++index) {
+    SampleEvents::CpuRings& rings = events_.cpus()[index];
+    for (size_t kind = 0; kind < rings.by_kind.size(); ++kind) {
+      if (!parsers_[kind])
+        parsers_[kind].emplace(sampling_attr(rings.groups[kind - 1].back(), config_));
+      queue_.add(StreamKind(kind), rings.by_kind[kind], *parsers_[kind]);
     }
   }
-  for (const CpuRings& rings : cpus_) {
-    for (const int ring : {rings.samples.fd(), rings.tracking.fd()}) {
-      epoll_event readable{.events = EPOLLIN};
-      epoll_ctl(any_ring_.get(), EPOLL_CTL_ADD, ring, &readable);
-    }
+  return added;
+}
+
+// A thread may widen its affinity, a cpuset may grow and a CPU may come online.
+void Sampler::follow_affinity() {
+  if (monotonic_ns() < next_affinity_ns_) return;
+  next_affinity_ns_ = monotonic_ns() + kAffinityEveryNs;
+  if (events_.cpus().size() >= online_cpus().size()) return;
+  try {
+    if (cover_cpus(cpus_allowed_to(members_.alive())) == 0) return;
+    const std::string warning =
+        "The target began to use more CPUs, and was not sampled there for up to 0.25 s.";
+    if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
+  } catch (const Error& error) {
+    next_affinity_ns_ = UINT64_MAX;
+    warnings_.push_back(std::string("The target began to use CPUs that were not sampled: ") +
+                        error.what() + ".");
   }
 }
 
-// Only threads born later inherit events, so look again for any born in the meantime.
-void Sampler::attach_to_tree() {
-  constexpr int kMostScans = 4;
-  const uint64_t start_ns = monotonic_ns();
-  std::set<int> opened;
-  std::vector<int> processes;
-  for (int scan = 0; scan < kMostScans; ++scan) {
-    const size_t before = opened.size();
-    processes = process_tree(pid_);
-    for (const int pid : processes) {
-      if (pid == getpid()) continue;
-      for (const int tid : threads_of(pid)) {
-        if (opened.insert(tid).second) open_thread(tid);
-      }
-    }
-    if (opened.size() == before) break;
-    may_have_duplicates_ = scan > 0;
-  }
-  if (!may_have_duplicates_) opener_of_event_.clear();
-  for (const int pid : processes) announce_existing_state(pid, start_ns, handler_);
-}
-
-void Sampler::open_thread(int tid) {
-  for (const CpuRings& rings : cpus_) {
-    if (!open_into(rings.tracking, tracking_attr(config_), tid, rings.cpu, -1)) return;
-    for (const SampleEventGroup& group : rings.groups) {
-      int leader = -1;
-      for (const perf_event_attr& event : group) {
-        if (!open_into(rings.samples, sampling_attr(event, config_), tid, rings.cpu, leader))
-          return;
-        const int fd = sampling_events_.back().get();
-        if (leader < 0) leader = fd;
-        uint64_t id = 0;
-        if (ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0) opener_of_event_[id] = tid;
-      }
-    }
+// A held command has nothing of its own yet: its exec will announce it.
+void Sampler::announce_everyone() {
+  const bool held = std::exchange(scope_.held, false);
+  for (const int pid : held ? std::vector{scope_.pid} : scope_.processes()) {
+    members_.add(pid);
+    if (!held) announce_existing_state(pid, delivered_ns_, handler_);
   }
 }
 
-bool Sampler::open_into(const Ring& ring, const perf_event_attr& attr, int tid, int cpu,
-                        int leader) {
-  OpenedEvent event = open_perf_event(attr, tid, cpu, leader);
-  // A thread may end at any moment, and a child may belong to another user.
-  if (event.error == ESRCH || (event.error == EACCES && tid != pid_)) return false;
-  if (!event) throw perf_refusal(sampling_operation(pid_), event.error);
-  if (!ring.adopt(event.fd)) return false;
-  (attr.context_switch ? tracking_events_ : sampling_events_).push_back(std::move(event.fd));
-  return true;
+void Sampler::meet(int pid) {
+  if (pid <= 0 || members_.has(pid)) return;
+  members_.add(pid);
+  announce_existing_state(pid, delivered_ns_, handler_);
 }
 
 void Sampler::drain() {
-  if (!window_) return deliver_until(monotonic_ns() - kSettlingNs);
-  window_->disarm();
-  deliver_until(monotonic_ns());
-  window_.reset();
+  if (window_) window_->disarm();
+  deliver_until(window_ ? monotonic_ns() : RecordQueue::settled_ns());
+  follow_affinity();
 }
 
-bool Sampler::watch(const WatchRequest& request) { return window_.emplace(request).complete(); }
+bool Sampler::watch(const WatchRequest& request) {
+  window_.emplace(request, config_.per_cpu);
+  for (Ring& ring : window_->rings())
+    queue_.add(StreamKind::Watch, ring, *parsers_[size_t(StreamKind::Watch)]);
+  return window_->complete();
+}
 
 void Sampler::finish() {
-  for (const auto* events : {&sampling_events_, &tracking_events_}) {
-    for (const FileDescriptor& event : *events) ioctl(event.get(), PERF_EVENT_IOC_DISABLE, 0);
-  }
+  stop();
   if (window_) window_->disarm();
   deliver_until(UINT64_MAX);
   // The kernel reports a loss only once there is room again, which may never have happened.
-  const uint64_t lost = config_.count_lost ? lost_by(sampling_events_) : 0;
-  if (lost > lost_samples_)
-    handler_({.time_ns = monotonic_ns(), .what = Lost{lost - lost_samples_}});
-  window_.reset();
-  sampling_events_.clear();
-  tracking_events_.clear();
+  for (const StreamKind kind : {StreamKind::Timer, StreamKind::Hardware}) {
+    const uint64_t reported = lost_in_rings_[size_t(kind)];
+    report_lost(kind, std::max(events_.lost(kind), reported) - reported);
+  }
 }
 
-// Each ring is in order already, so this is a merge that copies nothing.
+// The same is done here to a timer of this thread's, and timed.
+uint64_t Sampler::switching_cost_ns() const {
+  constexpr int kRounds = 101;
+  const OpenedEvent timer = open_perf_event(TimerSource().events_for(0)[0][0], 0);
+  std::vector<double> times;
+  for (int round = 0; round < kRounds; ++round) {
+    const uint64_t began_ns = monotonic_ns();
+    ioctl(timer.fd.get(), PERF_EVENT_IOC_DISABLE, 0);
+    ioctl(timer.fd.get(), PERF_EVENT_IOC_ENABLE, 0);
+    times.push_back(double(monotonic_ns() - began_ns));
+  }
+  return switches_ * uint64_t(median(times));
+}
+
 void Sampler::deliver_until(uint64_t horizon_ns) {
-  std::vector<Stream> streams;
-  for (CpuRings& rings : cpus_) {
-    streams.push_back({&rings.tracking, &tracking_parser_});
-    streams.push_back({&rings.samples, &sample_parser_});
-  }
-  if (window_) {
-    for (Ring& ring : window_->rings()) streams.push_back({&ring, &watch_parser_});
-  }
-  using Next = std::pair<uint64_t, const Stream*>;
-  std::priority_queue<Next, std::vector<Next>, std::greater<>> oldest;
-  const auto enqueue = [&](const Stream& stream) {
-    const PerfRecord record = stream.ring->front();
-    if (!record.empty()) oldest.emplace(stream.parser->time_of(record), &stream);
-  };
-  for (const Stream& stream : streams) {
-    stream.ring->refresh();
-    enqueue(stream);
-  }
-  while (!oldest.empty() && oldest.top().first <= horizon_ns) {
-    const Stream& stream = *oldest.top().second;
-    oldest.pop();
-    deliver(stream);
-    stream.ring->pop();
-    enqueue(stream);
-  }
-  if (std::exchange(lost_tracking_, false)) {
-    for (const int pid : process_tree(pid_)) announce_existing_state(pid, monotonic_ns(), handler_);
-  }
+  const RecordBatch& batch = queue_.take(horizon_ns);
+  window_.reset();
+  for (const RecordBatch::Entry& entry : batch.entries) deliver(entry.kind, batch[entry]);
+  for (size_t kind = 0; kind < kStreamKinds; ++kind)
+    report_lost(StreamKind(kind), batch.dropped[kind]);
+  if (std::exchange(lost_tracking_, false)) announce_everyone();
 }
 
-void Sampler::deliver(const Stream& stream) {
+void Sampler::deliver(StreamKind kind, PerfRecord record) {
+  const RecordParser& parser = *parsers_[size_t(kind)];
   Event event;
-  if (!stream.parser->parse(stream.ring->front(), event)) return;
-  if (auto* lost = std::get_if<Lost>(&event.what)) {
-    lost->metadata = stream.parser == &tracking_parser_;
-    lost_tracking_ |= lost->metadata;
-    if (stream.parser == &sample_parser_) lost_samples_ += lost->count;
+  if (!parser.parse(record, event)) return;
+  delivered_ns_ = std::max(delivered_ns_, event.time_ns);
+  if (const auto* lost = std::get_if<Lost>(&event.what)) {
+    lost_in_rings_[size_t(kind)] += lost->count;
+    return report_lost(kind, lost->count);
   }
-  if (!may_have_duplicates_ || !is_duplicate(stream.ring->front(), event)) handler_(event);
+  if (std::holds_alternative<Throttled>(event.what)) return handler_(event);
+  if (const auto* switched = std::get_if<Switched>(&event.what)) switches_ += switched->running;
+  // The kernel's filter has the last word on who is in the scope.
+  if (kind != StreamKind::Tracking) meet(event.pid);
+  if (members_.admits(event) && !events_.is_duplicate(event, parser.id_of(record))) handler_(event);
 }
 
-bool Sampler::is_duplicate(PerfRecord record, const Event& event) {
-  if (std::holds_alternative<Exited>(event.what)) opener_of_thread_.erase(event.tid);
-  const auto* sample = std::get_if<Sample>(&event.what);
-  if (sample == nullptr) return false;
-  const int opener = opener_of_event_[sample_parser_.id_of(record)];
-  return opener_of_thread_[event.tid].try_emplace(sample->cpu, opener).first->second != opener;
+void Sampler::report_lost(StreamKind kind, uint64_t count) {
+  if (count == 0 || kind == StreamKind::Watch) return;
+  lost_tracking_ |= kind == StreamKind::Tracking;
+  handler_({.time_ns = delivered_ns_,
+            .what = Lost{count, kind == StreamKind::Tracking, kind == StreamKind::Hardware}});
 }
 
 }  // namespace contend

@@ -1,76 +1,79 @@
-// Samples a process and all that it starts, without stopping it, and hands on events in time order.
+// Samples a scope without stopping it, and hands on its events in order of time.
+//
+// With privilege each CPU has one timer, which costs nothing at a context switch. Without, each
+// thread has its own, which the kernel stops and starts at every switch.
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <unordered_map>
+#include <string>
 #include <vector>
 
-#include "collectors/sampling/event_config.hpp"
-#include "collectors/sampling/ring.hpp"
-#include "collectors/sampling/sample_source.hpp"
+#include "collectors/sampling/budget.hpp"
+#include "collectors/sampling/members.hpp"
+#include "collectors/sampling/sample_events.hpp"
 #include "collectors/sampling/watch_window.hpp"
-#include "model/events.hpp"
 
 namespace contend {
 
 // Without that, a loss is known only once there is room in the ring to report it.
 bool kernel_counts_lost_samples();
 
+struct SamplerOptions {
+  uint32_t stack_bytes = SamplingConfig().stack_bytes;
+  bool may_use_cpus = true;  // false gives each thread its own events even with privilege
+};
+
 class Sampler {
  public:
-  // Sampling starts at once, or at the exec of a held command.
-  Sampler(const SampleSource& source, int pid, const SamplingConfig& config, EventHandler handler);
+  Sampler(const SampleSource& source, Scope scope, const SamplerOptions& options = {});
 
-  // Readable when a ring is filling up.
-  int fd() const { return any_ring_.get(); }
+  SampleMethod method() const;
+  // Sampling starts at once, or at the exec of a held command.
+  void start(EventHandler handler);
   // Hands on what has arrived, and ends the open watch window.
   void drain();
+  // Announces a process that the kernel counts in the scope, if this has not met it yet.
+  void meet(int pid);
   // Watches until the next drain(). False when some watchpoint could not be set.
   bool watch(const WatchRequest& request);
+  void stop() const { events_.disable(); }
   // Stops sampling and hands on the rest.
   void finish();
 
+  // With timers on CPUs, which see no context switches; 0 otherwise.
+  uint64_t preempted_ns() const { return filter_ ? filter_->preempted_ns() : 0; }
+  // With timers on threads: about how much CPU time stopping and restarting them has taken.
+  uint64_t switching_cost_ns() const;
+  std::vector<int> processes_alive() const { return members_.alive(); }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
-  // Tracking records have a ring of their own: a lost mapping would spoil every later sample.
-  struct CpuRings {
-    int cpu;
-    Ring samples;
-    Ring tracking;
-    std::vector<SampleEventGroup> groups;
-  };
-  struct Stream {
-    Ring* ring;
-    const RecordParser* parser;
-  };
-
-  void map_rings(const SampleSource& source);
-  void attach_to_tree();
-  void open_thread(int tid);
-  bool open_into(const Ring& ring, const perf_event_attr& attr, int tid, int cpu, int leader);
+  std::optional<SampleFilter> filter_if_allowed(const SamplerOptions& options);
+  size_t cover_cpus(const std::vector<int>& cpus);
+  void follow_affinity();
+  void announce_everyone();
   void deliver_until(uint64_t horizon_ns);
-  void deliver(const Stream& stream);
-  bool is_duplicate(PerfRecord record, const Event& event);
+  void deliver(StreamKind kind, PerfRecord record);
+  void report_lost(StreamKind kind, uint64_t count);
 
-  int pid_;
+  Scope scope_;
+  std::vector<std::string> warnings_;
+  std::vector<int> first_cpus_;
+  BudgetedSource source_;
+  std::optional<SampleFilter> filter_;
   SamplingConfig config_;
-  EventHandler handler_;
-  std::vector<CpuRings> cpus_;
-  FileDescriptor any_ring_;
-  std::vector<FileDescriptor> sampling_events_;
-  std::vector<FileDescriptor> tracking_events_;
-  RecordParser sample_parser_;
-  RecordParser tracking_parser_;
-  RecordParser watch_parser_;
+  SampleEvents events_;
+  FileDescriptor switch_hooks_;
+  std::array<std::optional<RecordParser>, kStreamKinds> parsers_;
   std::optional<WatchWindow> window_;
-  uint64_t lost_samples_ = 0;
+  Members members_;
+  EventHandler handler_;
+  std::array<uint64_t, kStreamKinds> lost_in_rings_{};
+  uint64_t switches_ = 0;
   bool lost_tracking_ = false;
-
-  // A thread born while attaching may both inherit events and be given its own. Such threads keep
-  // the first opener that they are seen with on each CPU.
-  bool may_have_duplicates_ = false;
-  std::unordered_map<uint64_t, int> opener_of_event_;
-  std::unordered_map<int, std::unordered_map<int, int>> opener_of_thread_;
+  uint64_t next_affinity_ns_ = 0;
+  uint64_t delivered_ns_ = 0;
+  RecordQueue queue_;  // last, because its thread reads the rings
 };
 
 }  // namespace contend

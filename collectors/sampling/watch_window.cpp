@@ -8,12 +8,13 @@
 
 namespace contend {
 
-WatchWindow::WatchWindow(const WatchRequest& request) {
-  constexpr size_t kRingBytes = 32 << 10;  // room for every hit that the slots allow
+WatchWindow::WatchWindow(const WatchRequest& request, bool with_switches) {
+  constexpr size_t kRingBytes = 64 << 10;  // for every hit that the slots allow, and some switches
   int ring_tid = -1;
   std::vector<size_t> hits;
   for (const WatchedWord& word : request) {
-    OpenedEvent event = open_perf_event(watch_attr(word.address, word.reads_too), word.tid);
+    OpenedEvent event = open_perf_event(
+        watch_attr(word.address, word.reads_too, with_switches && word.tid != ring_tid), word.tid);
     if (!event) continue;
     if (word.tid != ring_tid) {
       auto ring = Ring::map(FileDescriptor(dup(event.fd.get())), kRingBytes);

@@ -15,7 +15,8 @@ namespace contend {
 class WatchWindow {
  public:
   // Watches what it can. There may be no free slot, or the thread may have gone.
-  explicit WatchWindow(const WatchRequest& request);
+  // `with_switches` adds each watched thread's context switches, until its first word is spent.
+  explicit WatchWindow(const WatchRequest& request, bool with_switches = false);
 
   bool armed() const { return !rings_.empty(); }
   bool complete() const { return complete_; }

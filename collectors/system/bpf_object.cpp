@@ -68,6 +68,21 @@ int BpfObject::map_fd(const char* name) const {
   return bpf_object__find_map_fd_by_name(object_.get(), name);
 }
 
+int BpfObject::program_fd(const char* name) const {
+  return bpf_program__fd(find(name));
+}
+
+int BpfObject::possible_cpus() const {
+  const int cpus = libbpf_num_possible_cpus();
+  check(cpus);
+  return cpus;
+}
+
+void BpfObject::read_only_entry(const char* map, void* value) const {
+  constexpr uint32_t kOnlyEntry = 0;
+  check(bpf_map_lookup_elem(map_fd(map), &kOnlyEntry, value));
+}
+
 BpfLink BpfObject::attach(const char* program) const {
   BpfLink link(bpf_program__attach(find(program)));
   if (!link) check(-errno);
@@ -95,8 +110,7 @@ void BpfObject::iterate(const char* program) const {
 uint64_t BpfObject::skipped_runs(const char* program) const {
   bpf_prog_info info{};
   uint32_t size = sizeof(info);
-  const int fd = bpf_program__fd(find(program));
-  return bpf_obj_get_info_by_fd(fd, &info, &size) == 0 ? info.recursion_misses : 0;
+  return bpf_obj_get_info_by_fd(program_fd(program), &info, &size) == 0 ? info.recursion_misses : 0;
 }
 
 }  // namespace contend

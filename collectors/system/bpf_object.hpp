@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/file_descriptor.hpp"
 
@@ -35,6 +36,14 @@ class BpfObject {
   void load();
 
   int map_fd(const char* name) const;
+  int program_fd(const char* name) const;
+  // Every CPU's value of a per-CPU array with one entry.
+  template <typename Value>
+  std::vector<Value> per_cpu(const char* map) const {
+    std::vector<Value> values(possible_cpus());
+    read_only_entry(map, values.data());
+    return values;
+  }
   BpfLink attach(const char* program) const;
   BpfLink attach(const char* program, FileDescriptor perf_event) const;
   // Runs an iterator that prints nothing, to its end.
@@ -46,6 +55,8 @@ class BpfObject {
 
  private:
   bpf_program* find(const char* program) const;
+  int possible_cpus() const;
+  void read_only_entry(const char* map, void* value) const;
 
   std::string operation_;
   std::unique_ptr<bpf_object, BpfCloser> object_;

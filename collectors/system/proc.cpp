@@ -1,9 +1,11 @@
 #include "collectors/system/proc.hpp"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <map>
 #include <numeric>
@@ -42,9 +44,35 @@ std::vector<int> online_cpus() {
 
 std::vector<int> threads_of(int pid) { return numbered_entries(fmt::format("/proc/{}/task", pid)); }
 
+std::vector<int> all_processes() { return numbered_entries("/proc"); }
+
+size_t runnable_threads() {
+  const std::string load = read_system_file("/proc/loadavg").value_or("");
+  const auto words = split(load, " /");
+  return words.size() > 3 ? parse_integer<size_t>(words[3]).value_or(0) : 0;
+}
+
+std::vector<int> cpus_allowed_to(const std::vector<int>& pids) {
+  constexpr size_t kMostCpus = 8192;  // Linux's own limit on x86-64
+  std::vector<int> unused = online_cpus();
+  std::vector<int> allowed;
+  for (size_t next = 0; next < pids.size() && !unused.empty(); ++next) {
+    for (const int tid : threads_of(pids[next])) {
+      std::array<cpu_set_t, kMostCpus / CPU_SETSIZE> mask{};
+      if (unused.empty() || sched_getaffinity(tid, sizeof(mask), mask.data()) != 0) continue;
+      const auto taken = std::ranges::partition(
+          unused, [&](int cpu) { return CPU_ISSET_S(cpu, sizeof(mask), mask.data()) == 0; });
+      allowed.insert(allowed.end(), taken.begin(), taken.end());
+      unused.erase(taken.begin(), taken.end());
+    }
+  }
+  std::ranges::sort(allowed);
+  return allowed;
+}
+
 std::vector<int> process_tree(int pid) {
   std::multimap<int, int> children;
-  for (const int process : numbered_entries("/proc")) {
+  for (const int process : all_processes()) {
     const auto parent = parse_integer<int>(status_field(process, "PPid"));
     // Contend may itself be a descendant, when it observes the shell that started it.
     if (parent && process != getpid()) children.emplace(*parent, process);

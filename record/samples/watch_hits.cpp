@@ -22,6 +22,7 @@ WatchRequest WatchHits::next_window(uint64_t now_ns) {
 
 void WatchHits::window_opened(uint64_t began_ns, uint64_t armed_ns, bool complete) {
   ++target_.counts.watch_windows;
+  target_.threads.begin_watch(target_.since_start(began_ns));
   planner_.window_opened(target_.since_start(armed_ns), armed_ns - began_ns, complete);
 }
 

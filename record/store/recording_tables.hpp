@@ -15,11 +15,14 @@ constexpr auto kRunColumns = [](auto& column, auto& run) {
   column("hardware", run.method.hardware);
   column("sees_hitm", run.method.sees_hitm);
   column("method_note", run.method.note);
+  column("per_cpu", run.method.per_cpu);
   column("blind_reason", run.blind_reason);
   column("duration_ns", run.duration_ns);
   column("activity_step_ns", run.activity_step_ns);
   column("samples", run.counts.samples);
   column("lost", run.counts.lost);
+  column("kernel_samples", run.counts.kernel_samples);
+  column("lost_hardware", run.counts.lost_hardware);
   column("lost_metadata", run.counts.lost_metadata);
   column("throttled", run.counts.throttled);
   column("no_code", run.counts.no_code);

@@ -9,15 +9,16 @@ constexpr size_t kEndedProcessesKept = 512;
 constexpr uint64_t kKernelAddresses = uint64_t{1} << 63;
 
 template <typename Range>
-auto overlapping(const std::vector<Range>& ranges, uint64_t start, uint64_t end) {
-  const auto first = std::ranges::upper_bound(ranges, start, {}, &Range::end);
-  return std::ranges::subrange(
-      first, std::ranges::lower_bound(first, ranges.end(), end, {}, &Range::start));
+auto overlapping(const std::set<Range, ByEnd>& ranges, uint64_t start, uint64_t end) {
+  const auto first = ranges.upper_bound(start);
+  auto last = first;
+  while (last != ranges.end() && last->start < end) ++last;
+  return std::ranges::subrange(first, last);
 }
 
 // The kernel reports no munmap: a new mapping simply replaces whatever it covers.
 template <typename Range>
-void replace_range(std::vector<Range>& ranges, const Range& added, bool keep_added) {
+void replace_range(std::set<Range, ByEnd>& ranges, const Range& added, bool keep_added) {
   const auto covered = overlapping(ranges, added.start, added.end);
   std::vector<Range> pieces;
   if (!covered.empty() && covered.front().start < added.start) {
@@ -29,7 +30,8 @@ void replace_range(std::vector<Range>& ranges, const Range& added, bool keep_add
     rest.file_offset += added.end - rest.start;
     rest.start = added.end;
   }
-  ranges.insert(ranges.erase(covered.begin(), covered.end()), pieces.begin(), pieces.end());
+  ranges.erase(covered.begin(), covered.end());
+  ranges.insert(pieces.begin(), pieces.end());
 }
 
 }  // namespace
@@ -97,11 +99,14 @@ void ProcessTable::map(Process& owner, const Mapping& mapping) {
     range.space = space;
   }
   replace_range(owner.shared, range, mapping.shared);
-  if (mapping.executable || !overlapping(owner.image->code, mapping.start, mapping.end).empty()) {
-    auto image = std::make_shared<ProcessImage>(*owner.image);
-    replace_range(image->code, mapping, mapping.executable);
-    owner.image = std::move(image);
-  }
+  // Generated code is named by its address alone, so it needs no earlier image, and may stay in
+  // this one while a JIT makes it writable for a moment.
+  const auto covered = overlapping(owner.image->code, mapping.start, mapping.end);
+  const bool covers_a_file = !std::ranges::all_of(covered, is_generated_code);
+  if (covers_a_file || (!covered.empty() && !is_generated_code(mapping) && mapping.executable))
+    owner.image = std::make_shared<ProcessImage>(*owner.image);
+  if (covers_a_file || mapping.executable)
+    replace_range(owner.image->code, mapping, mapping.executable);
 }
 
 // A main thread can end before the others, so a process is dropped only once it is also idle.

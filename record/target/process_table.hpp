@@ -44,8 +44,8 @@ class ProcessTable {
   };
   struct Process {
     uint32_t space = 0;
-    std::shared_ptr<const ProcessImage> image;
-    std::vector<SharedRange> shared;  // by address, without overlap
+    std::shared_ptr<ProcessImage> image;
+    std::set<SharedRange, ByEnd> shared;
     bool main_ended = false;
     uint64_t last_use = 0;
   };

@@ -19,7 +19,7 @@ struct TargetState {
   AllocationNotes allocations;
   CodeCache code{symbolizer, read_memory};
   ProcessTable processes;
-  ThreadTable threads;
+  ThreadTable threads{0};
   SiteTable sites;
   SampleCounts counts;
   std::vector<ObservedAccess> epoch;

@@ -1,6 +1,7 @@
 #include "record/target/thread_table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace contend {
 namespace {
@@ -14,17 +15,21 @@ void ThreadTable::apply(const Event& event, uint64_t time_ns) {
   if (event.tid <= 0) return;
   Thread& thread = thread_of(event, time_ns);
   if (const auto* switched = std::get_if<Switched>(&event.what)) {
+    if (has_ticks())
+      return set_watched_running(thread, !switched->running, switched->running, time_ns);
     switches_seen_ = true;
     set_running(thread, switched->running, time_ns);
     if (switched->preempted) thread.preempted_at_ns = time_ns;
-  } else if (std::holds_alternative<Sample>(event.what)) {
+  } else if (const auto* sample = std::get_if<Sample>(&event.what)) {
     // A thread that was running when the recording began has had no switch yet.
-    set_running(thread, true, time_ns);
+    has_ticks() ? add_tick(thread, time_ns) : set_running(thread, true, time_ns);
     thread.of_note = true;
+    if (has_ticks() && sample->in_kernel) return;
     thread.last_sample_ns = time_ns;
     ++thread.summary.samples;
     if (thread.epoch_samples++ == 0) sampled_.push_back(event.tid);
   } else if (std::holds_alternative<WatchHit>(event.what)) {
+    if (has_ticks()) set_watched_running(thread, true, true, time_ns);
     thread.of_note = true;
   } else if (const auto* renamed = std::get_if<Renamed>(&event.what)) {
     thread.summary.name = renamed->name;
@@ -34,7 +39,8 @@ void ThreadTable::apply(const Event& event, uint64_t time_ns) {
     thread.summary.pid = event.pid;
     thread.ended = false;
   } else if (std::holds_alternative<Exited>(event.what)) {
-    set_running(thread, false, time_ns);
+    has_ticks() ? set_watched_running(thread, true, false, time_ns)
+                : set_running(thread, false, time_ns);
     thread.ended = true;
   }
 }
@@ -45,6 +51,32 @@ ThreadTable::Thread& ThreadTable::thread_of(const Event& event, uint64_t time_ns
   if (added) summary = {.pid = event.pid, .tid = event.tid, .first_ns = time_ns};
   summary.last_ns = time_ns;
   return found->second;
+}
+
+void ThreadTable::add_tick(Thread& thread, uint64_t time_ns) {
+  const uint64_t half_ns = tick_ns_ / 2;
+  if (time_ns > tick_began_ns_ + half_ns) tick_began_ns_ = time_ns, running_count_ = 0;
+  ++running_count_;
+  totals_.running_ns += tick_ns_;
+  totals_.parallel_ns += running_count_ == 1 ? 0 : running_count_ == 2 ? 2 * tick_ns_ : tick_ns_;
+  thread.summary.running_ns += tick_ns_;
+  const uint64_t from_ns = time_ns - std::min(time_ns, half_ns);
+  if (thread.ticks.empty() || thread.ticks.back().to_ns + half_ns < from_ns)
+    thread.ticks.push_back({from_ns});
+  thread.ticks.back().to_ns = time_ns + half_ns;
+  set_watched_running(thread, true, true, time_ns);
+}
+
+// A thread's first sign of life in a watch also tells what it had been doing since the watch began.
+void ThreadTable::set_watched_running(Thread& thread, bool before, bool after,
+                                      uint64_t time_ns) const {
+  if (time_ns < watched_from_ns_) return;
+  if (std::exchange(thread.known_from_ns, watched_from_ns_) != watched_from_ns_) {
+    thread.stints.clear();
+    if (before) thread.stints.push_back({watched_from_ns_, kNever});
+  }
+  if (after && !thread.running()) thread.stints.push_back({time_ns, kNever});
+  if (!after && thread.running()) thread.stints.back().to_ns = time_ns;
 }
 
 void ThreadTable::set_running(Thread& thread, bool running, uint64_t time_ns) {
@@ -67,10 +99,10 @@ void ThreadTable::set_running(Thread& thread, bool running, uint64_t time_ns) {
 }
 
 bool ThreadTable::was_running(int tid, uint64_t time_ns, uint64_t slack_ns) const {
-  if (!switches_seen_) return true;
+  if (!has_ticks() && !switches_seen_) return true;
   const auto thread = threads_.find(tid);
   if (thread == threads_.end()) return false;
-  const auto& stints = thread->second.stints;
+  const auto& stints = has_ticks() ? thread->second.ticks : thread->second.stints;
   const auto stint =
       std::ranges::upper_bound(stints, time_ns - std::min(time_ns, slack_ns), {}, &Stint::to_ns);
   return stint != stints.end() && stint->from_ns <= time_ns + slack_ns;
@@ -78,7 +110,8 @@ bool ThreadTable::was_running(int tid, uint64_t time_ns, uint64_t slack_ns) cons
 
 uint64_t ThreadTable::running_between(int tid, uint64_t from_ns, uint64_t to_ns) const {
   const auto thread = threads_.find(tid);
-  if (thread == threads_.end()) return 0;
+  if (thread == threads_.end() || (has_ticks() && thread->second.known_from_ns != watched_from_ns_))
+    return 0;
   uint64_t running_ns = 0;
   for (const Stint& stint : thread->second.stints) {
     const uint64_t first_ns = std::max(stint.from_ns, from_ns);
@@ -120,6 +153,7 @@ void ThreadTable::start_epoch() {
   });
   for (auto& [tid, thread] : threads_) {
     thread.stints = thread.running() ? std::vector{thread.stints.back()} : std::vector<Stint>{};
+    thread.ticks.clear();
     thread.epoch_samples = 0;
   }
   sampled_.clear();
@@ -129,8 +163,8 @@ std::vector<ThreadSummary> ThreadTable::finish(uint64_t time_ns) {
   std::vector<ThreadSummary> summaries;
   for (auto& [tid, thread] : threads_) {
     if (switches_seen_ && thread.running()) thread.summary.last_ns = time_ns;
-    set_running(thread, false, time_ns);
-    if (!switches_seen_) thread.summary.running_ns = 0;
+    if (!has_ticks()) set_running(thread, false, time_ns);
+    if (!has_ticks() && !switches_seen_) thread.summary.running_ns = 0;
     if (thread.of_note) summaries.push_back(thread.summary);
   }
   std::ranges::sort(summaries, {}, &ThreadSummary::tid);

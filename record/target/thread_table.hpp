@@ -1,4 +1,7 @@
 // The threads of a recording: their names, and when each was on a CPU.
+//
+// With a timer for each thread, context switches say when. With timers on CPUs, each tick says who
+// was running, and switches are known only for watched threads while they are watched.
 #pragma once
 
 #include <cstdint>
@@ -17,10 +20,16 @@ class ThreadTable {
     int tid;
   };
 
+  // `tick_ns` is the period of timers on CPUs, or 0.
+  explicit ThreadTable(uint64_t tick_ns = 0) : tick_ns_(tick_ns) {}
+  bool has_ticks() const { return tick_ns_ != 0; }
+
   // All times here count from the start of the recording.
   void apply(const Event& event, uint64_t time_ns);
 
-  // Always true when the source reports no context switches.
+  void begin_watch(uint64_t time_ns) { watched_from_ns_ = time_ns; }
+
+  // Always true when the source reports neither ticks nor context switches.
   bool was_running(int tid, uint64_t time_ns, uint64_t slack_ns = 0) const;
   uint64_t running_between(int tid, uint64_t from_ns, uint64_t to_ns) const;
   // When the thread last got a CPU.
@@ -33,7 +42,9 @@ class ThreadTable {
   void start_epoch();
   // Ends what is still running, and gives the threads that did anything of note.
   std::vector<ThreadSummary> finish(uint64_t time_ns);
-  SchedulingTotals scheduling() const { return switches_seen_ ? totals_ : SchedulingTotals{}; }
+  SchedulingTotals scheduling() const {
+    return has_ticks() || switches_seen_ ? totals_ : SchedulingTotals{};
+  }
 
  private:
   struct Stint {
@@ -43,6 +54,8 @@ class ThreadTable {
   struct Thread {
     ThreadSummary summary;
     std::vector<Stint> stints;
+    std::vector<Stint> ticks;    // half a period to either side of each
+    uint64_t known_from_ns = 0;  // with ticks: the start of the watch that `stints` belong to
     uint64_t preempted_at_ns = kNever;
     uint64_t last_sample_ns = 0;
     uint64_t epoch_samples = 0;
@@ -54,13 +67,18 @@ class ThreadTable {
   static constexpr uint64_t kNever = UINT64_MAX;
 
   Thread& thread_of(const Event& event, uint64_t time_ns);
+  void add_tick(Thread& thread, uint64_t time_ns);
+  void set_watched_running(Thread& thread, bool before, bool after, uint64_t time_ns) const;
   void set_running(Thread& thread, bool running, uint64_t time_ns);
 
+  uint64_t tick_ns_;
+  uint64_t tick_began_ns_ = 0;
+  uint64_t watched_from_ns_ = 0;
   std::unordered_map<int, Thread> threads_;
   std::vector<int> sampled_;  // in this epoch
   bool switches_seen_ = false;
   SchedulingTotals totals_;
-  uint64_t running_count_ = 0;
+  uint64_t running_count_ = 0;  // now, or in the latest tick
   uint64_t last_change_ns_ = 0;
 };
 

@@ -7,10 +7,11 @@
 
 namespace contend {
 
-LockRecorder::LockRecorder(Symbolizer& symbolizer, ProcessTable& processes, bool wanted)
-    : processes_(processes), profiler_(symbolizer, read_process_memory) {
+LockRecorder::LockRecorder(Symbolizer& symbolizer, ImageFinder image_of,
+                           const std::optional<Scope>& scope)
+    : image_of_(std::move(image_of)), profiler_(symbolizer, read_process_memory) {
   try {
-    if (wanted) tracer_.emplace();
+    if (scope) tracer_.emplace(*scope);
   } catch (const Error& error) {
     give_up(error);
   }
@@ -21,16 +22,16 @@ void LockRecorder::give_up(const Error& error) {
   reason_ = std::string(error.what()) + ". " + error.remedy();
 }
 
-void LockRecorder::start(const Target& target) {
+void LockRecorder::start() {
   try {
-    if (tracer_) tracer_->start(target.processes());
+    if (tracer_) tracer_->start();
   } catch (const Error& error) {
     give_up(error);
   }
 }
 
 void LockRecorder::handle(const FutexSample& sample) {
-  profiler_.handle(sample, processes_.image(sample.pid));
+  profiler_.handle(sample, image_of_(sample.pid));
 }
 
 void LockRecorder::before(const Event& event) {
@@ -42,9 +43,8 @@ void LockRecorder::drain(uint64_t sampler_drained_ns) {
   constexpr uint64_t kHeldBackNs = 1'000'000;  // the sampler keeps its newest records for next time
   deliver_until(sampler_drained_ns - kHeldBackNs);
   if (!profiler_.wants_previews() || sampler_drained_ns < next_preview_ns_) return;
-  tracer_->preview([this](const FutexSample& sample) {
-    profiler_.preview(sample, processes_.image(sample.pid));
-  });
+  tracer_->preview(
+      [this](const FutexSample& sample) { profiler_.preview(sample, image_of_(sample.pid)); });
   // Each visits every task of the machine, so they grow rarer: from 50 ms apart to a second.
   next_preview_ns_ = sampler_drained_ns + std::min<uint64_t>(++previews_, 20) * 50'000'000;
 }

@@ -5,8 +5,7 @@
 
 #include "base/error.hpp"
 #include "collectors/futex/futex_tracer.hpp"
-#include "collectors/process/target.hpp"
-#include "record/target/process_table.hpp"
+#include "model/events.hpp"
 #include "record/waits/lock_profiler.hpp"
 
 namespace contend {
@@ -14,12 +13,16 @@ namespace contend {
 // A refusal is not an error here. It becomes the profile's reason.
 class LockRecorder {
  public:
-  LockRecorder(Symbolizer& symbolizer, ProcessTable& processes, bool wanted);
+  using ImageFinder = std::function<std::shared_ptr<const ProcessImage>(int pid)>;
 
-  void start(const Target& target);
+  // Empty `scope` means that locks are not wanted.
+  LockRecorder(Symbolizer& symbolizer, ImageFinder image_of, const std::optional<Scope>& scope);
+
+  void start();
   int fd() const { return tracer_ ? tracer_->fd() : -1; }
-  // Call these with each event before `processes` sees it, and after each drain of the sampler,
-  // with the time when that began. So a stack is unwound with the mappings of its own time.
+  // Call these with each event before the images change with it, and after each drain of the
+  // sampler, with the time when that began. So a stack is unwound with the mappings of its own
+  // time.
   void before(const Event& event);
   void drain(uint64_t sampler_drained_ns);
   void stop();
@@ -30,7 +33,7 @@ class LockRecorder {
   void handle(const FutexSample& sample);
   void give_up(const Error& error);
 
-  ProcessTable& processes_;
+  ImageFinder image_of_;
   LockProfiler profiler_;
   std::optional<FutexTracer> tracer_;
   uint64_t previews_ = 0;

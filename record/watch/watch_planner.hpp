@@ -33,6 +33,9 @@ class WatchPlanner {
   void window_opened(uint64_t now_ns, uint64_t setup_ns, bool complete);
   // Every trap, and then as a hit if its instruction could be decoded.
   void note_trap(int tid, uint64_t time_ns);
+  // Linux loads or clears a watched thread's debug registers at each switch. In a VM the two
+  // together cost about as much as a trap.
+  void note_switch() { spent_ns_ += trap_ns_ / 2; }
   void note_hit(const ObservedAccess& hit, const ThreadTable& threads);
   // The window's hits, each with its greatest_cost.
   std::vector<ObservedAccess> window_closed(uint64_t now_ns, const ThreadTable& threads);

@@ -26,7 +26,10 @@ class TracedStacks {
     const std::string source = source_path("tests/symbols/programs/stacks.cpp");
     trace_writes(compile(folder, source, compiler), [&](const TracedWrite& write) {
       ProcessImage& image = (writes[write.label] = write).image;
-      for (Mapping& mapping : image.code) symbolizer.retain(image.pid, mapping, monotonic_ns());
+      for (Mapping mapping : std::exchange(image.code, {})) {
+        symbolizer.retain(image.pid, mapping, monotonic_ns());
+        image.code.insert(mapping);
+      }
       symbolizer.release_files();
     });
   }

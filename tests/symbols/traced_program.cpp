@@ -25,12 +25,12 @@ ProcessImage traced_image(int pid) {
     const auto words = split(line);
     if (words[1][2] != 'x') continue;
     const auto range = split(words[0], "-");
-    image.code.push_back({.start = *parse_integer<uint64_t>(range[0], 16),
-                          .end = *parse_integer<uint64_t>(range[1], 16),
-                          .file_offset = *parse_integer<uint64_t>(words[2], 16),
-                          .inode = *parse_integer<uint64_t>(words[4]),
-                          .executable = true,
-                          .path = words.size() > 5 ? std::string(words[5]) : ""});
+    image.code.insert({.start = *parse_integer<uint64_t>(range[0], 16),
+                       .end = *parse_integer<uint64_t>(range[1], 16),
+                       .file_offset = *parse_integer<uint64_t>(words[2], 16),
+                       .inode = *parse_integer<uint64_t>(words[4]),
+                       .executable = true,
+                       .path = words.size() > 5 ? std::string(words[5]) : ""});
   }
   return image;
 }

@@ -21,8 +21,8 @@ class EveryFutexOperation : public testing::Test {
     const std::string source =
         test::source_path("tests/collectors/futex/programs/every_operation.c");
     Target target({.command = {test::compile(folder, source, {"gcc", "-O1"})}});
-    FutexTracer tracer;
-    tracer.start({target.pid()});
+    FutexTracer tracer(target.scope());
+    tracer.start();
     target.start();
     ASSERT_EQ(target.finish(), 0);
     trace = tracer.finish([&](const FutexSample& sample) {
@@ -87,7 +87,7 @@ TEST_F(EveryFutexOperation, ASharedWordIsOneAcrossProcessesAndAddresses) {
 
 TEST(FutexTracer, FindsAWaitThatBeganBeforeItAndNeverEnds) {
   NEEDS_ROOT();
-  FutexTracer tracer;
+  FutexTracer tracer({.pid = getpid()});
   std::mutex held;
   std::atomic<int> tid = 0;
   std::jthread stuck;
@@ -97,7 +97,7 @@ TEST(FutexTracer, FindsAWaitThatBeganBeforeItAndNeverEnds) {
     const std::lock_guard wait(held);
   });
   usleep(100'000);
-  tracer.start({getpid()});
+  tracer.start();
   usleep(20'000);
   std::vector<int> open;
   const FutexTrace trace = tracer.finish([&](const FutexSample& sample) {

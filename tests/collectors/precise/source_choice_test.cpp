@@ -91,6 +91,7 @@ TEST_F(SourceChoice, HaswellToIceLakeSampleSlowLoadsAndAllStoresWithoutPrivilege
   EXPECT_TRUE(source->method().sees_hitm);
   EXPECT_THAT(codes(*source), ElementsAre("{4:1cd:1e}", "{4:82d0:0}"));
   for (const SampleEventGroup& group : source->events_for(0)) {
+    if (is_timer(group[0])) continue;
     EXPECT_EQ(group[0].sample_type & ~uint64_t{PERF_SAMPLE_REGS_INTR}, kMemorySampleType);
     EXPECT_EQ(int(group[0].precise_ip), group[0].type == PERF_TYPE_SOFTWARE ? 0 : 2);
   }

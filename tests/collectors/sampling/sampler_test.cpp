@@ -47,7 +47,8 @@ TEST(Sampler, ReadsRealSamplesInOrderAcrossTheEndOfTheRing) {
   const test::Process target(kSpinner);
   ASSERT_TRUE(target.await_output("ready"));
   Tally tally;
-  Sampler sampler(TimerSource(4000), target.pid(), {}, std::ref(tally));
+  Sampler sampler(TimerSource(4000), {.pid = target.pid()});
+  sampler.start(std::ref(tally));
   // A thousand samples of 8 KiB go round the largest ring several times.
   while (tally.samples < 1000) {
     usleep(2000);
@@ -58,15 +59,17 @@ TEST(Sampler, ReadsRealSamplesInOrderAcrossTheEndOfTheRing) {
   EXPECT_EQ(tally.without_stack, 0);
 }
 
-TEST(Sampler, CountsWhatAFullRingLost) {
-  NEEDS_PERF_EVENTS();
+TEST(Sampler, LosesNothingWhileItsReaderIsBusyAndCountsWhatItsQueueCannotHold) {
+  NEEDS_ROOT();
   const test::Process target(kSpinner);
   ASSERT_TRUE(target.await_output("ready"));
   Tally tally;
-  Sampler sampler(TimerSource(4000), target.pid(), {.stack_bytes = 60 << 10}, std::ref(tally));
-  await_cpu_time(target.pid(), 0.3);
+  Sampler sampler(TimerSource(2000), {.pid = target.pid()}, {.stack_bytes = 60 << 10});
+  sampler.start(std::ref(tally));
+  await_cpu_time(target.pid(), 1.5);
   sampler.finish();
-  EXPECT_GT(tally.samples, 0);
+  // A ring holds 34 such samples, and the queue some 1,900 of the 3,000.
+  EXPECT_GT(tally.samples, 1500);
   EXPECT_GT(tally.lost, 0);
 }
 

@@ -32,12 +32,26 @@ TEST(ProcessTable, OneFileAtTwoAddressesIsOneMemory) {
 
 TEST(ProcessTable, ANewMappingCutsTheOldOneAndLeavesEarlierImagesAlone) {
   ProcessTable table;
-  table.apply(mapped(1, {.start = 0x1000, .end = 0x4000, .executable = true}));
+  table.apply(mapped(1, {.start = 0x1000, .end = 0x4000, .executable = true, .path = "/lib/a.so"}));
   const auto earlier = table.image(1);
   table.apply(mapped(1, {.start = 0x2000, .end = 0x3000}));
   EXPECT_EQ(table.image(1)->find(0x2000), nullptr);
   EXPECT_EQ(table.image(1)->find(0x3000)->file_offset, 0x2000);
   EXPECT_NE(earlier->find(0x2000), nullptr);
+}
+
+TEST(ProcessTable, AJitsRegionsNeverCopyTheImage) {
+  ProcessTable table;
+  const auto held = table.image(1);
+  for (uint64_t page = 60'000; page > 0; page -= 2) {
+    Mapping region{.start = page << 12, .end = (page + 1) << 12, .path = "//anon"};
+    for (const bool executable : {true, false, true}) {
+      region.executable = executable;
+      table.apply(mapped(1, region));
+    }
+  }
+  EXPECT_EQ(table.image(1), held);
+  EXPECT_EQ(held->code.size(), 30'000);
 }
 
 TEST(ProcessTable, ForgetsOnlyProcessesThatEndedLongAgo) {
