@@ -27,11 +27,14 @@ namespace {
 
 // Every wake-up takes a CPU from the target for a moment. This is also a watch window's length.
 constexpr int kDrainEveryMs = 25;
+// When no program has started for this long, Contend wakes less often between windows.
+constexpr uint64_t kAttentiveNs = 2'000'000'000;
+constexpr int kRelaxedDrainMs = 100;
 // For a while after a program came and was deleted between two drains, so as to catch the next.
 constexpr int kHurriedDrainMs = 3;
 constexpr uint64_t kHurryForNs = 1'000'000'000;
 // Either means that Contend would wait too long for its turn on a CPU.
-constexpr uint64_t kStarvedNs = 75'000'000;
+constexpr uint64_t kStarvedNs = 50'000'000;
 constexpr size_t kCrowdedThreadsPerCpu = 25;
 
 BuilderOptions live_builder_options(const SampleMethod& method, const RecorderOptions& options) {
@@ -95,6 +98,10 @@ class Session {
 
   Recording run() {
     sampler_.start([this](const Event& event) {
+      // Its program may soon be deleted, or its memory gone.
+      const auto* renamed = std::get_if<Renamed>(&event.what);
+      if (renamed != nullptr && renamed->by_exec)
+        attentive_until_ns_ = event.time_ns + kAttentiveNs;
       locks_.before(event);
       builder_.handle(event);
     });
@@ -103,7 +110,7 @@ class Session {
     std::array<pollfd, 2> inputs{{{target_.fd(), POLLIN}, {locks_.fd(), POLLIN}}};
     set_high_priority(crowded_);
     for (drained_ns_ = monotonic_ns(); !target_.ended(); drain())
-      poll(inputs.data(), inputs.size(), hurried_ ? kHurriedDrainMs : kDrainEveryMs);
+      poll(inputs.data(), inputs.size(), pause_ms_);
     return finish();
   }
 
@@ -115,14 +122,18 @@ class Session {
 
   void drain() {
     const uint64_t previous_ns = std::exchange(drained_ns_, monotonic_ns());
-    crowded_ |= drained_ns_ - previous_ns > kStarvedNs;
+    crowded_ |= drained_ns_ - previous_ns > pause_ms_ * 1'000'000 + kStarvedNs;
     // Such a target's files would outlive their deletion if Contend lost its CPU with one open.
     const bool deletes_programs = drained_ns_ < symbolizer_.last_lost_file_ns() + kHurryForNs;
     set_high_priority(crowded_ || deletes_programs);
     sampler_.drain();
     locks_.drain(drained_ns_);
     symbolizer_.release_files();
-    hurried_ = !watch_next() && deletes_programs;
+    const bool watching = watch_next();
+    pause_ms_ = watching                            ? kDrainEveryMs
+                : deletes_programs                  ? kHurriedDrainMs
+                : drained_ns_ < attentive_until_ns_ ? kDrainEveryMs
+                                                    : kRelaxedDrainMs;
   }
 
   // Returns whether a window is open.
@@ -168,7 +179,8 @@ class Session {
   LockRecorder locks_;
   uint64_t drained_ns_ = 0;
   bool crowded_ = runnable_threads() > kCrowdedThreadsPerCpu* online_cpus().size();
-  bool hurried_ = false;
+  int pause_ms_ = kDrainEveryMs;
+  uint64_t attentive_until_ns_ = 0;
 };
 
 }  // namespace

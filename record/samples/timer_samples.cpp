@@ -20,16 +20,22 @@ void TimerSamples::add(const Event& event, const Sample& sample) {
   const auto position = target_.code.find(*image, state.registers.ip());
   if (!position) return void(++target_.counts.no_code);
 
-  const DecodedSample decoded =
+  DecodedSample decoded =
       decode_sample(*position->code, position->index, state,
                     [&](uint64_t address) { return steady_pointer(event.pid, address); });
   if (decoded.address_unknown) ++target_.counts.no_address;
+  // A server of many processes spends most of its time there, and unwinding is the dear part.
+  std::erase_if(decoded.accesses, [&](const DecodedAccess& access) {
+    if (access.address < kLowestAddress) return true;
+    if (target_.processes.can_be_shared(event.pid, event.tid, access.address)) return false;
+    if (access.blamed && planner_ != nullptr) planner_->note_private_sample();
+    return true;
+  });
   if (decoded.accesses.empty() && decoded.fence == nullptr) return;
 
   SampleContext context = target_.unwind(image, state);
   std::optional<SiteId> blamed_site;
   for (const DecodedAccess& access : decoded.accesses) {
-    if (access.address < kLowestAddress) continue;
     const ObservedAccess observed = target_.observe(
         event, sample.cpu, context, access, access.blamed ? Sighting::Blamed : Sighting::Nearby);
     const bool believed = believes(access);

@@ -37,6 +37,7 @@ void replace_range(std::set<Range, ByEnd>& ranges, const Range& added, bool keep
 }  // namespace
 
 void ProcessTable::apply(const Event& event) {
+  if (event.tid != event.pid && event.pid > 0) process(event.pid).threaded = true;
   if (const auto* mapped = std::get_if<Mapped>(&event.what)) {
     map(process(event.pid), mapped->mapping);
   } else if (const auto* forked = std::get_if<Forked>(&event.what)) {
@@ -62,6 +63,10 @@ MemoryLocation ProcessTable::locate(int pid, uint64_t address) {
   const auto ranges = overlapping(owner.shared, address, address + 1);
   if (ranges.empty()) return {owner.space, address};
   return {ranges.front().space, address - ranges.front().start + ranges.front().file_offset};
+}
+
+bool ProcessTable::can_be_shared(int pid, int tid, uint64_t address) {
+  return (process(pid).threaded |= tid != pid) || locate(pid, address).shared();
 }
 
 std::optional<uint64_t> ProcessTable::address_of(int pid, MemoryLocation location) {

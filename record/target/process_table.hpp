@@ -32,6 +32,8 @@ class ProcessTable {
   // Never null. The most recently ended processes are still known.
   std::shared_ptr<const ProcessImage> image(int pid);
   MemoryLocation locate(int pid, uint64_t address);
+  // False for the private memory of a process that has had no thread but its first.
+  bool can_be_shared(int pid, int tid, uint64_t address);
   // Where the process sees that memory, if it does.
   std::optional<uint64_t> address_of(int pid, MemoryLocation location);
 
@@ -46,6 +48,7 @@ class ProcessTable {
     uint32_t space = 0;
     std::shared_ptr<ProcessImage> image;
     std::set<SharedRange, ByEnd> shared;
+    bool threaded = false;
     bool main_ended = false;
     uint64_t last_use = 0;
   };

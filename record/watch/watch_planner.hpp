@@ -26,6 +26,8 @@ class WatchPlanner {
 
   // A blamed access. One that is not `certain` may never have run.
   void note_sample(const ObservedAccess& access, bool certain);
+  // One on memory that no other thread can reach.
+  void note_private_sample() { ++samples_; }
 
   // Empty when nothing is in doubt or the budget is spent.
   WatchRequest plan(uint64_t now_ns, const ThreadTable& threads, ProcessTable& processes);

@@ -7,6 +7,7 @@ namespace contend {
 Listing::Listing(std::span<const uint8_t> bytes, uint64_t start,
                  const isa::CallingConvention& convention)
     : convention_(convention) {
+  code_.reserve(bytes.size() / 3);  // pages that stay untouched cost nothing
   for (size_t offset = 0; offset < bytes.size(); offset += code_.back().length) {
     const auto instruction = isa::decode(bytes.subspan(offset), start + offset);
     if (!instruction) break;

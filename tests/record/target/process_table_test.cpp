@@ -20,6 +20,15 @@ TEST(ProcessTable, PrivateMemoryIsNewAfterForkAndExecButSharedMemoryIsNot) {
   EXPECT_FALSE(table.locate(1, 0x5008).shared());
 }
 
+TEST(ProcessTable, ALoneThreadSharesOnlySharedMappings) {
+  ProcessTable table;
+  table.apply(mapped(1, {.start = 0x5000, .end = 0x6000, .inode = 7, .shared = true}));
+  EXPECT_TRUE(table.can_be_shared(1, 1, 0x5008));
+  EXPECT_FALSE(table.can_be_shared(1, 1, 0x1000));
+  table.apply({0, 1, 2, Forked{1, 1}});
+  EXPECT_TRUE(table.can_be_shared(1, 1, 0x1000));
+}
+
 TEST(ProcessTable, OneFileAtTwoAddressesIsOneMemory) {
   ProcessTable table;
   table.apply(mapped(1, {.start = 0x5000, .end = 0x7000, .inode = 7, .shared = true}));
