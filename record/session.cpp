@@ -33,9 +33,8 @@ constexpr int kRelaxedDrainMs = 100;
 // For a while after a program came and was deleted between two drains, so as to catch the next.
 constexpr int kHurriedDrainMs = 3;
 constexpr uint64_t kHurryForNs = 1'000'000'000;
-// Either means that Contend would wait too long for its turn on a CPU.
+// A drain this late means that Contend waits too long for its turn on a CPU.
 constexpr uint64_t kStarvedNs = 50'000'000;
-constexpr size_t kCrowdedThreadsPerCpu = 25;
 
 BuilderOptions live_builder_options(const SampleMethod& method, const RecorderOptions& options) {
   BuilderOptions builder{.method = method, .read_memory = read_process_memory};
@@ -47,10 +46,11 @@ BuilderOptions live_builder_options(const SampleMethod& method, const RecorderOp
   return builder;
 }
 
-// Measures this machine for some milliseconds, unless the recording has no shared line.
+// Measures this machine for some milliseconds, unless the recording has no shared line or the
+// probes would not get their CPUs.
 Calibration calibration_for(const Recording& recording) {
   Calibration calibration;
-  if (recording.lines.empty()) return calibration;
+  if (recording.lines.empty() || machine_is_crowded()) return calibration;
   if (const auto model = kernels::brief_calibration())
     calibration.machine = sim::machine_text(*model);
   kernels::probe_updates(calibration);
@@ -178,7 +178,7 @@ class Session {
   RecordingBuilder builder_;
   LockRecorder locks_;
   uint64_t drained_ns_ = 0;
-  bool crowded_ = runnable_threads() > kCrowdedThreadsPerCpu* online_cpus().size();
+  bool crowded_ = machine_is_crowded();
   int pause_ms_ = kDrainEveryMs;
   uint64_t attentive_until_ns_ = 0;
 };
@@ -187,7 +187,9 @@ class Session {
 
 Recording record_target(Target& target, const SampleSource& source,
                         const RecorderOptions& options) {
+  set_high_priority(machine_is_crowded());
   Recording recording = Session(target, source, options).run();
+  set_high_priority(machine_is_crowded());
   try {
     recording.calibration = calibration_for(recording);
   } catch (const std::exception& error) {

@@ -50,7 +50,7 @@ class RecordCommand : public Command {
 
   int run() override {
     constexpr size_t kFindingsInSummary = 3;
-    if (target_.command.empty()) set_high_priority(true);
+    if (target_.command.empty()) set_high_priority(machine_is_crowded());
     OutputFile file(path_, kRecordingFile);
     const std::optional<HeapTracker> heap = track_heap();
     Target target(target_);

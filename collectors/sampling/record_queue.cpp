@@ -50,8 +50,8 @@ const RecordBatch& RecordQueue::take(uint64_t until_ns) {
 void RecordQueue::collect_while_filling() {
   // So that a crowd of busy threads cannot starve it. Only root may ask for this. A high priority
   // among ordinary threads would instead make the scheduler move the target's threads away.
-  const sched_param lowest{.sched_priority = 1};
-  pthread_setschedparam(pthread_self(), SCHED_FIFO, &lowest);
+  const sched_param above_the_reader{.sched_priority = 2};
+  pthread_setschedparam(pthread_self(), SCHED_FIFO, &above_the_reader);
   for (std::array<epoll_event, 256> ready{};;) {
     const int count = epoll_wait(filling_.get(), ready.data(), ready.size(), -1);
     for (int index = 0; index < count; ++index) {
