@@ -44,7 +44,11 @@ INLINE struct thread_state* traced(struct task_struct* task) {
 // A process can join or leave a cgroup at any time, so that is asked at every call.
 INLINE struct thread_state* traced_caller(struct task_struct* task) {
   if (!config.by_cgroup) return traced(task);
-  if (!runs_in_cgroup()) return 0;
+  if (!runs_in_cgroup()) {
+    // Or else the wait of one that has left would be reported as open at the end.
+    if (state_of(task)) forget(task);
+    return 0;
+  }
   if (!traced(task)) follow(task, NOT_SEEN_YET, process_id(task));
   return state_of(task);
 }

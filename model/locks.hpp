@@ -71,6 +71,7 @@ struct WaitSummary {
   uint64_t median_ns = 0;
   uint64_t p99_ns = 0;
   uint64_t max_ns = 0;
+  Processes processes;  // those seen to wait for it or to release it
 };
 
 // A thread that was still waiting when the measurement or its process ended.
@@ -83,6 +84,7 @@ struct OpenWaitSummary {
   uint64_t address = 0;
   uint64_t wait_ns = 0;
   int owner_tid = 0;  // 0 unless the lock records its owner
+  Program program;
 };
 
 struct WaitSiteEvidence {

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "model/process.hpp"
+
 namespace contend {
 
 struct Mapping {
@@ -46,7 +48,9 @@ inline bool is_generated_code(const Mapping& mapping) {
 struct ProcessImage {
   int pid = 0;
   std::set<Mapping, ByEnd> code;
+  Program program;
 
+  Owner owner() const { return {program, pid}; }
   const Mapping* find(uint64_t address) const {
     const auto after = code.upper_bound(address);
     return after != code.end() && after->start <= address ? &*after : nullptr;

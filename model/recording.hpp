@@ -73,6 +73,7 @@ struct LineEvidence {
   ProbeCounts probes;
 
   std::vector<uint32_t> activity;  // contended samples in each Recording::activity_step_ns
+  Processes processes;
 };
 
 struct FenceEvidence {
@@ -81,6 +82,7 @@ struct FenceEvidence {
   StackId stack{};
   uint64_t samples = 0;
   uint64_t contended = 0;  // those in which it waited for a line that another thread was using
+  Owner process;
 };
 
 struct ThreadSummary {
@@ -91,7 +93,9 @@ struct ThreadSummary {
   // Since the start of the recording: its first and last sign of life.
   uint64_t first_ns = 0;
   uint64_t last_ns = 0;
-  uint64_t running_ns = 0;  // on a CPU, in the kernel too; 0 when the source reports no switches
+  uint64_t running_ns = 0;   // on a CPU, in the kernel too; 0 when the source reports no switches
+  uint64_t parallel_ns = 0;  // beside another thread of its program; known only from ticks
+  Program program;           // at its last sample
 };
 
 struct SampleCounts {

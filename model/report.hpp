@@ -80,6 +80,7 @@ struct LineFinding {
   std::vector<uint32_t> activity;
   std::vector<size_t> evidence;  // its entries of Recording::lines, hottest first
   std::optional<HardwareSummary> hardware;
+  Processes processes;
 
   // It gives the field its name, its offset and its line.
   const LineAccess& first_access(const LineField& field) const {
@@ -95,6 +96,7 @@ struct FenceFinding {
   bool contended = false;
   std::string advice;
   Stack stack;
+  Processes processes;
 };
 
 struct Quality {
@@ -125,6 +127,7 @@ struct Report {
   // With hardware samples only.
   std::optional<HardwareSummary> hardware;
   std::vector<HitmLine> hitm_lines;
+  bool several_processes = false;  // so each finding must say whose it is
 };
 
 }  // namespace contend

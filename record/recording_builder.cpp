@@ -46,7 +46,7 @@ void RecordingBuilder::add_sample(const Event& event, const Sample& sample, uint
     if (sample.hardware && !sample.in_kernel) hardware_.add(event, sample);
     return;
   }
-  target_.threads.apply(event, now_ns);
+  target_.threads.apply(event, now_ns, &target_.processes.image(event.pid)->program);
   if (sample.in_kernel && method.per_cpu) return void(++target_.counts.kernel_samples);
   ++target_.counts.samples;
   if (sample.hardware) {
@@ -112,7 +112,8 @@ void RecordingBuilder::name_everything() {
   const SiteTable& sites = target_.sites;
   SiteNamer namer(sites, stack_tops_, target_.symbolizer, recording_);
   std::unordered_map<SiteId, uint64_t> contended;
-  const auto name_touch = [&](Touch& touch, const LineEvidence& line, SiteId site) {
+  const auto name_touch = [&](Touch& touch, LineEvidence& line, SiteId site) {
+    add_process(line.processes, sites[site].image->owner());
     if (line.size == kLineBytes) contended[site] += touch.contended + touch.scattered;
     touch.pace = paces_.pace_of(touch.tid, *sites[site].image, sites[site].calls);
     touch.stack = namer.stack_of(site);
@@ -127,6 +128,7 @@ void RecordingBuilder::name_everything() {
   for (const auto& [key, sampled] : timer_.fences()) {
     FenceEvidence& fence = recording_.fences.emplace_back(sampled);
     fence.stack = namer.stack_of(key.site);
+    fence.process = sites[key.site].image->owner();
     fence.contended = fence.samples * contended[key.waited_for] /
                       std::max<uint64_t>(sites[key.waited_for].samples, 1);
   }

@@ -58,15 +58,21 @@ Calibration calibration_for(const Recording& recording) {
 }
 
 // A daemon forks and lets its first process exit, and all its work comes afterwards.
-std::string why_ended_early(const Target& target, std::vector<int> alive) {
+std::string why_ended_early(const Target& target, Sampler& sampler) {
   constexpr int kGraceUs = 50'000;  // for children that were told to end, and not waited for
   constexpr size_t kMostNamed = 5;
+  std::vector<int> alive;
+  // One that is found to have ended may have forked just before.
   const auto any_left = [&] {
-    std::erase_if(alive, [](int pid) {
-      const std::string state = status_field(pid, "State");
-      return state.empty() || state.starts_with('Z') || state.starts_with('X');
-    });
-    return !alive.empty();
+    for (std::vector<int> seen; (alive = sampler.processes_alive()) != seen;) {
+      seen = alive;
+      std::erase_if(alive, [](int pid) {
+        const std::string state = status_field(pid, "State");
+        return state.empty() || state.starts_with('Z') || state.starts_with('X');
+      });
+      if (!alive.empty()) return true;
+    }
+    return false;
   };
   if (target.running() || !any_left()) return {};
   usleep(kGraceUs);
@@ -149,7 +155,7 @@ class Session {
 
   Recording finish() {
     const uint64_t end_ns = monotonic_ns();
-    sampler_.stop();
+    sampler_.stop(!target_.running());
     locks_.stop();
     sampler_.finish();
     symbolizer_.release_files();
@@ -159,7 +165,7 @@ class Session {
     recording.locks = std::move(lock_profile);
     recording.command = target_.words();
     recording.scheduling.preempted_ns += sampler_.preempted_ns();
-    recording.blind_reason = why_ended_early(target_, sampler_.processes_alive());
+    recording.blind_reason = why_ended_early(target_, sampler_);
     if (std::string& note = recording.method.note; !recording.method.per_cpu) {
       note += note.empty() ? "" : "; ";
       note += own_timers_note(sampler_.switching_cost_ns(), recording.scheduling.running_ns);

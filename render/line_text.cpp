@@ -10,6 +10,7 @@
 #include "render/hardware_text.hpp"
 #include "render/lists.hpp"
 #include "render/numbers.hpp"
+#include "render/processes.hpp"
 #include "render/report_words.hpp"
 
 namespace contend {
@@ -130,10 +131,10 @@ std::string heading_of(const LineFinding& line, const Palette& palette) {
 
 }  // namespace
 
-std::string render_line(const LineFinding& line, const Palette& palette) {
-  std::string text = heading_of(line, palette) + draw_bytes(line, palette) +
-                     list_fields(line, palette) + render_line_hardware(line.hardware) +
-                     wrap(printable(line.advice), "  Fix: ");
+std::string render_line(const LineFinding& line, const Palette& palette, bool say_whose) {
+  std::string text = heading_of(line, palette) + render_processes(line.processes, say_whose) +
+                     draw_bytes(line, palette) + list_fields(line, palette) +
+                     render_line_hardware(line.hardware) + wrap(printable(line.advice), "  Fix: ");
   for (const auto& [heading, note] : gain_notes(line)) text += wrap(note, "  " + heading + ": ");
   return text;
 }

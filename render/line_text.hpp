@@ -8,6 +8,6 @@
 
 namespace contend {
 
-std::string render_line(const LineFinding& line, const Palette& palette);
+std::string render_line(const LineFinding& line, const Palette& palette, bool say_whose = false);
 
 }  // namespace contend

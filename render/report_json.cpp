@@ -2,6 +2,7 @@
 
 #include "render/frames.hpp"
 #include "render/locks/lock_json.hpp"
+#include "render/processes.hpp"
 
 namespace contend {
 namespace {
@@ -97,7 +98,7 @@ Json fence_json(const FenceFinding& fence) {
                  {"samples", fence.samples},
                  {"contended", fence.contended},
                  {"advice", fence.advice}},
-                place_json(fence.stack));
+                with_processes(place_json(fence.stack), fence.processes));
 }
 
 Json thread_json(const ThreadSummary& thread) {
@@ -141,6 +142,7 @@ Json line_json(const LineFinding& line) {
   json["scaled"] =
       scaled ? merged({{"cores", scaled->cores}, {"source", "simulated"}}, gain_json(*scaled))
              : Json();
+  json = with_processes(std::move(json), line.processes);
   if (!line.hardware) return json;
   json.update(line_hardware_json(*line.hardware));
   for (size_t i = 0; i < line.accesses.size(); ++i)

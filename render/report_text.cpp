@@ -9,6 +9,7 @@
 #include "render/lists.hpp"
 #include "render/locks/lock_text.hpp"
 #include "render/numbers.hpp"
+#include "render/processes.hpp"
 #include "render/report_words.hpp"
 
 namespace contend {
@@ -31,15 +32,16 @@ std::string render_quality(const Report& report, const Palette& palette) {
   return text;
 }
 
-std::string render_fence(const FenceFinding& fence, const Palette& palette) {
+std::string render_fence(const FenceFinding& fence, const Palette& palette, bool say_whose) {
   return fmt::format("{}  {} of CPU time in {}, uncontended\n",
                      palette(Colour::Cyan, fence.standalone ? "FENCE" : "ATOMIC"),
                      format_percent(fence.share), printable(fence.instruction)) +
-         render_stack(fence.stack, 5) + wrap(printable(fence.advice), "  ");
+         render_processes(fence.processes, say_whose) + render_stack(fence.stack, 5) +
+         wrap(printable(fence.advice), "  ");
 }
 
 // Their lines have been explained already, so a row each will do.
-std::string render_contended_fences(std::vector<FenceFinding> fences, size_t most) {
+std::string render_contended_fences(std::vector<FenceFinding> fences, size_t most, bool say_whose) {
   std::erase_if(fences, [](const FenceFinding& fence) { return !fence.contended; });
   if (fences.empty()) return "";
   TextTable table("rlll", 2);
@@ -47,15 +49,19 @@ std::string render_contended_fences(std::vector<FenceFinding> fences, size_t mos
     const Frame& frame = *user_frame(fence.stack);
     table.add({format_percent(fence.share), printable(fence.instruction),
                shorten(printable(frame.function), 44), shorten(printable(source_of(frame)), 28)});
+    if (say_whose && !fence.processes.empty())
+      table.add({"", "", "in " + shorten(printable(processes_phrase(fence.processes)), 41)});
   }
   return "\nFences and atomics that wait for a contended line:\n" + table.render();
 }
 
 template <typename Finding>
 std::string render_each(const std::vector<Finding>& findings, size_t most, const Palette& palette,
-                        std::string (*render)(const Finding&, const Palette&)) {
+                        bool say_whose,
+                        std::string (*render)(const Finding&, const Palette&, bool)) {
   std::string text;
-  for (const Finding& finding : first_few(findings, most)) text += "\n" + render(finding, palette);
+  for (const Finding& finding : first_few(findings, most))
+    text += "\n" + render(finding, palette, say_whose);
   return text + unshown_findings(findings.size(), most);
 }
 
@@ -69,10 +75,12 @@ std::string render_report(const Report& report, const Palette& palette, size_t m
   }
   std::vector<FenceFinding> uncontended = report.fences;
   std::erase_if(uncontended, [](const FenceFinding& fence) { return fence.contended; });
-  return text + render_each(report.lines, most, palette, render_line) +
-         render_hitm_lines(report, palette, most) + render_contended_fences(report.fences, most) +
-         render_each(uncontended, most, palette, render_fence) +
-         render_locks(report.locks, palette, most);
+  const bool say_whose = report.several_processes;
+  return text + render_each(report.lines, most, palette, say_whose, render_line) +
+         render_hitm_lines(report, palette, most) +
+         render_contended_fences(report.fences, most, say_whose) +
+         render_each(uncontended, most, palette, say_whose, render_fence) +
+         render_locks(report.locks, palette, most, say_whose);
 }
 
 }  // namespace contend

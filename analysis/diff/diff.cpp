@@ -142,27 +142,56 @@ class ChangeJudge {
   double unshared_before_ = 1;
 };
 
+bool is_part_of(const Finding& line, const Finding& fence) {
+  const auto in_same_module = [&](const auto& place) {
+    return !fence.anonymous_places.empty() && fence.anonymous_places.begin()->first == place.first;
+  };
+  return same_program(line, fence) && (overlap(fence.functions, line.functions) ||
+                                       std::ranges::any_of(line.anonymous_places, in_same_module));
+}
+
 // A locked instruction on a shared line is part of that line's finding. When the line is cured the
 // instruction is still there, and it is no news.
 void drop_fences_of_lines(std::vector<Finding>& before, std::vector<Finding>& after,
                           double min_share) {
-  std::set<std::string> functions;
-  std::set<std::string> bare_modules;
+  std::vector<Finding> lines;
   for (const std::vector<Finding>* findings : {&before, &after}) {
     for (const Finding& finding : *findings) {
-      if (!is_sharing(finding.kind) || finding.portion.share() < min_share) continue;
-      functions.insert(finding.functions.begin(), finding.functions.end());
-      for (const auto& [module, offset] : finding.anonymous_places) bare_modules.insert(module);
+      if (is_sharing(finding.kind) && finding.portion.share() >= min_share)
+        lines.push_back(finding);
     }
   }
   const auto of_a_line = [&](const Finding& finding) {
-    if (finding.kind != FindingKind::Fence) return false;
-    return overlap(finding.functions, functions) ||
-           (!finding.anonymous_places.empty() &&
-            bare_modules.contains(finding.anonymous_places.begin()->first));
+    return finding.kind == FindingKind::Fence &&
+           std::ranges::any_of(lines,
+                               [&](const Finding& line) { return is_part_of(line, finding); });
   };
   std::erase_if(before, of_a_line);
   std::erase_if(after, of_a_line);
+}
+
+std::set<std::string> programs_in(const Report& report) {
+  std::set<std::string> names;
+  for (const ThreadSummary& thread : report.threads) names.insert(thread.program.name);
+  for (const auto* waits : {&report.locks.locks, &report.locks.idle}) {
+    for (const WaitFinding& wait : *waits) {
+      for (const Owner& process : wait.processes) names.insert(process.program.name);
+    }
+  }
+  names.erase("");
+  return names;
+}
+
+std::vector<Finding> findings_beside(const Report& report, const Report& other) {
+  const std::set<std::string> other_programs = programs_in(other);
+  std::vector<Finding> findings = findings_of(report);
+  for (Finding& finding : findings) {
+    for (const Owner& process : finding.processes) {
+      if (other_programs.contains(process.program.name))
+        finding.programs.insert(process.program.name);
+    }
+  }
+  return findings;
 }
 
 std::vector<std::string> diff_warnings(const Report& before, const Report& after) {
@@ -194,8 +223,8 @@ size_t Diff::count(ChangeKind kind) const {
 Diff make_diff(Report before, Report after, double min_share) {
   Diff diff{std::move(before), std::move(after), min_share};
   diff.warnings = diff_warnings(diff.before, diff.after);
-  std::vector<Finding> earlier = findings_of(diff.before);
-  std::vector<Finding> later = findings_of(diff.after);
+  std::vector<Finding> earlier = findings_beside(diff.before, diff.after);
+  std::vector<Finding> later = findings_beside(diff.after, diff.before);
   drop_fences_of_lines(earlier, later, min_share);
 
   const ChangeJudge judge(diff);

@@ -58,7 +58,8 @@ Finding line_finding(const LineFinding& line, double samples) {
                   .subject = line.subject,
                   .advice = line.advice,
                   .portion = {double(line.samples), samples},
-                  .false_part = line.false_part};
+                  .false_part = line.false_part,
+                  .processes = line.processes};
   // A thread that pays little may still be the cause, so each is weighed against itself.
   std::map<int, double> seen_of_thread;
   std::map<std::pair<int, std::string>, double> seen_of_name;
@@ -84,7 +85,8 @@ Finding fence_finding(const FenceFinding& fence, double samples) {
                   .advice = fence.advice,
                   .portion = {double(fence.samples), samples},
                   .all_names = {name},
-                  .functions = {source_function(frame)}};
+                  .functions = {source_function(frame)},
+                  .processes = fence.processes};
   note_place(frame, fence.samples, finding.names[name]);
   if (lacks_symbol(frame)) finding.anonymous_places.emplace(frame.module, 0);
   return finding;
@@ -111,7 +113,8 @@ Finding lock_finding(const WaitFinding& lock, const Report& report) {
                   .names = {{lock.name, where}},
                   .all_names = {lock.name},
                   .types = {lock.name.substr(0, lock.name.find("::"))},
-                  .functions = where.functions};
+                  .functions = where.functions,
+                  .processes = lock.processes};
   if (const size_t offset = lock.name.find("+0x"); offset != std::string::npos)
     finding.anonymous_places.emplace(lock.name.substr(0, offset), 0);
   return finding;

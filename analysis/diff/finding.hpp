@@ -47,6 +47,8 @@ struct Finding {
   std::set<std::string> functions;
   // For code without symbols: the module, and the offsets in the line that it touches.
   std::set<std::pair<std::string, uint32_t>> anonymous_places;
+  Processes processes;
+  std::set<std::string> programs;  // in a diff: those of its programs that both runs have
 };
 
 // Lines, locks, and the fences whose cost is not that of a line.

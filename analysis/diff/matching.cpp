@@ -27,6 +27,7 @@ bool same_anonymous_place(const Finding& one, const Finding& other) {
 }
 
 bool comparable(const Finding& one, const Finding& other) {
+  if (!same_program(one, other)) return false;
   return one.kind == other.kind || (is_sharing(one.kind) && is_sharing(other.kind));
 }
 

@@ -23,4 +23,9 @@ bool overlap(const Set& one, const Set& other) {
   return std::ranges::any_of(one, [&](const auto& item) { return other.contains(item); });
 }
 
+// A program that only one run has may be the other's under a new name, as `before` and `after` are.
+inline bool same_program(const Finding& one, const Finding& other) {
+  return one.programs == other.programs || overlap(one.programs, other.programs);
+}
+
 }  // namespace contend

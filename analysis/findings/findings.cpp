@@ -86,6 +86,7 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
   for (const JudgedLine& judged : group.lines) {
     const LineEvidence& line = recording.lines[judged.index];
     finding.evidence.push_back(judged.index);
+    for (const Owner& process : line.processes) add_process(finding.processes, process);
     for (const ThreadPair& pair : line.pairs)
       pairs[{pair.first_tid, pair.second_tid}] += pair.count;
     finding.activity.resize(std::max(finding.activity.size(), line.activity.size()));
@@ -98,18 +99,21 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
   return finding;
 }
 
-// One entry for each instruction and line of the user's code, with its heaviest stack.
+// One entry for each program, instruction and line of the user's code, with its heaviest stack.
 std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_samples) {
   struct Sum {
     const FenceEvidence* heaviest = nullptr;
     uint64_t samples = 0;
     uint64_t contended = 0;
+    Processes processes;
   };
-  std::map<std::tuple<std::string, uint64_t, Frame>, Sum> sums;
+  std::map<std::tuple<std::string, uint64_t, Frame, Program>, Sum> sums;
   for (const FenceEvidence& fence : recording.fences) {
     const Stack& stack = recording.stacks[fence.stack];
     if (stack.empty()) continue;
-    Sum& sum = sums[{fence.instruction, stack.front().offset, *user_frame(stack)}];
+    Sum& sum =
+        sums[{fence.instruction, stack.front().offset, *user_frame(stack), fence.process.program}];
+    add_process(sum.processes, fence.process);
     if (sum.heaviest == nullptr || fence.samples > sum.heaviest->samples) sum.heaviest = &fence;
     sum.samples += fence.samples;
     sum.contended += fence.contended;
@@ -122,11 +126,23 @@ std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_
                        .samples = sum.samples,
                        .share = double(sum.samples) / double(recording.counts.samples),
                        .contended = sum.contended * 4 >= sum.samples,
-                       .stack = recording.stacks[sum.heaviest->stack]};
+                       .stack = recording.stacks[sum.heaviest->stack],
+                       .processes = sum.processes};
     fence.advice = advice_for(fence);
     fences.push_back(std::move(fence));
   }
   return fences;
+}
+
+// A process that only slept has no sampled thread.
+bool has_several_processes(const Recording& recording) {
+  std::set<int> pids;
+  for (const ThreadSummary& thread : recording.threads) pids.insert(thread.pid);
+  for (const OpenWaitEvidence& wait : recording.locks.open) pids.insert(wait.pid);
+  for (const WaitEvidence& wait : recording.locks.waits) {
+    for (const Owner& process : wait.processes) pids.insert(process.pid);
+  }
+  return pids.size() > 1;
 }
 
 }  // namespace
@@ -138,7 +154,8 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
                 .options = options,
                 .quality = assess_quality(recording),
                 .threads = recording.threads,
-                .locks = find_locks(recording.locks)};
+                .locks = find_locks(recording.locks),
+                .several_processes = has_several_processes(recording)};
   if (recording.counts.samples == 0) return report;
   const double fewest_samples = std::max(1.0, options.min_share * double(recording.counts.samples));
   // Without a timer, the processor's figures decide what matters.

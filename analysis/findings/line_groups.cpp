@@ -29,10 +29,19 @@ bool is_thin(const LineEvidence& line) {
          sum_over_touches(line, &Touch::sightings) < 4 * places.size();
 }
 
-// Lines are related when a field of weight lies on both.
+// Programs, each with whether the line is in memory that it shares.
+std::set<std::pair<Program, bool>> users_of(const LineEvidence& line) {
+  std::set<std::pair<Program, bool>> users;
+  for (const Owner& process : line.processes) users.emplace(process.program, line.shared_mapping);
+  if (users.empty()) users.emplace();
+  return users;
+}
+
+// Lines are related when one program has a field of weight on both. Its private lines stay apart
+// from its shared ones, through which they would be related to another program's.
 std::vector<std::vector<size_t>> families(const Recording& recording, uint32_t line_size) {
   boost::disjoint_sets_with_storage<> related(recording.lines.size());
-  std::unordered_map<std::string, size_t> first_with;
+  std::map<std::pair<Program, bool>, std::unordered_map<std::string, size_t>> first_with;
   for (size_t index = 0; index < recording.lines.size(); ++index) {
     const LineEvidence& line = recording.lines[index];
     if (line.size != line_size) continue;
@@ -42,9 +51,11 @@ std::vector<std::vector<size_t>> families(const Recording& recording, uint32_t l
       weights[field_or_code(touch, recording)] += weight_of(touch);
       total += weight_of(touch);
     }
-    for (const auto& [field, weight] : weights) {
-      if (weight >= total / 10)
-        related.union_set(first_with.try_emplace(field, index).first->second, index);
+    for (const auto& user : users_of(line)) {
+      for (const auto& [field, weight] : weights) {
+        if (weight >= total / 10)
+          related.union_set(first_with[user].try_emplace(field, index).first->second, index);
+      }
     }
   }
   std::map<size_t, std::vector<size_t>> by_root;

@@ -73,7 +73,10 @@ void mark_deadlocks(std::vector<OpenWait>& waits) {
 // JDK 17 makes one long wait for a monitor out of many that time out.
 bool has_lasted(const OpenWaitSummary& wait, const std::vector<WaitFinding>& locks) {
   constexpr uint64_t kLongNs = 100'000'000;
-  const auto lock = std::ranges::find(locks, wait.name, &WaitFinding::name);
+  const auto lock = std::ranges::find_if(locks, [&](const WaitFinding& each) {
+    return each.name == wait.name &&
+           (each.processes.empty() || runs_program(each.processes, wait.program));
+  });
   return wait.wait_ns >= kLongNs ||
          (lock != locks.end() && lock->tally.woken == 0 && lock->tally.wait_ns >= kLongNs);
 }

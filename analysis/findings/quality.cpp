@@ -1,6 +1,9 @@
 #include "analysis/findings/quality.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
 
 namespace contend {
 namespace {
@@ -8,11 +11,59 @@ namespace {
 // A line with 5% of the time is then expected to have the few samples that a verdict needs.
 constexpr uint64_t kFewestSamples = 100;
 
+constexpr const char* kSerialisedRemedy = "Record on an idle machine, with two or more CPUs.";
+
 // The threads wanted to run side by side, and the machine did not let them.
-bool was_serialised(const Recording& recording) {
-  const SchedulingTotals& totals = recording.scheduling;
-  return recording.threads.size() > 1 && totals.parallel_ns * 5 < totals.running_ns &&
-         totals.preempted_ns * 4 > totals.running_ns;
+bool was_serialised(const SchedulingTotals& totals) {
+  return totals.parallel_ns * 5 < totals.running_ns && totals.preempted_ns * 4 > totals.running_ns;
+}
+
+struct ProgramTimes {
+  SchedulingTotals totals;
+  uint64_t samples = 0;
+  uint64_t busiest_ns = 0;
+  uint64_t lives_ns = 0;
+  uint64_t first_ns = UINT64_MAX;
+  uint64_t last_ns = 0;
+
+  void add(const ThreadSummary& thread) {
+    totals.running_ns += thread.running_ns;
+    totals.parallel_ns += thread.parallel_ns;
+    samples += thread.samples;
+    busiest_ns = std::max(busiest_ns, thread.running_ns);
+    lives_ns += thread.last_ns - thread.first_ns;
+    first_ns = std::min(first_ns, thread.first_ns);
+    last_ns = std::max(last_ns, thread.last_ns);
+  }
+  // Its work was divided among threads that lived at the same time.
+  bool is_concurrent() const {
+    return busiest_ns * 5 < totals.running_ns * 4 && lives_ns * 2 > (last_ns - first_ns) * 3;
+  }
+};
+
+// The totals of a run look parallel when a program shares one CPU among its threads while another
+// program runs beside it. Such a program is named, and with a third of the samples it spoils the
+// run.
+void note_serialised_programs(const Recording& recording, Quality& quality) {
+  std::map<Program, ProgramTimes> programs;
+  for (const ThreadSummary& thread : recording.threads) programs[thread.program].add(thread);
+  if (!recording.method.per_cpu || programs.size() < 2 || !quality.reason.empty()) return;
+  std::vector<std::string> names;
+  uint64_t samples = 0;
+  for (auto& [program, times] : programs) {
+    // Queueing is known only for the whole run, and all of it may be this program's.
+    times.totals.preempted_ns = recording.scheduling.preempted_ns;
+    if (times.samples < kFewestSamples || !times.is_concurrent() || !was_serialised(times.totals))
+      continue;
+    names.push_back(program.name);
+    samples += times.samples;
+  }
+  if (names.empty()) return;
+  (samples * 3 >= recording.counts.samples ? quality.reason : quality.warnings.emplace_back()) =
+      fmt::format(
+          "CPUs were scarce, and the threads of {} seldom ran at the same time, which hides "
+          "sharing. {}",
+          fmt::join(names, " and of "), kSerialisedRemedy);
 }
 
 std::string why_inconclusive(const Recording& recording, double unresolved_share) {
@@ -33,9 +84,10 @@ std::string why_inconclusive(const Recording& recording, double unresolved_share
                  "files are readable."
                : "Most samples gave no address. Try a build with optimisation (-O2).";
   }
-  if (was_serialised(recording)) {
-    return "The threads were ready to run but seldom ran at the same time, which hides sharing. "
-           "Record on an idle machine, with two or more CPUs.";
+  if (recording.threads.size() > 1 && was_serialised(recording.scheduling)) {
+    return fmt::format(
+        "The threads were ready to run but seldom ran at the same time, which hides sharing. {}",
+        kSerialisedRemedy);
   }
   return "";
 }
@@ -48,6 +100,7 @@ Quality assess_quality(const Recording& recording) {
   if (counts.samples > 0)
     quality.unresolved_share = double(counts.unresolved()) / double(counts.samples);
   quality.reason = why_inconclusive(recording, quality.unresolved_share);
+  note_serialised_programs(recording, quality);
   quality.conclusive = quality.reason.empty();
   if (counts.lost_metadata > 0) {
     quality.warnings.push_back(fmt::format(

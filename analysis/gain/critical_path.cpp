@@ -1,6 +1,7 @@
 #include "analysis/gain/critical_path.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace contend {
 namespace {
@@ -96,6 +97,10 @@ double whole_program_speed_up(const Recording& recording,
   const SchedulingTotals& totals = recording.scheduling;
   const double queueing =
       1 + double(totals.preempted_ns) / std::max(1.0, double(totals.running_ns));
+  std::set<Program> programs;
+  for (const ThreadSummary& thread : recording.threads) {
+    if (savings.contains(thread.tid)) programs.insert(thread.program);
+  }
   std::vector<Life> on_line;
   std::vector<Life> bystanders;
   for (const ThreadSummary& thread : recording.threads) {
@@ -103,7 +108,7 @@ double whole_program_speed_up(const Recording& recording,
     if (life.span_ns() <= 0 || life.running_ns <= 0) continue;
     const auto saving = savings.find(thread.tid);
     if (saving == savings.end()) {
-      bystanders.push_back(life);
+      if (programs.contains(thread.program)) bystanders.push_back(life);
       continue;
     }
     life.saved_ns = saving->second.samples * sample_ns(thread, recording) *

@@ -16,7 +16,7 @@ struct ThreadSaving {
 //
 // Time outside those threads' lives stays as it is. While they live, the program takes as long as
 // the slowest thread will. Threads that ended together were stopped together or waited for each
-// other, as a server's do, so they share out what they save.
+// other, as a server's do, so they share out what they save. Other programs play no part.
 double whole_program_speed_up(const Recording& recording,
                               const std::map<int, ThreadSaving>& savings);
 

@@ -50,6 +50,23 @@ Ability sampling_ability(const char* source, const char* gives,
   return ability;
 }
 
+Ability per_cpu_ability() {
+  Ability ability{"per_cpu_timers", "record costs less, and takes --cgroup and --all"};
+  try {
+    const Scope self{.pid = getpid()};
+    // The sampler would make do with timers on threads, where the filter alone says why not.
+    const SampleFilter filter(self);
+    const TimerSource timer;
+    Sampler sampler(timer, self);
+    sampler.start([](const Event&) {});
+    sampler.finish();
+    ability.available = sampler.method().per_cpu;
+  } catch (const Error& error) {
+    return refused_ability(ability, error);
+  }
+  return ability;
+}
+
 Ability watchpoint_ability() {
   static uint64_t watched = 0;
   perf_event_attr attr{.type = PERF_TYPE_BREAKPOINT};
@@ -101,6 +118,7 @@ Examination examine_machine() {
   found.abilities = {
       parallel_ability(found.usable_cpus),
       sampling_ability("timer", "record finds false sharing and costly fences, without a PMU"),
+      per_cpu_ability(),
       watchpoint_ability(),
       futex_ability(),
       counter_ability("context_switches", "stat counts them in a running process",

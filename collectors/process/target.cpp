@@ -1,6 +1,7 @@
 #include "collectors/process/target.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
@@ -43,6 +44,23 @@ std::vector<std::string> check_attachable(int pid) {
   return {words.begin(), words.end()};
 }
 
+void check_one_target(const TargetOptions& options) {
+  constexpr const char* kOperation = "cannot tell what to measure";
+  std::vector<const char*> given;
+  if (!options.command.empty()) given.push_back("a command");
+  if (options.pid) given.push_back("-p");
+  if (options.cgroup) given.push_back("--cgroup");
+  if (options.all) given.push_back("--all");
+  if (given.empty()) {
+    throw Error::usage(kOperation, "no command was given",
+                       "Give either a command after --, or a running process with -p PID.");
+  }
+  if (given.size() > 1) {
+    throw Error::usage(kOperation, "there is more than one target",
+                       fmt::format("Give either {}.", fmt::join(given, " or ")));
+  }
+}
+
 // Without privilege, attaching takes a descriptor for each thread, CPU and event.
 void raise_open_file_limit() {
   rlimit limit{};
@@ -54,13 +72,7 @@ void raise_open_file_limit() {
 }  // namespace
 
 Target::Target(const TargetOptions& options) : duration_s_(options.duration_s) {
-  const int choices = int(!options.command.empty()) + int(options.pid.has_value()) +
-                      int(options.cgroup.has_value()) + int(options.all);
-  if (choices != 1) {
-    throw Error::usage("cannot tell what to measure",
-                       choices == 0 ? "no command was given" : "there is more than one target",
-                       "Give either a command after --, or a running process with -p PID.");
-  }
+  check_one_target(options);
   if (options.pid) {
     scope_.pid = *options.pid;
     words_ = check_attachable(scope_.pid);

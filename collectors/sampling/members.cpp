@@ -17,6 +17,7 @@ bool Members::admits(const Event& event) {
       add(event.pid);
     } else if (has(event.pid)) {
       ever_[event.pid] = false;
+      alive_.erase(event.pid);
     }
   }
   if (std::holds_alternative<Exited>(event.what) && event.tid == event.pid) alive_.erase(event.pid);

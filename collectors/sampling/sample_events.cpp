@@ -118,8 +118,11 @@ bool SampleEvents::open(StreamKind kind, const perf_event_attr& attr, const CpuR
   return true;
 }
 
-void SampleEvents::disable() const {
-  for (const OpenEvent& event : events_) ioctl(event.fd.get(), PERF_EVENT_IOC_DISABLE, 0);
+void SampleEvents::disable(bool keep_tracking) const {
+  for (const OpenEvent& event : events_) {
+    if (!keep_tracking || event.kind != StreamKind::Tracking)
+      ioctl(event.fd.get(), PERF_EVENT_IOC_DISABLE, 0);
+  }
 }
 
 uint64_t SampleEvents::lost(StreamKind kind) const {

@@ -30,7 +30,7 @@ class SampleEvents {
   // Starts sampling on those that are new, and returns how many were. They go to the end of cpus().
   size_t cover(std::vector<int> cpus);
   std::deque<CpuRings>& cpus() { return cpus_; }
-  void disable() const;
+  void disable(bool keep_tracking) const;
   // By the kernel's own count, or 0 where it keeps none.
   uint64_t lost(StreamKind kind) const;
   // A thread born while attaching may both inherit events and be given its own. Such threads keep

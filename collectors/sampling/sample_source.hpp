@@ -12,7 +12,11 @@ namespace contend {
 // Opened together, the first as leader.
 using SampleEventGroup = std::vector<perf_event_attr>;
 
-inline bool is_timer(const perf_event_attr& attr) { return attr.type == PERF_TYPE_SOFTWARE; }
+// The processor's samples have other fields than a timer's, and so a ring and a parser of their
+// own.
+inline bool is_timer(const perf_event_attr& attr) {
+  return (attr.sample_type & PERF_SAMPLE_DATA_SRC) == 0;
+}
 
 class SampleSource {
  public:

@@ -95,7 +95,10 @@ void Sampler::follow_affinity() {
   next_affinity_ns_ = monotonic_ns() + kAffinityEveryNs;
   if (events_.cpus().size() >= online_cpus().size()) return;
   try {
-    if (cover_cpus(cpus_allowed_to(members_.alive())) == 0) return;
+    // One that joins a cgroup and runs only on other CPUs would never be met.
+    const std::vector<int> pids = scope_.pid == 0 ? scope_.processes() : members_.alive();
+    if (cover_cpus(cpus_allowed_to(pids)) == 0) return;
+    announce_everyone(true);
     const std::string warning =
         "The target began to use more CPUs, and was not sampled there for up to 0.25 s.";
     if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
@@ -106,11 +109,13 @@ void Sampler::follow_affinity() {
   }
 }
 
-// A held command has nothing of its own yet: its exec will announce it.
-void Sampler::announce_everyone() {
+// A held command has nothing of its own yet: its exec will announce it. `afresh` is for when an
+// exec may have gone unseen.
+void Sampler::announce_everyone(bool afresh) {
   const bool held = std::exchange(scope_.held, false);
   for (const int pid : held ? std::vector{scope_.pid} : scope_.processes()) {
     members_.add(pid);
+    if (afresh) handler_({delivered_ns_, pid, pid, Renamed{status_field(pid, "Name"), true}});
     if (!held) announce_existing_state(pid, delivered_ns_, handler_);
   }
 }
@@ -132,6 +137,21 @@ bool Sampler::watch(const WatchRequest& request) {
   for (Ring& ring : window_->rings())
     queue_.add(StreamKind::Watch, ring, *parsers_[size_t(StreamKind::Watch)]);
   return window_->complete();
+}
+
+void Sampler::stop(bool follow_forks) {
+  if (stopped_ns_ != UINT64_MAX) return;
+  events_.disable(follow_forks);
+  stopped_ns_ = monotonic_ns();
+}
+
+std::vector<int> Sampler::processes_alive() {
+  const RecordBatch& batch = queue_.take(UINT64_MAX);
+  for (const RecordBatch::Entry& entry : batch.entries) {
+    if (Event event; parsers_[size_t(entry.kind)]->parse(batch[entry], event))
+      members_.admits(event);
+  }
+  return members_.alive();
 }
 
 void Sampler::finish() {
@@ -172,6 +192,7 @@ void Sampler::deliver(StreamKind kind, PerfRecord record) {
   const RecordParser& parser = *parsers_[size_t(kind)];
   Event event;
   if (!parser.parse(record, event)) return;
+  if (event.time_ns > stopped_ns_) return void(members_.admits(event));
   delivered_ns_ = std::max(delivered_ns_, event.time_ns);
   if (const auto* lost = std::get_if<Lost>(&event.what)) {
     lost_in_rings_[size_t(kind)] += lost->count;

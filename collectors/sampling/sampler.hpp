@@ -36,7 +36,9 @@ class Sampler {
   void meet(int pid);
   // Watches until the next drain(). False when some watchpoint could not be set.
   bool watch(const WatchRequest& request);
-  void stop() const { events_.disable(); }
+  // With `follow_forks`, processes_alive() stays up to date: a daemon forks again after its parent
+  // has gone.
+  void stop(bool follow_forks = false);
   // Stops sampling and hands on the rest.
   void finish();
 
@@ -44,14 +46,15 @@ class Sampler {
   uint64_t preempted_ns() const { return filter_ ? filter_->preempted_ns() : 0; }
   // With timers on threads: about how much CPU time stopping and restarting them has taken.
   uint64_t switching_cost_ns() const;
-  std::vector<int> processes_alive() const { return members_.alive(); }
+  // After finish().
+  std::vector<int> processes_alive();
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   std::optional<SampleFilter> filter_if_allowed(const SamplerOptions& options);
   size_t cover_cpus(const std::vector<int>& cpus);
   void follow_affinity();
-  void announce_everyone();
+  void announce_everyone(bool afresh = false);
   void deliver_until(uint64_t horizon_ns);
   void deliver(StreamKind kind, PerfRecord record);
   void report_lost(StreamKind kind, uint64_t count);
@@ -73,6 +76,7 @@ class Sampler {
   bool lost_tracking_ = false;
   uint64_t next_affinity_ns_ = 0;
   uint64_t delivered_ns_ = 0;
+  uint64_t stopped_ns_ = UINT64_MAX;
   RecordQueue queue_;  // last, because its thread reads the rings
 };
 

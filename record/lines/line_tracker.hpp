@@ -26,7 +26,7 @@ class LineTracker {
   // Tells the tally where its lines will be, if those of take_lines() start at that index.
   void link(HardwareTally& hardware, int first_index) const;
   // Hands over the lines. `name` is given each touch with its line and its place in the code.
-  using TouchNamer = std::function<void(Touch& touch, const LineEvidence& line, SiteId site)>;
+  using TouchNamer = std::function<void(Touch& touch, LineEvidence& line, SiteId site)>;
   std::vector<LineEvidence> take_lines(const TouchNamer& name);
   uint64_t activity_step_ns() const { return activity_step_ns_; }
   uint64_t dropped_samples() const { return dropped_samples_; }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "model/locks.hpp"
+#include "record/store/process_columns.hpp"
 
 namespace contend::store {
 
@@ -56,6 +57,7 @@ constexpr auto kOpenWaitColumns = [](auto& column, auto& wait) {
   column("wait_ns", wait.wait_ns);
   column("owner_tid", wait.owner_tid);
   column("stack", wait.stack);
+  program_columns(column, wait.program);
 };
 
 // The stacks have the same columns as the recording's others.
@@ -68,6 +70,7 @@ void lock_tables(const auto& file, auto& profile, const auto& stack_columns,
   file.rows("waits", profile.waits, kWaitColumns);
   file.children("waiters", "wait", profile.waits, &WaitEvidence::waiters, kWaitSiteColumns);
   file.children("holders", "wait", profile.waits, &WaitEvidence::holders, kWaitSiteColumns);
+  file.children("wait_processes", "wait", profile.waits, &WaitEvidence::processes, kProcessColumns);
   file.rows("open_waits", profile.open, kOpenWaitColumns);
 }
 

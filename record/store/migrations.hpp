@@ -11,7 +11,17 @@ constexpr std::array kMigrations = {
     "ALTER TABLE touches RENAME COLUMN company TO parallel_share;"
     "ALTER TABLE run ADD COLUMN per_cpu INTEGER DEFAULT 0;"
     "ALTER TABLE run ADD COLUMN kernel_samples INTEGER DEFAULT 0;"
-    "ALTER TABLE run ADD COLUMN lost_hardware INTEGER DEFAULT 0;",
+    "ALTER TABLE run ADD COLUMN lost_hardware INTEGER DEFAULT 0;"
+    "ALTER TABLE threads ADD COLUMN parallel_ns INTEGER DEFAULT 0;"
+    "ALTER TABLE threads ADD COLUMN program TEXT DEFAULT '';"
+    "ALTER TABLE threads ADD COLUMN program_id INTEGER DEFAULT 0;"
+    "ALTER TABLE fences ADD COLUMN pid INTEGER DEFAULT 0;"
+    "ALTER TABLE fences ADD COLUMN program TEXT DEFAULT '';"
+    "ALTER TABLE fences ADD COLUMN program_id INTEGER DEFAULT 0;"
+    "ALTER TABLE open_waits ADD COLUMN program TEXT DEFAULT '';"
+    "ALTER TABLE open_waits ADD COLUMN program_id INTEGER DEFAULT 0;"
+    "CREATE TABLE line_processes (id INTEGER PRIMARY KEY, line, pid, program, program_id);"
+    "CREATE TABLE wait_processes (id INTEGER PRIMARY KEY, wait, pid, program, program_id);",
 };
 
 constexpr int kRecordingFormat = 1 + int(kMigrations.size());

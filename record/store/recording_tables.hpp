@@ -47,6 +47,8 @@ constexpr auto kThreadColumns = [](auto& column, auto& thread) {
   column("first_ns", thread.first_ns);
   column("last_ns", thread.last_ns);
   column("running_ns", thread.running_ns);
+  column("parallel_ns", thread.parallel_ns);
+  program_columns(column, thread.program);
 };
 
 constexpr auto kStackColumns = [](auto& column, auto& stack) {
@@ -132,6 +134,7 @@ constexpr auto kFenceColumns = [](auto& column, auto& fence) {
   column("stack", fence.stack);
   column("samples", fence.samples);
   column("contended", fence.contended);
+  kProcessColumns(column, fence.process);
 };
 
 // `file` is a Writer or a Reader.
@@ -148,6 +151,8 @@ void recording_tables(const auto& file, auto& recording) {
   file.children("touches", "line", recording.lines, &LineEvidence::touches, kTouchColumns);
   file.children("pairs", "line", recording.lines, &LineEvidence::pairs, kPairColumns);
   file.children("activity", "line", recording.lines, &LineEvidence::activity, kValueColumn);
+  file.children("line_processes", "line", recording.lines, &LineEvidence::processes,
+                kProcessColumns);
   file.rows("fences", recording.fences, kFenceColumns);
   hardware_tables(file, recording.hardware);
   lock_tables(file, recording.locks, kStackColumns, kFrameColumns);

@@ -1,5 +1,6 @@
 #include "record/target/process_table.hpp"
 
+#include <boost/container_hash/hash.hpp>
 #include <ranges>
 
 namespace contend {
@@ -34,6 +35,20 @@ void replace_range(std::set<Range, ByEnd>& ranges, const Range& added, bool keep
   ranges.insert(pieces.begin(), pieces.end());
 }
 
+// An exec maps the program first, but /proc lists by address, where libraries may come before it.
+std::optional<Program> program_of(const Mapping& mapping) {
+  constexpr std::string_view kDeleted = " (deleted)";
+  std::string_view path = mapping.path;
+  if (!mapping.executable || !path.starts_with('/') || is_generated_code(mapping)) return {};
+  if (path.ends_with(kDeleted)) path.remove_suffix(kDeleted.size());
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  if (name.ends_with(".so") || name.find(".so.") != std::string_view::npos) return {};
+  // Containers have different files at one path. The device is left out, because on btrfs /proc
+  // and perf_event give different ones.
+  return Program{std::string(name),
+                 boost::hash_value(std::tuple(path, mapping.inode, mapping.build_id)) | 1};
+}
+
 }  // namespace
 
 void ProcessTable::apply(const Event& event) {
@@ -44,11 +59,15 @@ void ProcessTable::apply(const Event& event) {
     if (forked->parent_pid == event.pid) return;
     const Process& parent = process(forked->parent_pid);
     Process child = fresh(event.pid);
-    child.image = std::make_shared<ProcessImage>(ProcessImage{event.pid, parent.image->code});
+    child.image = std::make_shared<ProcessImage>(*parent.image);
+    child.image->pid = event.pid;
     child.shared = parent.shared;
     processes_[event.pid] = std::move(child);
   } else if (const auto* renamed = std::get_if<Renamed>(&event.what)) {
     if (renamed->by_exec) processes_[event.pid] = fresh(event.pid);
+    if (event.tid != event.pid) return;
+    if (Program& program = process(event.pid).image->program; program.id == 0)
+      program.name = renamed->name;
   } else if (std::holds_alternative<Exited>(event.what) && event.tid == event.pid) {
     process(event.pid).main_ended = true;
     if (++ended_ >= 2 * kEndedProcessesKept) forget_ended();
@@ -110,6 +129,8 @@ void ProcessTable::map(Process& owner, const Mapping& mapping) {
   const bool covers_a_file = !std::ranges::all_of(covered, is_generated_code);
   if (covers_a_file || (!covered.empty() && !is_generated_code(mapping) && mapping.executable))
     owner.image = std::make_shared<ProcessImage>(*owner.image);
+  if (Program& program = owner.image->program; program.id == 0)
+    program = program_of(mapping).value_or(program);
   if (covers_a_file || mapping.executable)
     replace_range(owner.image->code, mapping, mapping.executable);
 }

@@ -11,9 +11,10 @@ constexpr size_t kMostThreads = 50'000;
 
 }  // namespace
 
-void ThreadTable::apply(const Event& event, uint64_t time_ns) {
+void ThreadTable::apply(const Event& event, uint64_t time_ns, const Program* program) {
   if (event.tid <= 0) return;
   Thread& thread = thread_of(event, time_ns);
+  if (program != nullptr && thread.summary.program != *program) thread.summary.program = *program;
   if (const auto* switched = std::get_if<Switched>(&event.what)) {
     if (has_ticks())
       return set_watched_running(thread, !switched->running, switched->running, time_ns);
@@ -24,6 +25,7 @@ void ThreadTable::apply(const Event& event, uint64_t time_ns) {
     // A thread that was running when the recording began has had no switch yet.
     has_ticks() ? add_tick(thread, time_ns) : set_running(thread, true, time_ns);
     thread.of_note = true;
+    if (std::exchange(thread.replaced, false)) thread.summary.name = thread.name;
     if (has_ticks() && sample->in_kernel) return;
     thread.last_sample_ns = time_ns;
     ++thread.summary.samples;
@@ -32,10 +34,13 @@ void ThreadTable::apply(const Event& event, uint64_t time_ns) {
     if (has_ticks()) set_watched_running(thread, true, true, time_ns);
     thread.of_note = true;
   } else if (const auto* renamed = std::get_if<Renamed>(&event.what)) {
-    thread.summary.name = renamed->name;
+    // It may have left the cgroup, and then what it runs is not the recording's business.
+    thread.replaced |= renamed->by_exec && thread.of_note;
+    thread.name = renamed->name;
+    if (!thread.replaced) thread.summary.name = thread.name;
   } else if (const auto* forked = std::get_if<Forked>(&event.what)) {
     const auto parent = threads_.find(forked->parent_tid);
-    if (parent != threads_.end()) thread.summary.name = parent->second.summary.name;
+    if (parent != threads_.end()) thread.summary.name = thread.name = parent->second.name;
     thread.summary.pid = event.pid;
     thread.ended = false;
   } else if (std::holds_alternative<Exited>(event.what)) {
@@ -55,7 +60,12 @@ ThreadTable::Thread& ThreadTable::thread_of(const Event& event, uint64_t time_ns
 
 void ThreadTable::add_tick(Thread& thread, uint64_t time_ns) {
   const uint64_t half_ns = tick_ns_ / 2;
-  if (time_ns > tick_began_ns_ + half_ns) tick_began_ns_ = time_ns, running_count_ = 0;
+  if (time_ns > tick_began_ns_ + half_ns) {
+    tick_began_ns_ = time_ns;
+    running_count_ = 0;
+    lone_threads_.clear();
+  }
+  note_company(thread);
   ++running_count_;
   totals_.running_ns += tick_ns_;
   totals_.parallel_ns += running_count_ == 1 ? 0 : running_count_ == 2 ? 2 * tick_ns_ : tick_ns_;
@@ -65,6 +75,15 @@ void ThreadTable::add_tick(Thread& thread, uint64_t time_ns) {
     thread.ticks.push_back({from_ns});
   thread.ticks.back().to_ns = time_ns + half_ns;
   set_watched_running(thread, true, true, time_ns);
+}
+
+void ThreadTable::note_company(Thread& thread) {
+  ThreadSummary& summary = thread.summary;
+  const auto [lone, first] = lone_threads_.try_emplace(summary.program.id, summary.tid);
+  if (first) return;
+  summary.parallel_ns += tick_ns_;
+  const auto other = threads_.find(std::exchange(lone->second, 0));
+  if (other != threads_.end()) other->second.summary.parallel_ns += tick_ns_;
 }
 
 // A thread's first sign of life in a watch also tells what it had been doing since the watch began.

@@ -25,7 +25,8 @@ class ThreadTable {
   bool has_ticks() const { return tick_ns_ != 0; }
 
   // All times here count from the start of the recording.
-  void apply(const Event& event, uint64_t time_ns);
+  // With a sample comes the program that its process runs.
+  void apply(const Event& event, uint64_t time_ns, const Program* program = nullptr);
 
   void begin_watch(uint64_t time_ns) { watched_from_ns_ = time_ns; }
 
@@ -53,6 +54,8 @@ class ThreadTable {
   };
   struct Thread {
     ThreadSummary summary;
+    std::string name;       // now; the summary has that of the program that was sampled
+    bool replaced = false;  // by an exec, since its last sample
     std::vector<Stint> stints;
     std::vector<Stint> ticks;    // half a period to either side of each
     uint64_t known_from_ns = 0;  // with ticks: the start of the watch that `stints` belong to
@@ -68,6 +71,7 @@ class ThreadTable {
 
   Thread& thread_of(const Event& event, uint64_t time_ns);
   void add_tick(Thread& thread, uint64_t time_ns);
+  void note_company(Thread& thread);
   void set_watched_running(Thread& thread, bool before, bool after, uint64_t time_ns) const;
   void set_running(Thread& thread, bool running, uint64_t time_ns);
 
@@ -76,6 +80,8 @@ class ThreadTable {
   uint64_t watched_from_ns_ = 0;
   std::unordered_map<int, Thread> threads_;
   std::vector<int> sampled_;  // in this epoch
+  // For each program in the latest tick: its thread while that is alone, and then 0.
+  std::unordered_map<uint64_t, int> lone_threads_;
   bool switches_seen_ = false;
   SchedulingTotals totals_;
   uint64_t running_count_ = 0;  // now, or in the latest tick

@@ -32,6 +32,7 @@ void LockProfiler::handle(const FutexSample& sample,
   keep_state(sample, image, stack, new_stack);
 
   locks::WordSamples& word = samples_.words[sample.key];
+  add_process(word.processes, image->owner());
   const locks::WaitSample kept{sample.time_ns,
                                sample.wait_ns,
                                sample.weight_ns,

@@ -1,10 +1,12 @@
 #include "record/waits/wait_groups.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "record/waits/apportion.hpp"
 #include "record/waits/wait_names.hpp"
+#include "record/waits/wait_owners.hpp"
 
 namespace contend::locks {
 namespace {
@@ -123,7 +125,7 @@ class WaitGrouper {
   explicit WaitGrouper(const NamedSamples& samples) : samples_(samples), namer_(samples) {}
 
   // Words must come in order of their keys.
-  void add(const FutexWord& word) {
+  void add(const FutexWord& word, const WordOwners& owners) {
     WordSamples stand_in;
     const auto found = samples_.words.find(word.key);
     const bool sampled = found != samples_.words.end() && !found->second.waits.empty();
@@ -136,7 +138,7 @@ class WaitGrouper {
     std::vector<WaitGroup*> groups;
     for (size_t index = 0; index < samples.waits.size(); ++index) {
       const WaitIdentity& identity = uses.identities[uses.of_wait[index]];
-      groups.push_back(&group_for(identity));
+      groups.push_back(&group_for(identity, owners.family));
       add_wait(*groups.back(), samples.waits[index], shares.wait_ns[index], sampled);
       FutexKey key = lock;
       key.offset = identity.lock_offset > 0 ? word.key.offset - identity.lock_offset : key.offset;
@@ -146,6 +148,9 @@ class WaitGrouper {
       groups.back()->evidence.process_shared |= word.key.shared;
       if (samples.waits[index].open)
         open_identities_[{word.key, samples.waits[index].stack}] = identity;
+    }
+    for (WaitGroup* group : std::set(groups.begin(), groups.end())) {
+      for (const Owner& process : owners.processes) add_process(group->evidence.processes, process);
     }
     if (std::ranges::count(groups, groups.front()) == std::ssize(groups)) {
       add_whole(*groups.front(), word);
@@ -209,8 +214,9 @@ class WaitGrouper {
     return before;
   }
 
-  WaitGroup& group_for(const WaitIdentity& identity) {
-    const auto [entry, added] = groups_.try_emplace({is_lock(identity.kind), identity.group});
+  WaitGroup& group_for(const WaitIdentity& identity, size_t family) {
+    const auto [entry, added] =
+        groups_.try_emplace({is_lock(identity.kind), identity.group, family});
     WaitGroup& group = entry->second;
     if (added) {
       group.evidence.name =
@@ -236,7 +242,7 @@ class WaitGrouper {
 
   const NamedSamples& samples_;
   WaitNamer namer_;
-  std::map<std::pair<bool, std::string>, WaitGroup> groups_;
+  std::map<std::tuple<bool, std::string, size_t>, WaitGroup> groups_;
   std::map<std::pair<FutexKey, StackId>, WaitIdentity> open_identities_;
   std::pair<FutexKey, WaitIdentity> last_word_;
 };
@@ -266,7 +272,8 @@ LockProfile group_waits(const FutexTrace& trace, NamedSamples samples) {
     return std::tuple(word->key.shared, word->key.device, word->key.object, word->key.offset);
   });
   WaitGrouper grouper(samples);
-  for (const FutexWord* word : words) grouper.add(*word);
+  const std::vector<WordOwners> owners = owners_of(words, samples);
+  for (size_t index = 0; index < words.size(); ++index) grouper.add(*words[index], owners[index]);
 
   LockProfile profile{
       .observed = true, .reason = "", .totals = trace.totals, .waits = grouper.waits()};
@@ -276,7 +283,8 @@ LockProfile group_waits(const FutexTrace& trace, NamedSamples samples) {
     profile.open.push_back(
         {{sample.pid, sample.tid, sample.thread_name, identity.name, identity.kind,
           sample.call.address - identity.lock_offset, sample.wait_ns,
-          owner_seen_from_here(sample, identity.kind, samples.open)},
+          owner_seen_from_here(sample, identity.kind, samples.open),
+          program_at(sample.key, sample.pid, samples)},
          open.stack});
   }
   profile.stacks = std::move(samples.stacks);

@@ -22,6 +22,7 @@ struct WordSamples {
   std::vector<WaitSample> waits;  // in order of time
   std::vector<WaitSample> releases;
   DataName name;
+  Processes processes;
 };
 
 struct OpenSample {

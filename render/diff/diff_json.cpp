@@ -1,6 +1,7 @@
 // A diff, and a gate's verdict, as JSON.
 #include "render/diff/diff_output.hpp"
 #include "render/diff/diff_words.hpp"
+#include "render/processes.hpp"
 #include "render/report_json.hpp"
 
 namespace contend {
@@ -13,10 +14,14 @@ Json finding_json(const Finding& finding) {
                       {"function", or_null(where.chief_function)},
                       {"source", or_null(where.chief_source)}});
   }
-  return {{"kind", to_string(finding.kind)},  {"subject", finding.subject},
-          {"share", finding.portion.share()}, {"low", finding.portion.low()},
-          {"high", finding.portion.high()},   {"places", places},
-          {"advice", finding.advice}};
+  return with_processes({{"kind", to_string(finding.kind)},
+                         {"subject", finding.subject},
+                         {"share", finding.portion.share()},
+                         {"low", finding.portion.low()},
+                         {"high", finding.portion.high()},
+                         {"places", places},
+                         {"advice", finding.advice}},
+                        finding.processes);
 }
 
 Json change_side_json(const ChangeSide& side, const Report& report) {

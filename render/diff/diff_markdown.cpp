@@ -34,14 +34,14 @@ std::string markdown_code(std::string_view text) {
   return code.empty() ? "" : "`" + code + "`";
 }
 
-std::string markdown_row(const Change& change) {
+std::string markdown_row(const Diff& diff, const Change& change) {
   const Finding& finding = change.latest();
   const std::string names = joined(finding.names, "<br>", [](const auto& named) {
     const std::string place = place_phrase(named.second);
     return markdown_code(named.first) + (place.empty() ? "" : " in " + markdown_code(place));
   });
   return fmt::format("| **{}** | {}: {} | {} | {} | {} |\n", to_string(change.kind),
-                     kind_phrase(finding.kind), markdown_code(finding.subject), names,
+                     kind_phrase(finding.kind), markdown_code(subject_phrase(diff, change)), names,
                      share_phrase(change.before), share_phrase(change.after));
 }
 
@@ -52,7 +52,8 @@ std::string markdown_notes(const Diff& diff) {
     const std::string note =
         joined(std::vector{change.detail, advice, gain_phrase(diff, change)}, " ");
     if (note.empty()) continue;
-    notes += fmt::format("- {}: {}\n", markdown_code(change.latest().subject), markdown_text(note));
+    notes +=
+        fmt::format("- {}: {}\n", markdown_code(subject_phrase(diff, change)), markdown_text(note));
   }
   return notes.empty() ? "" : "\n" + notes;
 }
@@ -80,7 +81,7 @@ std::string diff_markdown(const Diff& diff, const std::optional<GateResult>& gat
     text += "\n> " + markdown_text(caution) + "\n";
   if (!diff.changes.empty()) {
     text += "\n| Change | Finding | Where | Before | After |\n| --- | --- | --- | --- | --- |\n";
-    for (const Change& change : diff.changes) text += markdown_row(change);
+    for (const Change& change : diff.changes) text += markdown_row(diff, change);
     text += markdown_notes(diff);
     text += "\nShares of CPU time (for a lock, of running and waiting), with 95% intervals.\n";
   }

@@ -24,9 +24,9 @@ std::string render_change(const Diff& diff, const Change& change, const Palette&
       Colour::Red,   Colour::Red,    Colour::Yellow, Colour::Green,
       Colour::Green, Colour::Yellow, Colour::Dim};
   const Finding& finding = change.latest();
-  std::string text =
-      wrap(fmt::format("{}: {}", kind_phrase(finding.kind), printable(finding.subject)),
-           palette(kColours.at(size_t(change.kind)), in_capitals(to_string(change.kind))) + "  ");
+  std::string text = wrap(
+      fmt::format("{}: {}", kind_phrase(finding.kind), printable(subject_phrase(diff, change))),
+      palette(kColours.at(size_t(change.kind)), in_capitals(to_string(change.kind))) + "  ");
   text += fmt::format("  before {}, after {}\n", share_phrase(change.before),
                       share_phrase(change.after));
   TextTable names("ll", 2);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "render/numbers.hpp"
+#include "render/processes.hpp"
 #include "render/report_words.hpp"
 
 namespace contend {
@@ -38,6 +39,13 @@ std::string share_phrase(const ChangeSide& side) {
   const std::string high = format_percent(side.portion.high());
   const std::string share = format_percent(side.portion.share());
   return low == high ? share : fmt::format("{} ({} to {})", share, low, high);
+}
+
+std::string subject_phrase(const Diff& diff, const Change& change) {
+  const Finding& finding = change.latest();
+  const bool several = diff.before.several_processes || diff.after.several_processes;
+  if (!several || finding.processes.empty()) return finding.subject;
+  return finding.subject + ", in " + processes_phrase(finding.processes);
 }
 
 std::string kind_phrase(FindingKind kind) {

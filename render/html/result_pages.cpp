@@ -8,6 +8,7 @@
 #include "render/diff/diff_words.hpp"
 #include "render/html/page.hpp"
 #include "render/numbers.hpp"
+#include "render/processes.hpp"
 #include "render/report_json.hpp"
 #include "render/report_words.hpp"
 
@@ -141,6 +142,19 @@ void add_words(Json& list, const std::vector<Item>& items, Words words) {
   for (size_t i = 0; i < items.size(); ++i) list[i].update(words(items[i]));
 }
 
+void say_whose(Json& json, const Report& report) {
+  const auto phrase = [](const Processes& processes) {
+    return Json{{"whose", or_null(processes_phrase(processes))}};
+  };
+  const auto whose = [&](const auto& finding) { return phrase(finding.processes); };
+  add_words(json["lines"], report.lines, whose);
+  add_words(json["fences"], report.fences, whose);
+  add_words(json["locks"], report.locks.locks, whose);
+  add_words(json["idle"], report.locks.idle, whose);
+  add_words(json["open_waits"], report.locks.open,
+            [&](const OpenWait& wait) { return phrase(processes_of(wait)); });
+}
+
 Json with_metric_labels(Json results) {
   for (const MetricLabel& label : kMetricLabels) results["labels"][label.name] = label.label;
   return results;
@@ -164,6 +178,7 @@ std::string report_page(const Report& report, const std::optional<GateResult>& g
   add_words(json["lines"], report.lines, line_words);
   add_words(json["locks"], report.locks.locks, wait_words);
   add_words(json["idle"], report.locks.idle, wait_words);
+  if (report.several_processes) say_whose(json, report);
   add_words(json["threads"], report.threads, [&](const ThreadSummary& thread) {
     return Json{
         {"share", Portion{double(thread.samples), double(report.quality.counts.samples)}.share()}};
@@ -176,6 +191,9 @@ std::string report_page(const Report& report, const std::optional<GateResult>& g
 
 std::string diff_page(const Diff& diff, const std::optional<GateResult>& gate) {
   Json json = diff_json(diff, gate);
+  add_words(json["changes"], diff.changes, [&](const Change& change) {
+    return Json{{"subject", subject_phrase(diff, change)}};
+  });
   for (const auto& [key, report, member] : {std::tuple{"before", &diff.before, &Change::before},
                                             {"after", &diff.after, &Change::after}}) {
     json[key]["method"] = method_phrase(report->quality);

@@ -1,6 +1,7 @@
 #include "render/locks/lock_json.hpp"
 
 #include "render/frames.hpp"
+#include "render/processes.hpp"
 
 namespace contend {
 namespace {
@@ -34,20 +35,21 @@ Json wait_json(const WaitFinding& wait) {
                {"waiters", json_list(wait.waiters, wait_site_json)}});
   if (is_lock(wait.kind))
     json.update({{"holders", json_list(wait.holders, wait_site_json)}, {"advice", wait.advice}});
-  return json;
+  return with_processes(std::move(json), wait.processes);
 }
 
 Json open_wait_json(const OpenWait& wait) {
-  return with_stack({{"pid", wait.pid},
-                     {"tid", wait.tid},
-                     {"thread", or_null(wait.thread)},
-                     {"name", wait.name},
-                     {"kind", to_string(wait.kind)},
-                     {"address", address_json(wait.address)},
-                     {"wait_ns", wait.wait_ns},
-                     {"owner_tid", wait.owner_tid != 0 ? Json(wait.owner_tid) : Json()},
-                     {"deadlocked", wait.deadlocked}},
-                    wait.stack);
+  const Json json = with_stack({{"pid", wait.pid},
+                                {"tid", wait.tid},
+                                {"thread", or_null(wait.thread)},
+                                {"name", wait.name},
+                                {"kind", to_string(wait.kind)},
+                                {"address", address_json(wait.address)},
+                                {"wait_ns", wait.wait_ns},
+                                {"owner_tid", wait.owner_tid != 0 ? Json(wait.owner_tid) : Json()},
+                                {"deadlocked", wait.deadlocked}},
+                               wait.stack);
+  return with_processes(json, processes_of(wait));
 }
 
 }  // namespace

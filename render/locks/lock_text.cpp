@@ -8,6 +8,7 @@
 #include "render/frames.hpp"
 #include "render/lists.hpp"
 #include "render/numbers.hpp"
+#include "render/processes.hpp"
 #include "render/report_words.hpp"
 
 namespace contend {
@@ -58,7 +59,7 @@ std::string render_sites(const char* heading, const std::vector<WaitSite>& sites
   return text;
 }
 
-std::string render_lock(const WaitFinding& lock, const Palette& palette) {
+std::string render_lock(const WaitFinding& lock, const Palette& palette, bool say_whose) {
   std::vector<std::string> traits;
   if (!lock.name.starts_with(to_string(lock.kind))) traits.emplace_back(to_string(lock.kind));
   if (lock.process_shared) traits.emplace_back("process-shared");
@@ -72,7 +73,7 @@ std::string render_lock(const WaitFinding& lock, const Palette& palette) {
                           printable(lock.name),
                           traits.empty() ? "" : fmt::format(" ({})", fmt::join(traits, ", "))),
               palette(Colour::Magenta, "LOCK") + "  ") +
-         wrap(render_tally(lock.tally), "  ") +
+         render_processes(lock.processes, say_whose) + wrap(render_tally(lock.tally), "  ") +
          fmt::format("  median {}, p99 {}, longest {}\n", time_text(lock.median_ns),
                      time_text(lock.p99_ns), time_text(lock.max_ns)) +
          render_sites("waiting", lock.waiters, lock.tally.wait_ns) +
@@ -80,28 +81,40 @@ std::string render_lock(const WaitFinding& lock, const Palette& palette) {
          wrap(printable(lock.advice), "  Fix: ");
 }
 
-std::string render_open_wait(const OpenWait& wait, size_t alike) {
+// The threads of one program that wait at one place.
+struct OpenPlace {
+  const OpenWait* first;
+  size_t alike = 0;
+  Processes processes;
+};
+
+std::string render_open_place(const OpenPlace& place, bool say_whose) {
+  const auto& [first, alike, processes] = place;
+  const OpenWait& wait = *first;
+  const std::string whose =
+      say_whose && !processes.empty() ? " in " + printable(processes_phrase(processes)) : "";
   return wrap(fmt::format(
-                  "thread {} ({}){} waited {} or more for {}{}", wait.tid, printable(wait.thread),
-                  alike > 0 ? fmt::format(" and {} more", alike) : "", time_text(wait.wait_ns),
-                  printable(wait.name),
+                  "thread {} ({}){}{} waited {} or more for {}{}", wait.tid, printable(wait.thread),
+                  alike > 0 ? fmt::format(" and {} more", alike) : "", whose,
+                  time_text(wait.wait_ns), printable(wait.name),
                   wait.owner_tid != 0 ? fmt::format(", held by thread {}", wait.owner_tid) : ""),
               "  ") +
          render_own_frames(wait.stack, 6, 3);
 }
 
 // Threads at the same place share an entry.
-std::string render_stuck(const LockFindings& findings, const Palette& palette, size_t most) {
-  std::vector<std::pair<const OpenWait*, size_t>> places;
+std::string render_stuck(const LockFindings& findings, const Palette& palette, size_t most,
+                         bool say_whose) {
+  std::vector<OpenPlace> places;
   for (const OpenWait& wait : findings.open) {
     if (!wait.stuck) continue;
     const auto same = std::ranges::find_if(places, [&](const auto& place) {
-      return !wait.deadlocked && place.first->name == wait.name && place.first->stack == wait.stack;
+      return !wait.deadlocked && place.first->name == wait.name &&
+             place.first->stack == wait.stack && place.first->program == wait.program;
     });
-    if (same == places.end())
-      places.emplace_back(&wait, 0);
-    else
-      ++same->second;
+    OpenPlace& place = same != places.end() ? *same : places.emplace_back(OpenPlace{&wait});
+    place.alike += place.first != &wait ? 1 : 0;
+    for (const Owner& process : processes_of(wait)) add_process(place.processes, process);
   }
   if (places.empty()) return "";
   const OpenWait& worst = *places[0].first;
@@ -112,13 +125,14 @@ std::string render_stuck(const LockFindings& findings, const Palette& palette, s
           ? palette(Colour::Yellow, "STUCK") + "  threads were still waiting at the end\n"
           : "Still idle at the end\n";
   const size_t shown = std::min(places.size(), std::max<size_t>(most, is_lock(worst.kind) ? 8 : 0));
-  for (const auto& [wait, alike] : first_few(places, shown)) text += render_open_wait(*wait, alike);
+  for (const OpenPlace& place : first_few(places, shown))
+    text += render_open_place(place, say_whose);
   if (shown < places.size())
     text += fmt::format("  ... and {} more places.\n", places.size() - shown);
   return "\n" + text;
 }
 
-std::string render_idle(const std::vector<WaitFinding>& idle, size_t most) {
+std::string render_idle(const std::vector<WaitFinding>& idle, size_t most, bool say_whose) {
   TextTable table("rlrl", 2);
   size_t rows = 0;
   for (const WaitFinding& wait : idle) {
@@ -126,6 +140,8 @@ std::string render_idle(const std::vector<WaitFinding>& idle, size_t most) {
       continue;
     table.add({time_text(wait.tally.wait_ns), to_string(wait.kind),
                format_count(wait.tally.waits(), "wait"), shorten(printable(wait.name), 54)});
+    if (say_whose && !wait.processes.empty())
+      table.add({"", "", "", "in " + shorten(printable(processes_phrase(wait.processes)), 51)});
     ++rows;
   }
   return rows == 0 ? "" : "\nIdle, which is not contention\n" + table.render();
@@ -148,7 +164,8 @@ std::string render_futex_totals(const LockFindings& findings) {
 
 }  // namespace
 
-std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most) {
+std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most,
+                         bool say_whose) {
   if (!findings.observed) {
     return "\n" + wrap(printable(findings.reason),
                        palette(Colour::Yellow, "Locks were not observed:") + " ");
@@ -158,14 +175,14 @@ std::string render_locks(const LockFindings& findings, const Palette& palette, s
     return lock.tally.wait_ns >= kLeastLockWaitNs;
   });
   for (const WaitFinding& lock : first_few(findings.locks, std::min(worthy, most)))
-    text += "\n" + render_lock(lock, palette);
+    text += "\n" + render_lock(lock, palette, say_whose);
   text += unshown_findings(worthy, most);
   if (worthy == 0 && findings.totals.missed == 0 && findings.unattributed_ns < kLeastLockWaitNs) {
     text += fmt::format("\n{} threads slept less than {} on any lock.\n",
                         palette(Colour::Green, "No lock contention:"), time_text(kLeastLockWaitNs));
   }
-  return render_stuck(findings, palette, most) + text + render_idle(findings.idle, most) +
-         render_futex_totals(findings);
+  return render_stuck(findings, palette, most, say_whose) + text +
+         render_idle(findings.idle, most, say_whose) + render_futex_totals(findings);
 }
 
 }  // namespace contend

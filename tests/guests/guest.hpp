@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -14,6 +15,8 @@
                 "qemu-system-x86_64")
 
 namespace contend::test {
+
+inline constexpr std::array kSuites = {"bullseye", "bookworm", "trixie", "sid"};
 
 // A boot takes seconds, so each test asks for all that it needs at once.
 class Guest {

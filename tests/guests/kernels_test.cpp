@@ -42,6 +42,7 @@ TEST_P(OnKernel, StatCountsFutexCallsExactlyAndDoctorNamesWhatIsMissing) {
   EXPECT_EQ(printed.at(1).at("metrics").at("futex_calls").at("measured"), printed.at(0));
   const json& abilities = printed.at(2).at("abilities");
   EXPECT_EQ(abilities.at("timer_samples").at("available"), true) << abilities;
+  EXPECT_EQ(abilities.at("per_cpu_timers").at("available"), true) << abilities;
   ASSERT_EQ(abilities.at("futex_tracing").at("available"), true) << abilities;
   EXPECT_EQ(abilities.at("futex_tracing").at("note").is_string(), is_old()) << abilities;
 }
@@ -57,6 +58,10 @@ TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
       until grep -q stuck said; do sleep 0.1; done
       contend record -o stuck -p $! --duration 0.3
       for recording in private shared stuck; do contend report --json $recording; done)");
+  // Only timers on CPUs count samples in the kernel.
+  for (const json& report : reports) EXPECT_TRUE(report.at("quality").contains("kernel_samples"));
+  EXPECT_GT(reports.at(0).at("quality").at("samples"), 0);
+  EXPECT_GT(reports.at(1).at("locks").at(0).at("processes").size(), 1);
   expect_lock(reports.at(0), "buckets[].lock", "insert", "compact");
   expect_lock(reports.at(1), "journal::guard", "append_record", "flush_journal");
   EXPECT_EQ(reports.at(1).at("locks").at(0).at("instances"), 1);
@@ -67,8 +72,7 @@ TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Debian, OnKernel,
-                         ::testing::Values("bullseye", "bookworm", "trixie", "sid"),
+INSTANTIATE_TEST_SUITE_P(Debian, OnKernel, ::testing::ValuesIn(kSuites),
                          [](const auto& suite) { return suite.param; });
 
 TEST(OnDebian12, RunMeasuresFutexCallsWithEbpf) {
@@ -89,8 +93,9 @@ TEST(OnDebian12, AKernelWithoutTypesIsNamedAsTheCause) {
   guest.install(contend_binary());
   const auto printed =
       guest.values_printed_by("mount -t tmpfs none /sys/kernel/btf; contend doctor --json");
-  EXPECT_THAT(printed.at(0).at("abilities").at("futex_tracing").dump(),
-              HasSubstr("CONFIG_DEBUG_INFO_BTF"));
+  for (const char* ability : {"futex_tracing", "per_cpu_timers"})
+    EXPECT_THAT(printed.at(0).at("abilities").at(ability).dump(),
+                HasSubstr("CONFIG_DEBUG_INFO_BTF"));
 }
 
 }  // namespace

@@ -206,6 +206,7 @@ function lineDetail(line, report) {
       html('p', {class: 'gain'}, html('strong', {}, heading), ' ', text);
   return [
     html('h2', {}, verdictBadge(line), ' ', line.subject),
+    processLine(line),
     figureRow([
       [line.share_phrase, `of ${line.share_basis}, sampled`],
       [line.speed_up, 'speed-up from the fix, predicted'],
@@ -231,5 +232,11 @@ function lineDetail(line, report) {
 function lineSummary(line) {
   const words =
       line.accesses.flatMap(each => [each.name, each.source, each.function, each.thread]).join(' ');
-  return {title: line.subject, note: verdictBadge(line), figure: line.share_phrase, words};
+  return {
+    title: line.subject,
+    note: verdictBadge(line),
+    figure: line.share_phrase,
+    words,
+    whose: line.whose
+  };
 }

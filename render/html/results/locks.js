@@ -11,6 +11,7 @@ function waitDetail(wait) {
                                      muted('p', 'No stack was sampled.'));
   return [
     html('h2', {}, badge(wait.kind, wait.holders ? 'bad' : 'muted'), ' ', wait.name),
+    processLine(wait),
     figureRow([
       [wait.wait_ns_text, `of waiting, ${wait.estimated ? 'estimated from samples' : 'measured'}`],
       [wait.waits_text, 'waits'],
@@ -35,7 +36,8 @@ function waitSummary(wait) {
     title: wait.name,
     note: `${wait.kind}, ${wait.waits_phrase}`,
     figure: wait.wait_ns_text,
-    words
+    words,
+    whose: wait.whose
   };
 }
 
@@ -44,7 +46,7 @@ function openWaitTable(waits) {
   const cells = wait =>
       [html(
            'span', {class: 'unbroken'}, `${wait.thread ?? 'thread'} ${wait.tid} `,
-           wait.deadlocked && badge('deadlocked', 'bad')),
+           wait.deadlocked && badge('deadlocked', 'bad'), processLine(wait)),
        [html('code', {}, wait.name), ' ', muted('small', wait.kind)], wait.owner_tid,
        sourceWithStack(wait), wait.wait_ns_text];
   return table(['Thread', 'Waits for', 'Held by', 'Where', '#So far'], waits, cells);

@@ -69,11 +69,16 @@ function fencesView() {
   /** @param {any} fence */
   const title = fence => `${fence.instruction} in ${fence.function ?? 'unknown code'}`;
   return picker(
-      report.fences,
-      fence => (
-          {title: title(fence), note: state(fence), figure: fence.share_text, words: fence.source}),
+      report.fences, fence => ({
+                       title: title(fence),
+                       note: state(fence),
+                       figure: fence.share_text,
+                       words: fence.source,
+                       whose: fence.whose
+                     }),
       fence =>
           [html('h2', {}, state(fence), ' ', title(fence)),
+           processLine(fence),
            figureRow([
              [fence.share_text, 'of CPU time, sampled'], [fence.samples_text, 'samples'],
              [fence.source ?? fence.code ?? 'unknown', 'source']

@@ -146,7 +146,8 @@ function tabs(views, first = 0) {
  * A list that can be filtered, with the chosen item's detail beside it.
  * @template T
  * @param {T[]} items
- * @param {(item: T) => {title: string, note: Child, figure: string, words?: string}} summary
+ * @param {(item: T) => {title: string, note: Child, figure: string, words?: string,
+ *     whose?: string}} summary
  * @param {(item: T) => Child} detail
  */
 function picker(items, summary, detail) {
@@ -158,9 +159,10 @@ function picker(items, summary, detail) {
   };
   const summaries = items.map(summary);
   const options = summaries.map(
-      ({title, note, figure}, i) => html(
+      ({title, note, figure, whose}, i) => html(
           'li', {role: 'option', click: () => select(i)},
-          html('span', {class: 'title', title}, title), html('small', {}, note),
+          html('span', {class: 'title', title}, title),
+          html('small', {}, note, whose && ` in ${whose}`),
           html('span', {class: 'number'}, figure)));
   const filter = html('input', {
     type: 'search',
@@ -179,6 +181,11 @@ function picker(items, summary, detail) {
   select(0);
   const list = html('ul', {role: 'listbox', 'aria-label': 'Worst first'}, options);
   return html('div', {class: 'picker'}, html('aside', {}, filter, list), pane);
+}
+
+/** Whose a finding is, when the recording has several processes. @param {any} finding */
+function processLine(finding) {
+  return finding.whose && html('p', {class: 'muted whose'}, `In ${finding.whose}`);
 }
 
 /** Binds the keys of whichever picker is shown, and returns what they mean. */

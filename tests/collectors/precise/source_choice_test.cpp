@@ -177,7 +177,7 @@ TEST_F(SourceChoice, AFieldMayBeSplitAndMustHoldItsValue) {
 }
 
 // Software events stand in for the processor's, so the kernel checks the groups and fills the ring.
-TEST_F(SourceChoice, PebsGroupsShareARealRingWithTheTimer) {
+TEST_F(SourceChoice, PebsGroupsFillARealRingBesideTheTimer) {
   NEEDS_PERF_EVENTS();
   add_pmu("cpu", PERF_TYPE_SOFTWARE,
           {kIntelFormats,
@@ -188,9 +188,10 @@ TEST_F(SourceChoice, PebsGroupsShareARealRingWithTheTimer) {
   const test::Process spinner({"sh", "-c", "echo ready; while :; do :; done"});
   ASSERT_TRUE(spinner.await_output("ready"));
   int samples = 0;
-  Sampler sampler(*source, spinner.pid(), {}, [&](const Event& event) {
+  Sampler sampler(*source, {.pid = spinner.pid()});
+  sampler.start([&](const Event& event) {
     const auto* sample = std::get_if<Sample>(&event.what);
-    if (sample == nullptr) return;
+    if (sample == nullptr || sample->in_kernel) return;
     ++samples;
     EXPECT_EQ(event.tid, spinner.pid());
     EXPECT_FALSE(sample->state.stack.empty() || sample->hardware || sample->precise);

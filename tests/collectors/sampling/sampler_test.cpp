@@ -3,9 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <ctime>
+#include <filesystem>
 
 #include "collectors/sampling/existing_state.hpp"
 #include "collectors/system/perf_event.hpp"
+#include "collectors/system/proc.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/tiers.hpp"
 
@@ -47,7 +49,8 @@ TEST(Sampler, ReadsRealSamplesInOrderAcrossTheEndOfTheRing) {
   const test::Process target(kSpinner);
   ASSERT_TRUE(target.await_output("ready"));
   Tally tally;
-  Sampler sampler(TimerSource(4000), {.pid = target.pid()});
+  const TimerSource timer(4000);
+  Sampler sampler(timer, {.pid = target.pid()});
   sampler.start(std::ref(tally));
   // A thousand samples of 8 KiB go round the largest ring several times.
   while (tally.samples < 1000) {
@@ -64,13 +67,43 @@ TEST(Sampler, LosesNothingWhileItsReaderIsBusyAndCountsWhatItsQueueCannotHold) {
   const test::Process target(kSpinner);
   ASSERT_TRUE(target.await_output("ready"));
   Tally tally;
-  Sampler sampler(TimerSource(2000), {.pid = target.pid()}, {.stack_bytes = 60 << 10});
+  const TimerSource timer(2000);
+  Sampler sampler(timer, {.pid = target.pid()}, {.stack_bytes = 60 << 10});
   sampler.start(std::ref(tally));
   await_cpu_time(target.pid(), 1.5);
   sampler.finish();
   // A ring holds 34 such samples, and the queue some 1,900 of the 3,000.
   EXPECT_GT(tally.samples, 1500);
   EXPECT_GT(tally.lost, 0);
+}
+
+size_t open_events() {
+  size_t count = 0;
+  for (const auto& fd : std::filesystem::directory_iterator("/proc/self/fd"))
+    count += std::filesystem::read_symlink(fd).native().ends_with("[perf_event]") ? 1 : 0;
+  return count;
+}
+
+TEST(Sampler, OpensOnlyTheCpusThatTheTargetMayUseAndFollowsItToMore) {
+  NEEDS_PERF_EVENTS();
+  NEEDS_TWO_CPUS();
+  const std::vector<int> cpus = cpus_allowed_to({getpid()});
+  const test::Process target(kSpinner);
+  ASSERT_TRUE(target.await_output("ready"));
+  const auto move_to = [&](int cpu) {
+    return test::run({"taskset", "-pc", std::to_string(cpu), std::to_string(target.pid())}).status;
+  };
+  ASSERT_EQ(move_to(cpus[0]), 0);
+  int last_cpu = -1;
+  const TimerSource timer;
+  Sampler sampler(timer, {.pid = target.pid()}, {.may_use_cpus = false});
+  sampler.start([&](const Event& event) {
+    if (const auto* sample = std::get_if<Sample>(&event.what)) last_cpu = sample->cpu;
+  });
+  const size_t on_one_cpu = open_events();
+  ASSERT_EQ(move_to(cpus[1]), 0);
+  for (; last_cpu != cpus[1]; sampler.drain()) usleep(2000);
+  EXPECT_EQ(open_events(), 2 * on_one_cpu);
 }
 
 TEST(WatchWindow, TheKernelEndsItAfterAFewHits) {

@@ -52,6 +52,26 @@ TEST_F(WaitGroups, ShardsAreOneLockAndIdlenessIsApart) {
   EXPECT_EQ(found.unattributed_ns, 70);
 }
 
+TEST_F(WaitGroups, LocksOfOneNameAreOneOnlyWithinAProgramOrASharedFile) {
+  const StackId put = stack("pthread_mutex_lock", "put()");
+  const Program alpha{"alpha", 1}, beta{"beta", 2};
+  const auto add = [&](FutexKey key, uint64_t wait_ns, const Processes& processes) {
+    trace_.words.push_back({key, processes[0].pid, {}, {.woken = 1, .wait_ns = wait_ns}});
+    samples_.words[key] = {
+        .waits = {{1, wait_ns, wait_ns, put}}, .name = {"guard", "guard"}, .processes = processes};
+  };
+  add({1, 64}, 400, {{alpha, 1}});
+  add({2, 64}, 400, {{alpha, 2}});
+  add({3, 64}, 300, {{beta, 3}});
+  add({9, 0, 1, true}, 100, {{alpha, 1}});
+  add({9, 64, 1, true}, 100, {{beta, 3}});
+  const std::vector<WaitFinding> locks = findings().locks;
+  ASSERT_EQ(locks.size(), 3);
+  EXPECT_EQ(locks[0].processes, (Processes{{alpha, 1}, {alpha, 2}}));
+  EXPECT_EQ(locks[1].processes, (Processes{{beta, 3}}));
+  EXPECT_EQ(locks[2].processes, (Processes{{alpha, 1}, {beta, 3}}));
+}
+
 TEST_F(WaitGroups, TheTwoWordsOfAnRwlockAreOneInstance) {
   word(0x108, 1, 100).waits = {{1, 100, 100, stack("pthread_rwlock_rdlock", "read()")}};
   word(0x10c, 1, 300).waits = {{1, 300, 300, stack("pthread_rwlock_wrlock", "write()")}};

@@ -77,6 +77,23 @@ class ReportPage : public testing::Test {
   std::optional<Browser> browser;
 };
 
+TEST_F(ReportPage, SaysWhoseEachFindingIs) {
+  Report report = server_report();
+  const Program program{"<b>server", 1};
+  report.several_processes = true;
+  report.lines[0].processes = report.fences[0].processes = report.locks.locks[0].processes =
+      report.locks.idle[0].processes = {{program, 7}, {program, 8}};
+  report.locks.open[0].program = program;
+  open(report);
+  for (int view = 0; view < 4; ++view) {
+    EXPECT_THAT(browser->evaluate("document.querySelector('[role=option]').textContent").dump(),
+                HasSubstr("<b>server (2 processes)"));
+    EXPECT_EQ(browser->text(".whose"), "In <b>server (2 processes)");
+    browser->press("ArrowRight");
+  }
+  EXPECT_THAT(browser->text(".whose"), HasSubstr("<b>server (pid"));
+}
+
 TEST_F(ReportPage, DrawsEachViewAndFollowsTheKeys) {
   using Extent = std::pair<double, double>;
   open(server_report());
