@@ -11,9 +11,15 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 reports these falsely inside std::string and std::optional (GCC bugs 105329, 80635).
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-maybe-uninitialized>")
+else()
+  # Clang 19 reports what libstdc++ 12 and Boost use inside their own templates. Its check of
+  # indirect calls reads the bytes before a function, which generated code does not have.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>)
+  set(unchecked -fno-sanitize=function)
 endif()
 if(CONTEND_SANITIZE)
-  add_compile_options(-fsanitize=${CONTEND_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${CONTEND_SANITIZE};${unchecked};-fno-sanitize-recover=all>")
+  add_compile_definitions(CONTEND_SANITIZED)
   add_link_options(-fsanitize=${CONTEND_SANITIZE})
 endif()
 include_directories(${PROJECT_SOURCE_DIR})

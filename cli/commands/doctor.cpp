@@ -1,4 +1,6 @@
 // contend doctor: what this machine can measure, what it cannot, and what would change that.
+#include <fmt/core.h>
+
 #include "analysis/findings/findings.hpp"
 #include "analysis/findings/self_test_verdict.hpp"
 #include "cli/command.hpp"

@@ -51,8 +51,9 @@ TEST(Diff, NeverCallsChanceNewOrFixed) {
   for (const double share : {0.001, 0.005, 0.01, 0.05, 0.5}) {
     std::binomial_distribution<uint64_t> samples(1000, share);
     for (int trial = 0; trial < 200; ++trial) {
-      const Diff diff =
-          diff_of(MadeUp().stats_line(samples(random)), MadeUp().stats_line(samples(random)));
+      const uint64_t after = samples(random);
+      const uint64_t before = samples(random);
+      const Diff diff = diff_of(MadeUp().stats_line(before), MadeUp().stats_line(after));
       ASSERT_EQ(diff.count(New) + diff.count(Fixed), 0) << share;
     }
   }

@@ -105,7 +105,7 @@ TEST(RunCommand, NamesEachMistake) {
 }
 
 TEST(RunCommand, TheHotLoopIsTheBareInstructions) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef CONTEND_SANITIZED
   GTEST_SKIP() << "needs a build without sanitizers";
 #endif
   const std::string symbols = run({"nm", contend_binary()}).out;

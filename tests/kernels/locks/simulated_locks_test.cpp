@@ -20,7 +20,12 @@ SimulatedOutcome explore_schedule(const Point& point, uint64_t operations, int c
 
 // A wrong count and a deadlock both throw.
 TEST(SimulatedLocks, SurviveRandomSchedules) {
-  for (uint64_t seed = 1; seed <= 300; ++seed) {
+#ifdef CONTEND_SANITIZED
+  constexpr uint64_t kSeeds = 14;  // each takes over a hundred times as long
+#else
+  constexpr uint64_t kSeeds = 300;
+#endif
+  for (uint64_t seed = 1; seed <= kSeeds; ++seed) {
     const int threads = 2 + int(seed % 4);
     const int cores = seed % 5 == 0 ? 2 : threads;
     for (const Point& point :

@@ -145,7 +145,7 @@ TEST(MesiScript, NamesTheLineAndColumnOfAnError) {
       {"var a size 1; 0 write a 300", "s:1:25: a value must be from -128 to 127"},
       {"# nothing", "the script has no steps"}};
   for (const auto& [text, message] : cases) {
-    EXPECT_THAT([text = text] { played(text); }, testing::ThrowsMessage<Error>(HasSubstr(message)));
+    EXPECT_THAT([&] { played(text); }, testing::ThrowsMessage<Error>(HasSubstr(message)));
   }
 }
 

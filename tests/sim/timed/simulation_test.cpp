@@ -131,7 +131,7 @@ TEST_F(TimedSimulation, AnEvictedLineKeepsItsValue) {
 TEST_F(TimedSimulation, DistanceFollowsTheTopology) {
   model.set_topology({2, 2, 2, {10, 1}, {100, 1}, {1000, 1}});
   for (const auto& [reader, expected] : {std::pair{1, 10.0}, {2, 100.0}, {7, 1000.0}}) {
-    run(8, [&, reader = reader, expected = expected](Thread& t) {
+    run(8, [&](Thread& t) {
       if (t.thread() == 0) t.store(line(0), 1);
       if (t.thread() != reader) return;
       t.work(10'000);
