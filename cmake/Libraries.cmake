@@ -38,6 +38,7 @@ contend_find_module(libelf 0.171)
 contend_find_module(libutf8proc 2.3)
 contend_find_module(libzstd 1.3)
 contend_find_module(md4c-html 0.4.4)
+contend_find_module(ncursesw 6.0)  # use_tioctl
 contend_find_module(sqlite3 3.36)  # sqlite3_serialize is always built in
 target_link_libraries(PkgConfig::libdw INTERFACE PkgConfig::libelf)
 find_library(IBERTY_LIBRARY iberty REQUIRED)

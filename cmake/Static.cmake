@@ -41,7 +41,8 @@ add_dependencies(contend-static static-libraries)
 
 target_link_libraries(contend-static PRIVATE
   -Wl,--start-group ${own_archives} -Wl,--end-group ${rebuilt_archives}
-  -lboost_context -lbpf -ldw -lelf -liberty -lpfm -lsqlite3 -lutf8proc -lbz2 -llzma -lzstd -lz)
+  -lboost_context -lbpf -ldw -lelf -liberty -lncursesw -ltinfo -lpfm -lsqlite3 -lutf8proc
+  -lbz2 -llzma -lzstd -lz)
 # glibc warns of each call that would load the host's libraries, so a new one fails the link.
 target_link_options(contend-static PRIVATE -static-pie
                     LINKER:--fatal-warnings,--gc-sections,--wrap=dlopen)

@@ -26,6 +26,13 @@ RecordingBuilder::RecordingBuilder(Symbolizer& symbolizer, BuilderOptions option
     trackers_.emplace_back(size, options.method.period_ns);
 }
 
+void RecordingBuilder::succeed(RecordingBuilder& earlier, uint64_t start_ns) {
+  target_.start_ns = start_ns;
+  target_.processes = std::move(earlier.target_.processes);
+  target_.threads.inherit_names(earlier.target_.threads);
+  stack_tops_ = std::move(earlier.stack_tops_);
+}
+
 void RecordingBuilder::handle(const Event& event) {
   // perf gives no time to the records that it makes up for what was there already.
   if (!target_.start_ns && event.time_ns != 0) target_.start_ns = event.time_ns;

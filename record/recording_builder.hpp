@@ -24,6 +24,9 @@ class RecordingBuilder {
  public:
   RecordingBuilder(Symbolizer& symbolizer, BuilderOptions options);
 
+  // Before any event: starts at that time, with the processes and threads of a finished builder.
+  void succeed(RecordingBuilder& earlier, uint64_t start_ns);
+
   // Times are those of the source's own clock, here and below.
   void handle(const Event& event);
   // Null without watchpoints.

@@ -46,15 +46,26 @@ BuilderOptions live_builder_options(const SampleMethod& method, const RecorderOp
   return builder;
 }
 
-// Measures this machine for some milliseconds, unless the recording has no shared line or the
-// probes would not get their CPUs.
-Calibration calibration_for(const Recording& recording) {
+// Measures this machine for some milliseconds.
+Calibration calibrate_briefly() {
   Calibration calibration;
-  if (recording.lines.empty() || machine_is_crowded()) return calibration;
   if (const auto model = kernels::brief_calibration())
     calibration.machine = sim::machine_text(*model);
   kernels::probe_updates(calibration);
   return calibration;
+}
+
+// Only a shared line needs it, and once is enough. On a crowded machine the probes would not get
+// their CPUs.
+Recording calibrated(Recording recording, std::optional<Calibration>& known) {
+  if (recording.lines.empty() || (!known && machine_is_crowded())) return recording;
+  try {
+    if (!known) known = calibrate_briefly();
+    recording.calibration = *known;
+  } catch (const std::exception& error) {
+    recording.warnings.push_back(std::string("This machine was not calibrated: ") + error.what());
+  }
+  return recording;
 }
 
 // A daemon forks and lets its first process exit, and all its work comes afterwards.
@@ -64,7 +75,7 @@ std::string why_ended_early(const Target& target, Sampler& sampler) {
   std::vector<int> alive;
   // One that is found to have ended may have forked just before.
   const auto any_left = [&] {
-    for (std::vector<int> seen; (alive = sampler.processes_alive()) != seen;) {
+    for (std::vector<int> seen; (alive = sampler.processes_left()) != seen;) {
       seen = alive;
       std::erase_if(alive, [](int pid) {
         const std::string state = status_field(pid, "State");
@@ -92,65 +103,65 @@ std::string own_timers_note(uint64_t cost_ns, uint64_t running_ns) {
       percent < 1 ? "under 1%" : fmt::format("about {:.0f}%", percent));
 }
 
+uint64_t growth(uint64_t& before, uint64_t now) { return now - std::exchange(before, now); }
+
 class Session {
  public:
   Session(Target& target, const SampleSource& source, const RecorderOptions& options)
       : target_(target),
         options_(options),
         sampler_(source, target.scope(), {.stack_bytes = options.stack_bytes}),
-        builder_(symbolizer_, live_builder_options(sampler_.method(), options)),
+        builder_options_(live_builder_options(sampler_.method(), options)),
+        builder_(std::make_unique<RecordingBuilder>(symbolizer_, builder_options_)),
         locks_(symbolizer_, std::bind_front(&Session::image_of, this),
                options.locks ? std::optional(target.scope()) : std::nullopt) {}
 
-  Recording run() {
+  void start() {
     sampler_.start([this](const Event& event) {
       // Its program may soon be deleted, or its memory gone.
       const auto* renamed = std::get_if<Renamed>(&event.what);
       if (renamed != nullptr && renamed->by_exec)
         attentive_until_ns_ = event.time_ns + kAttentiveNs;
       locks_.before(event);
-      builder_.handle(event);
+      builder_->handle(event);
     });
     locks_.start();
     target_.start();
-    std::array<pollfd, 2> inputs{{{target_.fd(), POLLIN}, {locks_.fd(), POLLIN}}};
     set_high_priority(crowded_);
-    for (drained_ns_ = monotonic_ns(); !target_.ended(); drain())
+    drained_ns_ = monotonic_ns();
+  }
+
+  // Until the target ends or `done`, which is asked while no watch window is open.
+  void run_until(const std::function<bool()>& done) {
+    std::array<pollfd, 2> inputs{{{target_.fd(), POLLIN}, {locks_.fd(), POLLIN}}};
+    while (!target_.ended()) {
       poll(inputs.data(), inputs.size(), pause_ms_);
-    return finish();
+      const bool deletes_programs = drain();
+      if (done()) return;
+      pause_ms_ = watch_next()                        ? kDrainEveryMs
+                  : deletes_programs                  ? kHurriedDrainMs
+                  : drained_ns_ < attentive_until_ns_ ? kDrainEveryMs
+                                                      : kRelaxedDrainMs;
+    }
   }
 
- private:
-  std::shared_ptr<const ProcessImage> image_of(int pid) {
-    sampler_.meet(pid);
-    return builder_.processes().image(pid);
-  }
-
-  void drain() {
-    const uint64_t previous_ns = std::exchange(drained_ns_, monotonic_ns());
-    crowded_ |= drained_ns_ - previous_ns > pause_ms_ * 1'000'000 + kStarvedNs;
-    // Such a target's files would outlive their deletion if Contend lost its CPU with one open.
-    const bool deletes_programs = drained_ns_ < symbolizer_.last_lost_file_ns() + kHurryForNs;
-    set_high_priority(crowded_ || deletes_programs);
-    sampler_.drain();
-    locks_.drain(drained_ns_);
+  // Ends a recording at the last drain, and begins the next there.
+  Recording cut() {
+    // Only a tree loses sight of its members, when their parents end.
+    const bool is_tree = target_.pid() != 0;
+    Recording recording = assemble(
+        locks_.cut(is_tree ? sampler_.processes_alive() : std::vector<int>()), drained_ns_);
+    auto next = std::make_unique<RecordingBuilder>(symbolizer_, builder_options_);
+    next->succeed(*builder_, drained_ns_);
+    builder_ = std::move(next);
     symbolizer_.release_files();
-    const bool watching = watch_next();
-    pause_ms_ = watching                            ? kDrainEveryMs
-                : deletes_programs                  ? kHurriedDrainMs
-                : drained_ns_ < attentive_until_ns_ ? kDrainEveryMs
-                                                    : kRelaxedDrainMs;
+    return recording;
   }
 
-  // Returns whether a window is open.
-  bool watch_next() {
-    WatchHits* watch = builder_.watch_hits();
-    const uint64_t began_ns = monotonic_ns();
-    const WatchRequest request = watch != nullptr ? watch->next_window(began_ns) : WatchRequest();
-    if (request.empty()) return false;
-    const bool complete = sampler_.watch(request);
-    watch->window_opened(began_ns, monotonic_ns(), complete);
-    return true;
+  // After work of Contend's own, whose length is no sign of a crowded machine.
+  void resume() {
+    drained_ns_ = monotonic_ns();
+    crowded_ = machine_is_crowded();
   }
 
   Recording finish() {
@@ -159,16 +170,50 @@ class Session {
     locks_.stop();
     sampler_.finish();
     symbolizer_.release_files();
-    // First, so that the recording gets the symbolizer's warnings about the locks too.
-    LockProfile lock_profile = locks_.finish();
-    Recording recording = builder_.finish(end_ns);
+    Recording recording = assemble(locks_.finish(), end_ns);
+    recording.blind_reason = why_ended_early(target_, sampler_);
+    return recording;
+  }
+
+ private:
+  std::shared_ptr<const ProcessImage> image_of(int pid) {
+    sampler_.meet(pid);
+    return builder_->processes().image(pid);
+  }
+
+  // Returns whether the target has lately deleted a program.
+  bool drain() {
+    const uint64_t previous_ns = std::exchange(drained_ns_, monotonic_ns());
+    crowded_ |= drained_ns_ - previous_ns > pause_ms_ * 1'000'000 + kStarvedNs;
+    // Such a target's files would outlive their deletion if Contend lost its CPU with one open.
+    const bool deletes_programs = drained_ns_ < symbolizer_.last_lost_file_ns() + kHurryForNs;
+    set_high_priority(crowded_ || deletes_programs);
+    sampler_.drain();
+    locks_.drain(drained_ns_);
+    symbolizer_.release_files();
+    return deletes_programs;
+  }
+
+  // Returns whether a window is open.
+  bool watch_next() {
+    WatchHits* watch = builder_->watch_hits();
+    const uint64_t began_ns = monotonic_ns();
+    const WatchRequest request = watch != nullptr ? watch->next_window(began_ns) : WatchRequest();
+    if (request.empty()) return false;
+    const bool complete = sampler_.watch(request);
+    watch->window_opened(began_ns, monotonic_ns(), complete);
+    return true;
+  }
+
+  // The locks come first, so that the recording gets the symbolizer's warnings about them too.
+  Recording assemble(LockProfile lock_profile, uint64_t end_ns) {
+    Recording recording = builder_->finish(end_ns);
     recording.locks = std::move(lock_profile);
     recording.command = target_.words();
-    recording.scheduling.preempted_ns += sampler_.preempted_ns();
-    recording.blind_reason = why_ended_early(target_, sampler_);
+    recording.scheduling.preempted_ns += growth(preempted_ns_, sampler_.preempted_ns());
     if (std::string& note = recording.method.note; !recording.method.per_cpu) {
       note += note.empty() ? "" : "; ";
-      note += own_timers_note(sampler_.switching_cost_ns(), recording.scheduling.running_ns);
+      note += own_timers_note(sampler_.take_switching_cost_ns(), recording.scheduling.running_ns);
     }
     std::ranges::copy(sampler_.warnings(), std::back_inserter(recording.warnings));
     if (options_.heap != nullptr)
@@ -181,12 +226,14 @@ class Session {
   const RecorderOptions& options_;
   Symbolizer symbolizer_;
   Sampler sampler_;
-  RecordingBuilder builder_;
+  BuilderOptions builder_options_;
+  std::unique_ptr<RecordingBuilder> builder_;
   LockRecorder locks_;
   uint64_t drained_ns_ = 0;
   bool crowded_ = machine_is_crowded();
   int pause_ms_ = kDrainEveryMs;
   uint64_t attentive_until_ns_ = 0;
+  uint64_t preempted_ns_ = 0;  // in earlier recordings
 };
 
 }  // namespace
@@ -194,14 +241,34 @@ class Session {
 Recording record_target(Target& target, const SampleSource& source,
                         const RecorderOptions& options) {
   set_high_priority(machine_is_crowded());
-  Recording recording = Session(target, source, options).run();
-  set_high_priority(machine_is_crowded());
-  try {
-    recording.calibration = calibration_for(recording);
-  } catch (const std::exception& error) {
-    recording.warnings.push_back(std::string("This machine was not calibrated: ") + error.what());
+  Recording recording;
+  {
+    Session session(target, source, options);
+    session.start();
+    session.run_until([] { return false; });
+    recording = session.finish();
   }
-  return recording;
+  set_high_priority(machine_is_crowded());
+  std::optional<Calibration> calibration;
+  return calibrated(std::move(recording), calibration);
+}
+
+void record_intervals(Target& target, const SampleSource& source, const RecorderOptions& options,
+                      const Intervals& intervals) {
+  set_high_priority(machine_is_crowded());
+  Session session(target, source, options);
+  session.start();
+  std::optional<Calibration> calibration;
+  for (uint64_t due_ns = monotonic_ns() + intervals.length_ns;;) {
+    session.run_until([&] { return monotonic_ns() >= due_ns || !intervals.wanted(); });
+    if (!intervals.wanted()) return;
+    if (target.ended()) return intervals.take(calibrated(session.finish(), calibration));
+    due_ns = monotonic_ns() + intervals.length_ns;
+    intervals.take(calibrated(session.cut(), calibration));
+    // When naming takes long, an interval still needs time in which watchpoints can be set.
+    due_ns = std::max(due_ns, monotonic_ns() + intervals.length_ns / 2);
+    session.resume();
+  }
 }
 
 }  // namespace contend

@@ -1,6 +1,8 @@
 // Runs the collectors on a target and feeds the analysis, until the measurement ends.
 #pragma once
 
+#include <functional>
+
 #include "collectors/heap/heap_tracker.hpp"
 #include "collectors/process/target.hpp"
 #include "collectors/sampling/sample_source.hpp"
@@ -17,5 +19,16 @@ struct RecorderOptions {
 
 Recording record_target(Target& target, const SampleSource& source,
                         const RecorderOptions& options = {});
+
+// Cuts a measurement into recordings, one after another. The collectors stay open throughout.
+struct Intervals {
+  uint64_t length_ns = 0;
+  std::function<void(Recording)> take;  // sampling goes on meanwhile
+  std::function<bool()> wanted;         // asked often; false ends the measurement at once
+};
+
+// The last interval is whatever remains when the target ends, and may be very short.
+void record_intervals(Target& target, const SampleSource& source, const RecorderOptions& options,
+                      const Intervals& intervals);
 
 }  // namespace contend

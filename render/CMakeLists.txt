@@ -1,5 +1,8 @@
 contend_library(render LINK contend_analysis contend_kernels contend_collectors
-                nlohmann_json::nlohmann_json PkgConfig::libutf8proc PkgConfig::md4c_html ZLIB::ZLIB)
+                nlohmann_json::nlohmann_json PkgConfig::libutf8proc PkgConfig::md4c_html ZLIB::ZLIB
+                $<LINK_ONLY:PkgConfig::ncursesw>)
+# Without its definitions, which would keep the precompiled headers from being used.
+target_include_directories(contend_render SYSTEM PRIVATE ${ncursesw_INCLUDE_DIRS})
 contend_cold_code(contend_render)
 
 # The pages' styles and scripts: html/shell/dom.js is CONTEND_EMBEDDED(shell_dom_js).

@@ -3,6 +3,15 @@
 #include <fmt/core.h>
 
 namespace contend {
+namespace {
+
+std::string document_text(const Json& object, int indent) {
+  // Thread names and symbols can hold any bytes.
+  return merged({{"schema", 1}}, object).dump(indent, ' ', true, Json::error_handler_t::replace) +
+         "\n";
+}
+
+}  // namespace
 
 Json address_json(uint64_t address) { return fmt::format("{:#x}", address); }
 
@@ -13,9 +22,8 @@ Json metric_json(const Metric& metric) {
           {"verdict", to_string(metric.verdict)}};
 }
 
-std::string json_document(const Json& object) {
-  // Thread names and symbols can hold any bytes.
-  return merged({{"schema", 1}}, object).dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
-}
+std::string json_document(const Json& object) { return document_text(object, 2); }
+
+std::string json_line(const Json& object) { return document_text(object, -1); }
 
 }  // namespace contend

@@ -35,5 +35,7 @@ Json metric_json(const Metric& metric);
 
 // The text of a whole document: the object with "schema" in front, and a final newline.
 std::string json_document(const Json& object);
+// The same on one line, for a stream of documents.
+std::string json_line(const Json& object);
 
 }  // namespace contend

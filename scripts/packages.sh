@@ -4,8 +4,8 @@
 build_packages=(
   g++ clang cmake ninja-build pkgconf
   libboost-context-dev libbpf-dev libcli11-dev libdw-dev libelf-dev libfmt-dev libiberty-dev
-  libmd4c-dev libmd4c-html0-dev libpfm4-dev libprotozero-dev libsqlite3-dev libutf8proc-dev
-  libxbyak-dev libzstd-dev libzydis-dev nlohmann-json3-dev zlib1g-dev
+  libmd4c-dev libmd4c-html0-dev libncurses-dev libpfm4-dev libprotozero-dev libsqlite3-dev
+  libutf8proc-dev libxbyak-dev libzstd-dev libzydis-dev nlohmann-json3-dev zlib1g-dev
 )
 static_packages=(dpkg-dev libbz2-dev liblzma-dev)
 test_libraries=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)

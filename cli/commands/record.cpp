@@ -4,10 +4,10 @@
 #include "analysis/gain/prediction.hpp"
 #include "base/files.hpp"
 #include "cli/options/report_arguments.hpp"
+#include "cli/options/sampling_arguments.hpp"
 #include "cli/options/target_arguments.hpp"
 #include "cli/output.hpp"
 #include "cli/output_kinds.hpp"
-#include "collectors/precise/source_choice.hpp"
 #include "record/priority.hpp"
 #include "record/session.hpp"
 #include "record/store/recording_file.hpp"
@@ -25,21 +25,7 @@ class RecordCommand : public Command {
     arguments.option("-o,--output", path_, "Where to save the recording")
         .value_name("FILE")
         .show_default();
-    arguments
-        .option("-F,--frequency", hertz_, "Timer samples for each second of a thread's CPU time")
-        .value_name("HZ")
-        .range(10, 10'000)
-        .show_default();
-    arguments.option("--source", source_, "Where samples come from; auto takes the best that opens")
-        .value_name("SOURCE")
-        .choices({"auto", "pebs", "ibs", "timer"})
-        .show_default();
-    arguments.option("--stack-size", stack_kib_, "How much of each sample's stack to unwind")
-        .value_name("KIB")
-        .range(0, 60)
-        .show_default();
-    arguments.flag("--no-watchpoints", no_watchpoints_, "Leave the debug registers alone");
-    arguments.flag("--no-locks", no_locks_, "Do not trace futex calls");
+    sampling_.declare(arguments);
     arguments.flag("--heap", heap_, "Add where each object on a shared line was allocated");
     report_.declare(arguments);
     arguments.flag("--json", json_, "Print the summary as JSON, still on stderr");
@@ -54,11 +40,8 @@ class RecordCommand : public Command {
     OutputFile file(path_, kRecordingFile);
     const std::optional<HeapTracker> heap = track_heap();
     Target target(target_);
-    const Recording recording = record_target(target, *choose_source(source_, hertz_),
-                                              {.stack_bytes = uint32_t(stack_kib_) << 10,
-                                               .watchpoints = !no_watchpoints_,
-                                               .locks = !no_locks_,
-                                               .heap = heap ? &*heap : nullptr});
+    const Recording recording =
+        record_target(target, *sampling_.source(), sampling_.options(heap ? &*heap : nullptr));
 
     const bool saved = save(file, recording);
 
@@ -115,11 +98,7 @@ class RecordCommand : public Command {
 
   TargetOptions target_;
   std::string path_ = kDefaultRecordingPath;
-  std::string source_{kBestSource};
-  int hertz_ = TimerSource::kDefaultHertz;
-  int stack_kib_ = int(RecorderOptions().stack_bytes >> 10);
-  bool no_watchpoints_ = false;
-  bool no_locks_ = false;
+  SamplingArguments sampling_;
   ReportArguments report_;
   bool heap_ = false;
   bool json_ = false;

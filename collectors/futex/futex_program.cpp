@@ -39,6 +39,17 @@ void write_window(const BpfObject& object, const tracer_window& window) {
   object.check(bpf_map_update_elem(object.map_fd("window"), &kOnlyEntry, &window, BPF_ANY));
 }
 
+// From key to key, because a search for the first one walks every empty bucket before it.
+template <typename Key>
+void empty_map(int map) {
+  Key next{};
+  for (bool more = bpf_map_get_next_key(map, nullptr, &next) == 0; more;) {
+    const Key key = next;
+    more = bpf_map_get_next_key(map, &key, &next) == 0;
+    bpf_map_delete_elem(map, &key);
+  }
+}
+
 }  // namespace
 
 // Distributions backport features, so only the verifier can say what a kernel has.
@@ -94,12 +105,27 @@ void FutexProgram::start() {
   adopt(*object_, scope_);
 }
 
-void FutexProgram::stop() {
-  if (links_.empty()) return;
+void FutexProgram::pause() const {
   tracer_window window = read_window(*object_);
-  window.closed = 1;
+  if (std::exchange(window.closed, 1) != 0) return;
   write_window(*object_, window);
   object_->iterate("contend_open");
+}
+
+void FutexProgram::restart(const std::vector<int>& known) {
+  empty_map<uint32_t>(map_fd("wanted"));
+  empty_map<uint64_t>(map_fd("threads"));
+  empty_map<word_key>(map_fd("words"));
+  const std::vector<futex_totals> zeros(object_->per_cpu<futex_totals>("totals").size());
+  object_->check(bpf_map_update_elem(map_fd("totals"), &kOnlyEntry, zeros.data(), BPF_ANY));
+  missed_before_ += totals().missed;
+  write_window(*object_, {.opened_ns = monotonic_ns()});
+  adopt(*object_, scope_, known);
+}
+
+void FutexProgram::stop() {
+  if (links_.empty()) return;
+  pause();
   // Linux takes some 60 ms to let go of each tracepoint, which need not delay the results.
   for (BpfLink& link : std::exchange(links_, {}))
     std::thread([ending = std::move(link)] {}).detach();
@@ -108,6 +134,7 @@ void FutexProgram::stop() {
 FutexTotals FutexProgram::totals() const {
   FutexTotals totals = read_totals(object_->per_cpu<futex_totals>("totals"));
   for (const char* hook : call_hooks()) totals.missed += object_->skipped_runs(hook);
+  totals.missed -= missed_before_;
   return totals;
 }
 

@@ -26,7 +26,11 @@ class FutexProgram {
   void start();
   // Sends one stack for each wait that has lasted and goes on. It visits every task of the machine.
   void preview() const { object_->iterate("contend_open"); }
-  // Ends the waits that are still open, and detaches.
+  // Ends the waits that are still open, and counts no more. The hooks stay.
+  void pause() const;
+  // After pause(): counts from nothing again, waits in progress too. `known` is as adopt()'s.
+  void restart(const std::vector<int>& known);
+  // Pauses, and detaches.
   void stop();
   // It may be read at any time.
   FutexTotals totals() const;
@@ -45,6 +49,7 @@ class FutexProgram {
   bool for_old_kernels_ = false;
   std::optional<Tracepoints> tracepoints_;  // empty when they cannot be used
   std::vector<BpfLink> links_;
+  uint64_t missed_before_ = 0;  // Linux's count of skipped runs cannot be reset
 };
 
 }  // namespace contend

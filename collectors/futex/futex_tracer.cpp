@@ -4,6 +4,7 @@
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "collectors/futex/records.hpp"
@@ -67,6 +68,10 @@ void FutexTracer::preview(const FutexHandler& handler) {
 
 void FutexTracer::stop() {
   program_.stop();
+  empty_ring();
+}
+
+void FutexTracer::empty_ring() {
   while (ring_buffer__consume(ring_.get()) != 0) {
   }
 }
@@ -74,7 +79,21 @@ void FutexTracer::stop() {
 FutexTrace FutexTracer::finish(const FutexHandler& handler) {
   stop();
   drain(UINT64_MAX, handler);
+  return read_counts();
+}
 
+// Nothing is traced until the restart, so the samples are unwound after it.
+FutexTrace FutexTracer::cut(const FutexHandler& handler, const std::vector<int>& known) {
+  program_.pause();
+  empty_ring();
+  FutexTrace trace = read_counts();
+  const uint64_t cut_ns = monotonic_ns();
+  program_.restart(known);
+  drain(cut_ns, handler);
+  return trace;
+}
+
+FutexTrace FutexTracer::read_counts() {
   FutexTrace trace{.totals = program_.totals()};
   const int words = program_.map_fd("words");
   word_key key{};

@@ -33,9 +33,13 @@ class FutexTracer {
   void stop();
   // After stop(): delivers every remaining sample, and returns the counts.
   FutexTrace finish(const FutexHandler& handler);
+  // The same without stop(), and a new trace begins. `known` is as FutexProgram::restart()'s.
+  FutexTrace cut(const FutexHandler& handler, const std::vector<int>& known);
 
  private:
   static int keep_record(void* self, void* data, size_t size);
+  void empty_ring();
+  FutexTrace read_counts();
 
   FutexProgram program_;
   std::unique_ptr<ring_buffer, void (*)(ring_buffer*)> ring_;

@@ -16,7 +16,7 @@ tracer_config config_for(const Scope& scope) {
   return {.pid_namespace = uint32_t(own_namespace.st_ino), .by_cgroup = !scope.cgroup.empty()};
 }
 
-void adopt(const BpfObject& object, const Scope& scope) {
+void adopt(const BpfObject& object, const Scope& scope, std::vector<int> also) {
   if (!scope.cgroup.empty()) {
     const FileDescriptor folder(open(scope.cgroup.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!folder) throw Error::system("cannot follow " + scope.name());
@@ -25,7 +25,8 @@ void adopt(const BpfObject& object, const Scope& scope) {
     object.check(bpf_map_update_elem(object.map_fd("cgroup"), &first, &fd, BPF_ANY));
   }
   constexpr uint8_t kMember = 1;
-  for (const int pid : scope.processes())
+  for (const int pid : scope.processes()) also.push_back(pid);
+  for (const int pid : also)
     object.check(bpf_map_update_elem(object.map_fd("wanted"), &pid, &kMember, BPF_ANY));
   object.iterate("contend_adopt");
 }

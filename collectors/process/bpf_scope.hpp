@@ -9,7 +9,7 @@ namespace contend {
 
 // The constants to load it with.
 tracer_config config_for(const Scope& scope);
-// Once its hooks are attached.
-void adopt(const BpfObject& object, const Scope& scope);
+// Once its hooks are attached. `also` has members that the scope may no longer list, as orphans.
+void adopt(const BpfObject& object, const Scope& scope, std::vector<int> also = {});
 
 }  // namespace contend

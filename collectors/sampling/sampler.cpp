@@ -145,7 +145,7 @@ void Sampler::stop(bool follow_forks) {
   stopped_ns_ = monotonic_ns();
 }
 
-std::vector<int> Sampler::processes_alive() {
+std::vector<int> Sampler::processes_left() {
   const RecordBatch& batch = queue_.take(UINT64_MAX);
   for (const RecordBatch::Entry& entry : batch.entries) {
     if (Event event; parsers_[size_t(entry.kind)]->parse(batch[entry], event))
@@ -166,7 +166,7 @@ void Sampler::finish() {
 }
 
 // The same is done here to a timer of this thread's, and timed.
-uint64_t Sampler::switching_cost_ns() const {
+uint64_t Sampler::take_switching_cost_ns() {
   constexpr int kRounds = 101;
   const OpenedEvent timer = open_perf_event(TimerSource().events_for(0)[0][0], 0);
   std::vector<double> times;
@@ -176,7 +176,7 @@ uint64_t Sampler::switching_cost_ns() const {
     ioctl(timer.fd.get(), PERF_EVENT_IOC_ENABLE, 0);
     times.push_back(double(monotonic_ns() - began_ns));
   }
-  return switches_ * uint64_t(median(times));
+  return std::exchange(switches_, 0) * uint64_t(median(times));
 }
 
 void Sampler::deliver_until(uint64_t horizon_ns) {

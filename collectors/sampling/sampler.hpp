@@ -44,10 +44,12 @@ class Sampler {
 
   // With timers on CPUs, which see no context switches; 0 otherwise.
   uint64_t preempted_ns() const { return filter_ ? filter_->preempted_ns() : 0; }
-  // With timers on threads: about how much CPU time stopping and restarting them has taken.
-  uint64_t switching_cost_ns() const;
-  // After finish().
-  std::vector<int> processes_alive();
+  // With timers on threads: about how much CPU time stopping and restarting them has taken
+  // since the last call.
+  uint64_t take_switching_cost_ns();
+  std::vector<int> processes_alive() const { return members_.alive(); }
+  // After finish(): the same, with the forks and exits since then.
+  std::vector<int> processes_left();
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

@@ -165,6 +165,13 @@ std::vector<ThreadTable::Active> ThreadTable::active_since(uint64_t time_ns, siz
   return active;
 }
 
+void ThreadTable::inherit_names(const ThreadTable& earlier) {
+  for (const auto& [tid, thread] : earlier.threads_) {
+    if (!thread.ended)
+      threads_[tid].summary = {.pid = thread.summary.pid, .tid = tid, .name = thread.summary.name};
+  }
+}
+
 void ThreadTable::start_epoch() {
   const bool crowded = threads_.size() > kMostThreads;
   std::erase_if(threads_, [&](const auto& entry) {

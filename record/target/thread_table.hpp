@@ -39,6 +39,8 @@ class ThreadTable {
   // Those sampled since the time, the busiest first.
   std::vector<Active> active_since(uint64_t time_ns, size_t most) const;
 
+  // Takes the names of the threads that live on from an earlier recording.
+  void inherit_names(const ThreadTable& earlier);
   // Forgets when threads ran, apart from those running now.
   void start_epoch();
   // Ends what is still running, and gives the threads that did anything of note.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "collectors/sampling/process_memory.hpp"
 
@@ -9,7 +10,9 @@ namespace contend {
 
 LockRecorder::LockRecorder(Symbolizer& symbolizer, ImageFinder image_of,
                            const std::optional<Scope>& scope)
-    : image_of_(std::move(image_of)), profiler_(symbolizer, read_process_memory) {
+    : symbolizer_(symbolizer),
+      image_of_(std::move(image_of)),
+      profiler_(std::make_unique<LockProfiler>(symbolizer, read_process_memory)) {
   try {
     if (scope) tracer_.emplace(*scope);
   } catch (const Error& error) {
@@ -31,7 +34,7 @@ void LockRecorder::start() {
 }
 
 void LockRecorder::handle(const FutexSample& sample) {
-  profiler_.handle(sample, image_of_(sample.pid));
+  profiler_->handle(sample, image_of_(sample.pid));
 }
 
 void LockRecorder::before(const Event& event) {
@@ -42,9 +45,9 @@ void LockRecorder::before(const Event& event) {
 void LockRecorder::drain(uint64_t sampler_drained_ns) {
   constexpr uint64_t kHeldBackNs = 1'000'000;  // the sampler keeps its newest records for next time
   deliver_until(sampler_drained_ns - kHeldBackNs);
-  if (!profiler_.wants_previews() || sampler_drained_ns < next_preview_ns_) return;
+  if (!tracer_ || !profiler_->wants_previews() || sampler_drained_ns < next_preview_ns_) return;
   tracer_->preview(
-      [this](const FutexSample& sample) { profiler_.preview(sample, image_of_(sample.pid)); });
+      [this](const FutexSample& sample) { profiler_->preview(sample, image_of_(sample.pid)); });
   // Each visits every task of the machine, so they grow rarer: from 50 ms apart to a second.
   next_preview_ns_ = sampler_drained_ns + std::min<uint64_t>(++previews_, 20) * 50'000'000;
 }
@@ -59,7 +62,20 @@ void LockRecorder::stop() {
 
 LockProfile LockRecorder::finish() {
   if (!tracer_) return {.reason = reason_};
-  return profiler_.finish(tracer_->finish(std::bind_front(&LockRecorder::handle, this)));
+  return profiler_->finish(tracer_->finish(std::bind_front(&LockRecorder::handle, this)));
+}
+
+LockProfile LockRecorder::cut(const std::vector<int>& known) {
+  if (!tracer_) return {.reason = reason_};
+  try {
+    const FutexTrace trace = tracer_->cut(std::bind_front(&LockRecorder::handle, this), known);
+    return std::exchange(profiler_,
+                         std::make_unique<LockProfiler>(symbolizer_, read_process_memory))
+        ->finish(trace);
+  } catch (const Error& error) {
+    give_up(error);
+    return {.reason = reason_};
+  }
 }
 
 }  // namespace contend

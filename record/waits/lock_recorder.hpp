@@ -27,14 +27,17 @@ class LockRecorder {
   void drain(uint64_t sampler_drained_ns);
   void stop();
   LockProfile finish();
+  // In place of those two, when another interval follows. `known` has the target's processes.
+  LockProfile cut(const std::vector<int>& known);
 
  private:
   void deliver_until(uint64_t time_ns);
   void handle(const FutexSample& sample);
   void give_up(const Error& error);
 
+  Symbolizer& symbolizer_;
   ImageFinder image_of_;
-  LockProfiler profiler_;
+  std::unique_ptr<LockProfiler> profiler_;
   std::optional<FutexTracer> tracer_;
   uint64_t previews_ = 0;
   uint64_t next_preview_ns_ = 0;

@@ -164,23 +164,31 @@ std::string render_futex_totals(const LockFindings& findings) {
 
 }  // namespace
 
-std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most,
-                         bool say_whose) {
+std::span<const WaitFinding> notable_locks(const LockFindings& findings) {
+  return first_few(findings.locks, std::ranges::count_if(findings.locks, [](const auto& lock) {
+                     return lock.tally.wait_ns >= kLeastLockWaitNs;
+                   }));
+}
+
+std::string render_no_locks(const LockFindings& findings, const Palette& palette) {
   if (!findings.observed) {
     return "\n" + wrap(printable(findings.reason),
                        palette(Colour::Yellow, "Locks were not observed:") + " ");
   }
+  if (!notable_locks(findings).empty() || findings.totals.missed > 0 ||
+      findings.unattributed_ns >= kLeastLockWaitNs)
+    return "";
+  return fmt::format("\n{} threads slept less than {} on any lock.\n",
+                     palette(Colour::Green, "No lock contention:"), time_text(kLeastLockWaitNs));
+}
+
+std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most, bool say_whose) {
+  if (!findings.observed) return render_no_locks(findings, palette);
   std::string text;
-  const size_t worthy = std::ranges::count_if(findings.locks, [](const WaitFinding& lock) {
-    return lock.tally.wait_ns >= kLeastLockWaitNs;
-  });
+  const size_t worthy = notable_locks(findings).size();
   for (const WaitFinding& lock : first_few(findings.locks, std::min(worthy, most)))
     text += "\n" + render_lock(lock, palette, say_whose);
-  text += unshown_findings(worthy, most);
-  if (worthy == 0 && findings.totals.missed == 0 && findings.unattributed_ns < kLeastLockWaitNs) {
-    text += fmt::format("\n{} threads slept less than {} on any lock.\n",
-                        palette(Colour::Green, "No lock contention:"), time_text(kLeastLockWaitNs));
-  }
+  text += unshown_findings(worthy, most) + render_no_locks(findings, palette);
   return render_stuck(findings, palette, most, say_whose) + text +
          render_idle(findings.idle, most, say_whose) + render_futex_totals(findings);
 }

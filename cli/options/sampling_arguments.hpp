@@ -1,0 +1,45 @@
+// The arguments that say how a target is sampled, shared by the commands that record one.
+#pragma once
+
+#include "cli/command.hpp"
+#include "collectors/precise/source_choice.hpp"
+#include "record/session.hpp"
+
+namespace contend::cli {
+
+class SamplingArguments {
+ public:
+  void declare(Arguments& arguments) {
+    arguments
+        .option("-F,--frequency", hertz_, "Timer samples for each second of a thread's CPU time")
+        .value_name("HZ")
+        .range(10, 10'000)
+        .show_default();
+    arguments.option("--source", source_, "Where samples come from; auto takes the best that opens")
+        .value_name("SOURCE")
+        .choices({"auto", "pebs", "ibs", "timer"})
+        .show_default();
+    arguments.option("--stack-size", stack_kib_, "How much of each sample's stack to unwind")
+        .value_name("KIB")
+        .range(0, 60)
+        .show_default();
+    arguments.flag("--no-watchpoints", no_watchpoints_, "Leave the debug registers alone");
+    arguments.flag("--no-locks", no_locks_, "Do not trace futex calls");
+  }
+  auto source() const { return choose_source(source_, hertz_); }
+  RecorderOptions options(const HeapTracker* heap = nullptr) const {
+    return {.stack_bytes = uint32_t(stack_kib_) << 10,
+            .watchpoints = !no_watchpoints_,
+            .locks = !no_locks_,
+            .heap = heap};
+  }
+
+ private:
+  std::string source_{kBestSource};
+  int hertz_ = TimerSource::kDefaultHertz;
+  int stack_kib_ = int(RecorderOptions().stack_bytes >> 10);
+  bool no_watchpoints_ = false;
+  bool no_locks_ = false;
+};
+
+}  // namespace contend::cli
