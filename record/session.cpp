@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <functional>
 #include <utility>
 
@@ -200,8 +201,11 @@ class Session {
     const uint64_t began_ns = monotonic_ns();
     const WatchRequest request = watch != nullptr ? watch->next_window(began_ns) : WatchRequest();
     if (request.empty()) return false;
+    // By CPU time: waiting for a CPU costs the target nothing, and would use up the budget.
+    const std::clock_t cpu_before = std::clock();
     const bool complete = sampler_.watch(request);
-    watch->window_opened(began_ns, monotonic_ns(), complete);
+    const uint64_t setup_ns = (std::clock() - cpu_before) * (1'000'000'000 / CLOCKS_PER_SEC);
+    watch->window_opened(began_ns, monotonic_ns(), setup_ns, complete);
     return true;
   }
 

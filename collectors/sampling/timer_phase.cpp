@@ -13,10 +13,11 @@ namespace contend {
 namespace {
 
 // While one thread is in its timer's interrupt, its neighbour has a shared line to itself and would
-// be sampled as if uncontended. So neighbours fire this far apart, which is longer than that.
-constexpr uint64_t kStaggerNs = 30'000;
+// be sampled as if uncontended. So neighbours fire this far apart: just longer than an interrupt in
+// a VM, and too short for one thread to wake another.
+constexpr uint64_t kStaggerNs = 10'000;
 constexpr uint64_t kStaggeredTimers = 4;
-constexpr uint64_t kToleranceNs = 8'000;
+constexpr uint64_t kToleranceNs = 3'000;
 constexpr int kTries = 8;
 constexpr uint64_t kPatienceNs = 500'000'000;
 

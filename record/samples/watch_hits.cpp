@@ -20,10 +20,11 @@ WatchRequest WatchHits::next_window(uint64_t now_ns) {
   return planner_.plan(target_.since_start(now_ns), target_.threads, target_.processes);
 }
 
-void WatchHits::window_opened(uint64_t began_ns, uint64_t armed_ns, bool complete) {
+void WatchHits::window_opened(uint64_t began_ns, uint64_t armed_ns, uint64_t setup_ns,
+                              bool complete) {
   ++target_.counts.watch_windows;
   target_.threads.begin_watch(target_.since_start(began_ns));
-  planner_.window_opened(target_.since_start(armed_ns), armed_ns - began_ns, complete);
+  planner_.window_opened(target_.since_start(armed_ns), setup_ns, complete);
 }
 
 void WatchHits::close_window(uint64_t since_start_ns) {

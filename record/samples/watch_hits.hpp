@@ -14,7 +14,7 @@ class WatchHits {
   void add(const Event& event, const WatchHit& hit);
   // Ends the last window, whose hits must have been added, and proposes the next.
   WatchRequest next_window(uint64_t now_ns);
-  void window_opened(uint64_t began_ns, uint64_t armed_ns, bool complete);
+  void window_opened(uint64_t began_ns, uint64_t armed_ns, uint64_t setup_ns, bool complete);
   void close_window(uint64_t since_start_ns);
 
  private:

@@ -23,7 +23,7 @@ void ThreadTable::apply(const Event& event, uint64_t time_ns, const Program* pro
     if (switched->preempted) thread.preempted_at_ns = time_ns;
   } else if (const auto* sample = std::get_if<Sample>(&event.what)) {
     // A thread that was running when the recording began has had no switch yet.
-    has_ticks() ? add_tick(thread, time_ns) : set_running(thread, true, time_ns);
+    has_ticks() ? add_tick(thread, time_ns, sample->in_kernel) : set_running(thread, true, time_ns);
     thread.of_note = true;
     if (std::exchange(thread.replaced, false)) thread.summary.name = thread.name;
     if (has_ticks() && sample->in_kernel) return;
@@ -58,7 +58,7 @@ ThreadTable::Thread& ThreadTable::thread_of(const Event& event, uint64_t time_ns
   return found->second;
 }
 
-void ThreadTable::add_tick(Thread& thread, uint64_t time_ns) {
+void ThreadTable::add_tick(Thread& thread, uint64_t time_ns, bool in_kernel) {
   const uint64_t half_ns = tick_ns_ / 2;
   if (time_ns > tick_began_ns_ + half_ns) {
     tick_began_ns_ = time_ns;
@@ -70,11 +70,13 @@ void ThreadTable::add_tick(Thread& thread, uint64_t time_ns) {
   totals_.running_ns += tick_ns_;
   totals_.parallel_ns += running_count_ == 1 ? 0 : running_count_ == 2 ? 2 * tick_ns_ : tick_ns_;
   thread.summary.running_ns += tick_ns_;
+  set_watched_running(thread, true, true, time_ns);
+  // A thread that hands over is still in the kernel, going to sleep, when the next one starts.
+  if (in_kernel) return;
   const uint64_t from_ns = time_ns - std::min(time_ns, half_ns);
   if (thread.ticks.empty() || thread.ticks.back().to_ns + half_ns < from_ns)
     thread.ticks.push_back({from_ns});
   thread.ticks.back().to_ns = time_ns + half_ns;
-  set_watched_running(thread, true, true, time_ns);
 }
 
 void ThreadTable::note_company(Thread& thread) {

@@ -59,7 +59,7 @@ class ThreadTable {
     std::string name;       // now; the summary has that of the program that was sampled
     bool replaced = false;  // by an exec, since its last sample
     std::vector<Stint> stints;
-    std::vector<Stint> ticks;    // half a period to either side of each
+    std::vector<Stint> ticks;    // half a period to either side of each in user code
     uint64_t known_from_ns = 0;  // with ticks: the start of the watch that `stints` belong to
     uint64_t preempted_at_ns = kNever;
     uint64_t last_sample_ns = 0;
@@ -72,7 +72,7 @@ class ThreadTable {
   static constexpr uint64_t kNever = UINT64_MAX;
 
   Thread& thread_of(const Event& event, uint64_t time_ns);
-  void add_tick(Thread& thread, uint64_t time_ns);
+  void add_tick(Thread& thread, uint64_t time_ns, bool in_kernel);
   void note_company(Thread& thread);
   void set_watched_running(Thread& thread, bool before, bool after, uint64_t time_ns) const;
   void set_running(Thread& thread, bool running, uint64_t time_ns);

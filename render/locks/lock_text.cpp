@@ -182,7 +182,8 @@ std::string render_no_locks(const LockFindings& findings, const Palette& palette
                      palette(Colour::Green, "No lock contention:"), time_text(kLeastLockWaitNs));
 }
 
-std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most, bool say_whose) {
+std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most,
+                         bool say_whose) {
   if (!findings.observed) return render_no_locks(findings, palette);
   std::string text;
   const size_t worthy = notable_locks(findings).size();

@@ -132,9 +132,11 @@ std::vector<std::string> finding_names(const Report& report) {
 }
 
 std::string finding_details(const Report& report, size_t index, const Palette& palette) {
-  if (index < report.lines.size()) return render_line(report.lines[index], palette, report.several_processes);
+  if (index < report.lines.size())
+    return render_line(report.lines[index], palette, report.several_processes);
   const WaitFinding& lock = report.locks.locks.at(index - report.lines.size());
-  return render_locks(about_lock(report.locks, lock), palette, 1, report.several_processes).substr(1);
+  return render_locks(about_lock(report.locks, lock), palette, 1, report.several_processes)
+      .substr(1);
 }
 
 std::string render_interval(const TopInterval& interval, const Palette& palette) {
