@@ -12,8 +12,6 @@
 #include "bpf/kernel.h"
 #include "bpf/records.h"
 
-enum { WAITER_BITS = 16 };
-
 INLINE void join_queue(struct word_state* word, __u64 now) {
   atomic_add(&word->queue, 1 - (now << WAITER_BITS));
 }

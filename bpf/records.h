@@ -91,6 +91,8 @@ struct call_shape {
   __u32 expected;
 };
 
+enum { WAITER_BITS = 16 };  // the low bits of `queue` count the waiters
+
 struct word_state {
   __u64 queue;  // see blame.h
   __u64 blamed;

@@ -67,7 +67,7 @@ void RecordingBuilder::add_other(Event event, uint64_t now_ns) {
   if (auto* mapped = std::get_if<Mapped>(&event.what)) {
     Mapping& mapping = mapped->mapping;
     if (mapping.executable) target_.symbolizer.retain(event.pid, mapping, event.time_ns);
-    if (mapping.path == "[stack]") stack_tops_.insert(mapping.end);
+    if (mapping.path == "[stack]") stack_tops_.add(mapping.end);
   } else if (const auto* lost = std::get_if<Lost>(&event.what)) {
     SampleCounts& counts = target_.counts;
     const bool beside_timer = lost->hardware && recording_.method.period_ns != 0;
@@ -97,6 +97,7 @@ void RecordingBuilder::end_epoch() {
   timer_.end_epoch(in_use);
   hardware_.end_epoch(in_use);
   target_.sites.sweep(in_use);
+  stack_tops_.sweep(target_.processes, target_.sites);
   target_.threads.start_epoch();
   target_.epoch.clear();
   epoch_start_ns_ = recording_.duration_ns;

@@ -3,12 +3,12 @@
 #pragma once
 
 #include <optional>
-#include <set>
 
 #include "model/cache_line.hpp"
 #include "record/lines/line_tracker.hpp"
 #include "record/samples/hardware_samples.hpp"
 #include "record/samples/watch_hits.hpp"
+#include "record/target/stack_tops.hpp"
 
 namespace contend {
 
@@ -49,7 +49,7 @@ class RecordingBuilder {
   HardwareSamples hardware_;
   std::optional<WatchHits> watch_hits_;
   std::vector<LineTracker> trackers_;
-  std::set<uint64_t> stack_tops_;
+  StackTops stack_tops_;
   uint64_t epoch_start_ns_ = 0;
 };
 

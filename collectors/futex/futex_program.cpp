@@ -115,7 +115,6 @@ void FutexProgram::pause() const {
 void FutexProgram::restart(const std::vector<int>& known) {
   empty_map<uint32_t>(map_fd("wanted"));
   empty_map<uint64_t>(map_fd("threads"));
-  empty_map<word_key>(map_fd("words"));
   const std::vector<futex_totals> zeros(object_->per_cpu<futex_totals>("totals").size());
   object_->check(bpf_map_update_elem(map_fd("totals"), &kOnlyEntry, zeros.data(), BPF_ANY));
   missed_before_ += totals().missed;

@@ -29,6 +29,7 @@ class FutexProgram {
   // Ends the waits that are still open, and counts no more. The hooks stay.
   void pause() const;
   // After pause(): counts from nothing again, waits in progress too. `known` is as adopt()'s.
+  // The table of words is left to WordTable::clear(), which comes first.
   void restart(const std::vector<int>& known);
   // Pauses, and detaches.
   void stop();

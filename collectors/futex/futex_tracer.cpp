@@ -1,8 +1,9 @@
 #include "collectors/futex/futex_tracer.hpp"
 
-#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
+
+#include <utility>
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
@@ -36,7 +37,8 @@ void read_sleeping_thread(stack_record& record) {
 FutexTracer::FutexTracer(const Scope& scope)
     : program_(scope, FutexProgram::Detail::WordsAndStacks),
       ring_(ring_buffer__new(program_.map_fd("stacks"), keep_record, this, nullptr),
-            ring_buffer__free) {
+            ring_buffer__free),
+      words_(program_.map_fd("words")) {
   if (!ring_) throw Error::system("cannot map the ring of futex stacks");
 }
 
@@ -53,12 +55,20 @@ int FutexTracer::keep_record(void* self, void* data, size_t /*size*/) {
 }
 
 void FutexTracer::drain(uint64_t until_ns, const FutexHandler& handler) {
-  ring_buffer__consume(ring_.get());
+  const bool emptied = ring_buffer__consume(ring_.get()) >= 0;
+  delivered_ns_ = emptied ? until_ns : std::min<uint64_t>(until_ns, pending_.back()->time_ns);
   while (!pending_.empty() && pending_.front()->time_ns <= until_ns) {
     const stack_record& record = *pending_.front();
     (record.outcome == OUTCOME_PREVIEW ? on_preview_ : handler)(read_sample(record));
     pending_.pop_front();
   }
+}
+
+std::vector<FutexWord> FutexTracer::retire_words() {
+  if (!retiring_.empty() && delivered_ns_ < retiring_since_ns_) return {};
+  std::vector<FutexWord> retired = std::exchange(retiring_, words_.take_finished(monotonic_ns()));
+  retiring_since_ns_ = monotonic_ns();
+  return retired;
 }
 
 void FutexTracer::preview(const FutexHandler& handler) {
@@ -87,6 +97,7 @@ FutexTrace FutexTracer::cut(const FutexHandler& handler, const std::vector<int>&
   program_.pause();
   empty_ring();
   FutexTrace trace = read_counts();
+  words_.clear();
   const uint64_t cut_ns = monotonic_ns();
   program_.restart(known);
   drain(cut_ns, handler);
@@ -94,14 +105,8 @@ FutexTrace FutexTracer::cut(const FutexHandler& handler, const std::vector<int>&
 }
 
 FutexTrace FutexTracer::read_counts() {
-  FutexTrace trace{.totals = program_.totals()};
-  const int words = program_.map_fd("words");
-  word_key key{};
-  word_state word{};
-  for (const word_key* previous = nullptr; bpf_map_get_next_key(words, previous, &key) == 0;
-       previous = &key) {
-    if (bpf_map_lookup_elem(words, &key, &word) == 0) trace.words.push_back(read_word(key, word));
-  }
+  FutexTrace trace{program_.totals(), words_.read_all()};
+  std::ranges::move(std::exchange(retiring_, {}), std::back_inserter(trace.words));
   return trace;
 }
 

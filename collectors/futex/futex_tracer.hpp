@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collectors/futex/futex_program.hpp"
+#include "collectors/futex/word_table.hpp"
 
 struct ring_buffer;
 struct stack_record;
@@ -26,6 +27,9 @@ class FutexTracer {
   // Delivers a bounded number of samples, none later than `until_ns` (CLOCK_MONOTONIC). Pass the
   // time up to which the target's mappings are known.
   void drain(uint64_t until_ns, const FutexHandler& handler);
+  // Call it after drain(). Gives words that are no longer in use, once all their samples have been
+  // delivered, and so makes room for others. finish() counts only what happened to them later.
+  std::vector<FutexWord> retire_words();
   // Shows the long waits in progress, each once, for what can only be read while the target lives.
   // drain() delivers them, to this handler.
   void preview(const FutexHandler& handler);
@@ -45,6 +49,10 @@ class FutexTracer {
   std::unique_ptr<ring_buffer, void (*)(ring_buffer*)> ring_;
   std::deque<std::unique_ptr<stack_record>> pending_;
   FutexHandler on_preview_;
+  uint64_t delivered_ns_ = 0;  // every sample up to then
+  WordTable words_;
+  std::vector<FutexWord> retiring_;
+  uint64_t retiring_since_ns_ = 0;
 };
 
 }  // namespace contend

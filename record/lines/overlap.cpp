@@ -150,8 +150,8 @@ class OverlapSearch {
     for (ThreadVisits& host : users_) {
       if (host.tid == hit.first().tid || host.visits.size() < 2) continue;
       if (!(host.writes || hit.written.any())) continue;
-      const auto after = std::ranges::find_if(
-          host.visits, [&](size_t visit) { return visits_[visit].time_ns() > hit.time_ns(); });
+      const auto after = std::ranges::upper_bound(
+          host.visits, hit.time_ns(), {}, [&](size_t visit) { return visits_[visit].time_ns(); });
       if (after == host.visits.begin() || after == host.visits.end()) continue;
       const Visit& before = visits_[*std::prev(after)];
       if (before.first().cpu == hit.first().cpu || visits_[*after].first().cpu == hit.first().cpu)

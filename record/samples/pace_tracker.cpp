@@ -4,6 +4,8 @@
 #include <boost/container_hash/hash.hpp>
 #include <utility>
 
+#include "base/keep_greatest.hpp"
+
 namespace contend {
 namespace {
 
@@ -39,14 +41,30 @@ double PaceTracker::Stretch::round_ns() const {
 PaceTracker::PaceTracker(Symbolizer& symbolizer, CodeCache& code, uint64_t period_ns)
     : symbolizer_(symbolizer), code_(code), period_ns_(period_ns) {}
 
+// Returns whether no other CPU has had a sample within reach.
+bool PaceTracker::note_cpu(int cpu, uint64_t time_ns, uint64_t reach_ns) {
+  if (latest_[0].cpu != cpu) latest_[1] = latest_[0];
+  latest_[0] = {cpu, time_ns};
+  return cpu >= 0 && (latest_[1].cpu < 0 || latest_[1].time_ns + reach_ns <= time_ns);
+}
+
+// Threads that have not run lately make way, those with the fewest samples first.
+bool PaceTracker::make_room(uint64_t time_ns) {
+  constexpr uint64_t kMakeRoomEveryNs = 1'000'000'000;
+  if (threads_.size() < kMostPacedThreads) return true;
+  if (time_ns < next_room_ns_) return false;
+  next_room_ns_ = time_ns + kMakeRoomEveryNs;
+  keep_greatest(threads_, kMostPacedThreads / 4 * 3, [&](const auto& thread) {
+    return std::pair(thread.second.last_ns + kMakeRoomEveryNs > time_ns, thread.second.samples);
+  });
+  return true;
+}
+
 void PaceTracker::add_sample(const Event& event, const Sample& sample, const ProcessImage& image) {
   // A thread on another CPU is sampled once a period too.
   const uint64_t reach_ns = period_ns_ * 5 / 4;
-  const bool alone = sample.cpu >= 0 && std::ranges::none_of(cpu_sampled_ns_, [&](const auto& cpu) {
-                       return cpu.first != sample.cpu && cpu.second + reach_ns > event.time_ns;
-                     });
-  cpu_sampled_ns_[sample.cpu] = event.time_ns;
-  if (threads_.size() >= kMostPacedThreads && !threads_.contains(event.tid)) return;
+  const bool alone = note_cpu(sample.cpu, event.time_ns, reach_ns);
+  if (!threads_.contains(event.tid) && !make_room(event.time_ns)) return;
   PacedThread& thread = threads_[event.tid];
   ++thread.samples;
   thread.parallel_samples += alone ? 0 : 1;

@@ -4,7 +4,7 @@
 // has the registers, so two samples in a row tell how many rounds lay between them.
 #pragma once
 
-#include <map>
+#include <array>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -54,6 +54,10 @@ class PaceTracker {
     uint64_t parallel_samples = 0;
     std::vector<FollowedLoop> loops;
   };
+  struct CpuSample {
+    int cpu = -1;
+    uint64_t time_ns = 0;
+  };
   struct Candidate {
     uint64_t charged = 0;
     bool is_read = false;
@@ -61,6 +65,8 @@ class PaceTracker {
     std::optional<LoopShape> loop;
   };
 
+  bool note_cpu(int cpu, uint64_t time_ns, uint64_t reach_ns);
+  bool make_room(uint64_t time_ns);
   Candidate& candidate_at(const ProcessImage& image, std::span<const uint64_t> calls);
   void read_code(Candidate& candidate, const ProcessImage& image, std::span<const uint64_t> calls);
   static void advance(FollowedLoop& followed, std::optional<uint64_t> counter, uint64_t elapsed_ns,
@@ -71,7 +77,8 @@ class PaceTracker {
   uint64_t period_ns_;
   std::unordered_map<int, PacedThread> threads_;
   std::unordered_map<size_t, Candidate> candidates_;  // by a hash of the process and the calls
-  std::map<int, uint64_t> cpu_sampled_ns_;
+  uint64_t next_room_ns_ = 0;
+  std::array<CpuSample, 2> latest_{};  // of the last two CPUs to be sampled, the later first
 };
 
 }  // namespace contend

@@ -80,6 +80,7 @@ std::optional<uint64_t> TimerSamples::steady_pointer(int pid, uint64_t address) 
 
 void TimerSamples::end_epoch(SiteMarks& in_use) {
   constexpr size_t kMostProofs = 200'000;
+  fold_fences(fences_, target_.sites);
   for (const auto& [key, fence] : fences_) in_use[key.site] = in_use[key.waited_for] = true;
   pointers_.clear();
   if (proofs_.size() > kMostProofs) proofs_.clear();

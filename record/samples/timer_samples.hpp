@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "record/samples/fence_tally.hpp"
 #include "record/samples/pace_tracker.hpp"
 #include "record/target/target_state.hpp"
 #include "record/watch/watch_planner.hpp"
@@ -12,12 +13,6 @@ namespace contend {
 
 class TimerSamples {
  public:
-  struct FenceKey {
-    SiteId site;
-    SiteId waited_for;  // the access that it was charged to, or its own site
-    auto operator<=>(const FenceKey&) const = default;
-  };
-
   // `planner` is null without watchpoints.
   TimerSamples(TargetState& target, PaceTracker& paces, WatchPlanner* planner)
       : target_(target), paces_(paces), planner_(planner) {}
@@ -26,7 +21,7 @@ class TimerSamples {
   // Counts as so many samples that showed the instruction to run.
   void prove(uint64_t ip, uint64_t proofs) { proofs_[ip].proven += proofs; }
   void end_epoch(SiteMarks& in_use);
-  const std::map<FenceKey, FenceEvidence>& fences() const { return fences_; }
+  const FenceTally& fences() const { return fences_; }
 
  private:
   // How often an instruction was seen to run, and how often it only might have.
@@ -41,7 +36,7 @@ class TimerSamples {
   TargetState& target_;
   PaceTracker& paces_;
   WatchPlanner* planner_;
-  std::map<FenceKey, FenceEvidence> fences_;
+  FenceTally fences_;
   std::unordered_map<uint64_t, Proofs> proofs_;
   std::map<std::pair<int, uint64_t>, uint64_t> pointers_;
 };

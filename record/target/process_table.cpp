@@ -2,6 +2,7 @@
 
 #include <boost/container_hash/hash.hpp>
 #include <ranges>
+#include <unordered_set>
 
 namespace contend {
 namespace {
@@ -49,6 +50,13 @@ std::optional<Program> program_of(const Mapping& mapping) {
                  boost::hash_value(std::tuple(path, mapping.inode, mapping.build_id)) | 1};
 }
 
+// As after mprotect: the same bytes of the same file. Only an executable mapping has a version.
+bool maps_the_same(const Mapping& added, const Mapping& old) {
+  return added.inode != 0 && added.inode == old.inode && added.device == old.device &&
+         added.start - added.file_offset == old.start - old.file_offset &&
+         (!added.executable || added.version == old.version);
+}
+
 }  // namespace
 
 void ProcessTable::apply(const Event& event) {
@@ -62,6 +70,7 @@ void ProcessTable::apply(const Event& event) {
     child.image = std::make_shared<ProcessImage>(*parent.image);
     child.image->pid = event.pid;
     child.shared = parent.shared;
+    child.stack_top = parent.stack_top;
     processes_[event.pid] = std::move(child);
   } else if (const auto* renamed = std::get_if<Renamed>(&event.what)) {
     if (renamed->by_exec) processes_[event.pid] = fresh(event.pid);
@@ -99,6 +108,12 @@ std::optional<uint64_t> ProcessTable::address_of(int pid, MemoryLocation locatio
   return std::nullopt;
 }
 
+std::set<uint64_t> ProcessTable::stack_tops() const {
+  std::set<uint64_t> tops;
+  for (const auto& [pid, known] : processes_) tops.insert(known.stack_top);
+  return tops;
+}
+
 ProcessTable::Process& ProcessTable::process(int pid) {
   Process& found = processes_[pid];
   if (!found.image) found = fresh(pid);
@@ -114,6 +129,7 @@ ProcessTable::Process ProcessTable::fresh(int pid) {
 
 void ProcessTable::map(Process& owner, const Mapping& mapping) {
   if (mapping.end <= mapping.start) return;
+  if (mapping.path == "[stack]") owner.stack_top = mapping.end;
   SharedRange range{mapping.start, mapping.end, mapping.file_offset, 0};
   if (mapping.shared) {
     // A System V segment's inode is its id, which an anonymous mapping's inode can equal.
@@ -123,16 +139,34 @@ void ProcessTable::map(Process& owner, const Mapping& mapping) {
     range.space = space;
   }
   replace_range(owner.shared, range, mapping.shared);
+  forget_unmapped_files();
   // Generated code is named by its address alone, so it needs no earlier image, and may stay in
-  // this one while a JIT makes it writable for a moment.
+  // this one while a JIT makes it writable for a moment. So may a file that is being patched.
   const auto covered = overlapping(owner.image->code, mapping.start, mapping.end);
-  const bool covers_a_file = !std::ranges::all_of(covered, is_generated_code);
-  if (covers_a_file || (!covered.empty() && !is_generated_code(mapping) && mapping.executable))
+  const bool covers_a_file = std::ranges::any_of(covered, [&](const Mapping& old) {
+    return !is_generated_code(old) && !maps_the_same(mapping, old);
+  });
+  const bool renames = covers_a_file || (mapping.executable && !is_generated_code(mapping) &&
+                                         std::ranges::any_of(covered, is_generated_code));
+  if (renames && owner.image.use_count() > 1)
     owner.image = std::make_shared<ProcessImage>(*owner.image);
   if (Program& program = owner.image->program; program.id == 0)
     program = program_of(mapping).value_or(program);
   if (covers_a_file || mapping.executable)
     replace_range(owner.image->code, mapping, mapping.executable);
+}
+
+// Every anonymous shared mapping is a file of its own. One that is mapped again after this counts
+// as other memory, which nobody can have been using at the same time.
+void ProcessTable::forget_unmapped_files() {
+  constexpr size_t kFewFiles = 4096;
+  if (file_spaces_.size() <= 2 * files_in_use_ + kFewFiles) return;
+  std::unordered_set<uint32_t> mapped;
+  for (const auto& [pid, known] : processes_) {
+    for (const SharedRange& range : known.shared) mapped.insert(range.space);
+  }
+  std::erase_if(file_spaces_, [&](const auto& file) { return !mapped.contains(file.second); });
+  files_in_use_ = file_spaces_.size();
 }
 
 // A main thread can end before the others, so a process is dropped only once it is also idle.

@@ -36,6 +36,8 @@ class ProcessTable {
   bool can_be_shared(int pid, int tid, uint64_t address);
   // Where the process sees that memory, if it does.
   std::optional<uint64_t> address_of(int pid, MemoryLocation location);
+  // Of the main threads of the processes that are known.
+  std::set<uint64_t> stack_tops() const;
 
  private:
   struct SharedRange {
@@ -49,6 +51,7 @@ class ProcessTable {
     std::shared_ptr<ProcessImage> image;
     std::set<SharedRange, ByEnd> shared;
     bool threaded = false;
+    uint64_t stack_top = 0;
     bool main_ended = false;
     uint64_t last_use = 0;
   };
@@ -57,9 +60,11 @@ class ProcessTable {
   Process fresh(int pid);
   void map(Process& owner, const Mapping& mapping);
   void forget_ended();
+  void forget_unmapped_files();
 
   std::unordered_map<int, Process> processes_;
   std::map<std::tuple<uint64_t, uint64_t, bool>, uint32_t> file_spaces_;
+  size_t files_in_use_ = 0;  // when last counted
   uint32_t last_space_ = 0;
   uint64_t uses_ = 0;
   size_t ended_ = 0;

@@ -32,12 +32,8 @@ NameId SiteNamer::name_of(SiteId site, uint64_t address) {
   if (!added) return known->second;
   DataName name = find_name(site, address);
   if (name.path.empty()) return NameId::Unknown;
-  if (name.storage == Storage::Unknown) {
-    constexpr uint64_t kMainStackBytes = 8 << 20;
-    const auto top = stack_tops_.upper_bound(address);
-    const bool on_stack = top != stack_tops_.end() && *top - address <= kMainStackBytes;
-    name.storage = on_stack ? Storage::ThreadStack : Storage::Heap;
-  }
+  if (name.storage == Storage::Unknown)
+    name.storage = stack_tops_.on_a_stack(address) ? Storage::ThreadStack : Storage::Heap;
   const auto [entry, fresh] = name_ids_.try_emplace(
       {name.object_address, name.field_address, name.path}, recording_.names.next_id());
   if (fresh) recording_.names.push_back(std::move(name));

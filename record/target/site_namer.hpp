@@ -2,12 +2,12 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <tuple>
 #include <unordered_map>
 
 #include "model/recording.hpp"
 #include "record/target/site_table.hpp"
+#include "record/target/stack_tops.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace contend {
@@ -16,7 +16,7 @@ namespace contend {
 class SiteNamer {
  public:
   // `stack_tops` are the ends of the main threads' stacks.
-  SiteNamer(const SiteTable& sites, const std::set<uint64_t>& stack_tops, Symbolizer& symbolizer,
+  SiteNamer(const SiteTable& sites, const StackTops& stack_tops, Symbolizer& symbolizer,
             Recording& recording)
       : sites_(sites), stack_tops_(stack_tops), symbolizer_(symbolizer), recording_(recording) {}
 
@@ -28,7 +28,7 @@ class SiteNamer {
   const std::vector<DataName>& names_of_examples(SiteId site);
 
   const SiteTable& sites_;
-  const std::set<uint64_t>& stack_tops_;
+  const StackTops& stack_tops_;
   Symbolizer& symbolizer_;
   Recording& recording_;
   std::unordered_map<SiteId, StackId> stack_of_site_;

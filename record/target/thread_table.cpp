@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/keep_greatest.hpp"
+
 namespace contend {
-namespace {
-
-// Past this many, ended threads lose their names, so that memory stays level.
-constexpr size_t kMostThreads = 50'000;
-
-}  // namespace
 
 void ThreadTable::apply(const Event& event, uint64_t time_ns, const Program* program) {
   if (event.tid <= 0) return;
@@ -175,9 +171,16 @@ void ThreadTable::inherit_names(const ThreadTable& earlier) {
 }
 
 void ThreadTable::start_epoch() {
-  const bool crowded = threads_.size() > kMostThreads;
-  std::erase_if(threads_, [&](const auto& entry) {
-    return entry.second.ended && !entry.second.running() && (crowded || !entry.second.of_note);
+  // A tick can catch a thread in the kernel after its exit, and no switch follows that.
+  const auto is_gone = [&](const Thread& thread) {
+    return thread.ended && (has_ticks() || !thread.running());
+  };
+  std::erase_if(threads_,
+                [&](const auto& entry) { return is_gone(entry.second) && !entry.second.of_note; });
+  const size_t living =
+      std::ranges::count_if(threads_, [&](const auto& entry) { return !is_gone(entry.second); });
+  keep_greatest(threads_, living + kMostEndedThreads, [&](const auto& entry) {
+    return std::pair(!is_gone(entry.second), entry.second.summary.samples);
   });
   for (auto& [tid, thread] : threads_) {
     thread.stints = thread.running() ? std::vector{thread.stints.back()} : std::vector<Stint>{};

@@ -20,6 +20,9 @@ class ThreadTable {
     int tid;
   };
 
+  // Past this many, the ended threads that ran least are forgotten.
+  static constexpr size_t kMostEndedThreads = 10'000;
+
   // `tick_ns` is the period of timers on CPUs, or 0.
   explicit ThreadTable(uint64_t tick_ns = 0) : tick_ns_(tick_ns) {}
   bool has_ticks() const { return tick_ns_ != 0; }

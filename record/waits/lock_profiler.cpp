@@ -1,10 +1,18 @@
 #include "record/waits/lock_profiler.hpp"
 
 #include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
 
+#include "base/keep_greatest.hpp"
 #include "record/waits/wait_groups.hpp"
 
 namespace contend {
+
+LockProfiler::LockProfiler(Symbolizer& symbolizer, MemoryReader read_memory)
+    : symbolizer_(symbolizer),
+      java_(symbolizer, std::move(read_memory)),
+      store_(std::bind_front(&LockProfiler::pass_on_states, this)) {}
 
 LockProfiler::RawStack LockProfiler::unwind(const FutexSample& sample,
                                             const std::shared_ptr<const ProcessImage>& image) {
@@ -16,36 +24,51 @@ LockProfiler::RawStack LockProfiler::unwind(const FutexSample& sample,
 void LockProfiler::preview(const FutexSample& sample,
                            const std::shared_ptr<const ProcessImage>& image) {
   RawStack raw = unwind(sample, image);
-  if (!raw.java.empty()) previews_[sample.tid] = {sample.call.sp, std::move(raw)};
+  if (!raw.java.empty()) previews_[sample.tid] = {sample.time_ns, sample.call.sp, std::move(raw)};
+  // One stays for ever if its wait ends without a sample, and then its thread.
+  constexpr size_t kMostPreviews = 16'384;
+  if (previews_.size() > kMostPreviews)
+    keep_greatest(previews_, kMostPreviews / 4 * 3,
+                  [](const auto& each) { return each.second.time_ns; });
 }
 
 void LockProfiler::handle(const FutexSample& sample,
                           const std::shared_ptr<const ProcessImage>& image) {
   RawStack raw = unwind(sample, image);
   if (auto seen = previews_.extract(sample.tid)) {
-    auto& [sp, earlier] = seen.mapped();
+    auto& [time_ns, sp, earlier] = seen.mapped();
     if (sp == sample.call.sp && earlier.java.size() > raw.java.size()) raw = std::move(earlier);
   }
   const auto [entry, new_stack] =
-      raw_stacks_.try_emplace(std::move(raw), StackId(raw_stacks_.size()));
-  const StackId stack = entry->second;
-  keep_state(sample, image, stack, new_stack);
+      stacks_.try_emplace({code_places(*raw.image, raw.addresses), raw.java});
+  KnownStack& stack = entry->second;
+  if (new_stack) stack.id = StackId(stacks_seen_++);
+  stack.latest = std::move(raw);
+  keep_state(sample, image, stack.id, new_stack);
+  store_.add(sample, stack.id, image->owner());
+  forget_unused_stacks();
+}
 
-  locks::WordSamples& word = samples_.words[sample.key];
-  add_process(word.processes, image->owner());
-  const locks::WaitSample kept{sample.time_ns,
-                               sample.wait_ns,
-                               sample.weight_ns,
-                               stack,
-                               locks::kind_by_protocol(sample.call, sample.key, sample.nearby),
-                               sample.open,
-                               sample.timed_out};
-  if (sample.call.verb == FutexVerb::Release) return word.releases.push_back(kept);
-  word.waits.push_back(kept);
-  samples_.places[{sample.pid, sample.call.ip, sample.call.sp}] = {stack, sample.key};
-  if (sample.open) {
-    samples_.open.push_back({sample, stack});
-    samples_.open.back().sample.state = {};
+void LockProfiler::retire(const std::vector<FutexWord>& words) {
+  for (const FutexWord& word : words) store_.retire(word);
+}
+
+void LockProfiler::forget_unused_stacks() {
+  constexpr size_t kNewStacksBetweenSweeps = 4096;
+  if (stacks_.size() < stacks_in_use_ + kNewStacksBetweenSweeps) return;
+  std::unordered_set<StackId> used;
+  store_.for_each_stack([&](StackId stack) { used.insert(stack); });
+  std::erase_if(stacks_, [&](const auto& stack) { return !used.contains(stack.second.id); });
+  stacks_in_use_ = stacks_.size();
+}
+
+void LockProfiler::pass_on_states(const FutexKey& gone, const FutexKey* host) {
+  auto states = states_.extract(gone);
+  if (!states) return;
+  if (host != nullptr && !states_.contains(*host)) {
+    states_[*host] = std::move(states.mapped());
+  } else {
+    kept_states_ -= states.mapped().size();
   }
 }
 
@@ -72,22 +95,19 @@ void LockProfiler::keep_state(const FutexSample& sample,
 // Stacks that differ only in their addresses, as after dlopen or recompilation, become one.
 void LockProfiler::name_stacks() {
   std::map<Stack, StackId> ids;
-  Table<StackId, StackId> id_of_raw(raw_stacks_.size());
-  for (const auto& [raw, raw_id] : raw_stacks_) {
+  std::unordered_map<StackId, StackId> id_of_raw;
+  StackTable& named = store_.samples().stacks;
+  for (const auto& [places, known] : stacks_) {
+    const RawStack& raw = known.latest;
     Stack stack = symbolizer_.describe(*raw.image, raw.addresses);
     stack.insert(stack.end(), raw.java.begin(), raw.java.end());
     Stack source = stack;
     for (Frame& frame : source) frame.offset = 0;
-    const auto [entry, added] = ids.try_emplace(std::move(source), samples_.stacks.next_id());
-    if (added) samples_.stacks.push_back(std::move(stack));
-    id_of_raw[raw_id] = entry->second;
+    const auto [entry, added] = ids.try_emplace(std::move(source), named.next_id());
+    if (added) named.push_back(std::move(stack));
+    id_of_raw[known.id] = entry->second;
   }
-  for (auto& [key, word] : samples_.words) {
-    for (locks::WaitSample& sample : word.waits) sample.stack = id_of_raw[sample.stack];
-    for (locks::WaitSample& sample : word.releases) sample.stack = id_of_raw[sample.stack];
-  }
-  for (locks::OpenSample& open : samples_.open) open.stack = id_of_raw[open.stack];
-  for (auto& [place, seen] : samples_.places) seen.first = id_of_raw[seen.first];
+  store_.for_each_stack([&](StackId& stack) { stack = id_of_raw.at(stack); });
 }
 
 // A frame that has only a pointer to the lock itself knows less than one that has its owner.
@@ -104,11 +124,36 @@ DataName LockProfiler::name_word(const std::vector<KeptState>& states) {
   return best;
 }
 
+// A word without a state of its own may be a global that has one in another run of the program.
+void LockProfiler::name_words() {
+  auto& words = store_.samples().words;
+  std::map<std::pair<StackId, uint64_t>, const std::pair<const FutexKey, locks::WordSamples>*>
+      globals;
+  for (const auto& [key, states] : states_) {
+    auto& word = *words.try_emplace(key).first;
+    word.second.name = name_word(states);
+    if (word.second.name.storage != Storage::Global) continue;
+    for (const locks::WaitSample& wait : word.second.waits)
+      globals[{wait.stack, locks::offset_in_page(key)}] = &word;
+  }
+  for (auto& [key, word] : words) {
+    if (states_.contains(key)) continue;
+    for (const locks::WaitSample& wait : word.waits) {
+      const auto global = globals.find({wait.stack, locks::offset_in_page(key)});
+      if (global == globals.end() || global->second->first.object == key.object) continue;
+      word.name = global->second->second.name;
+      word.name.field_address += key.offset - global->second->first.offset;
+      break;
+    }
+  }
+  states_.clear();
+}
+
 LockProfile LockProfiler::finish(const FutexTrace& trace) {
   name_stacks();
-  for (const auto& [key, states] : states_) samples_.words[key].name = name_word(states);
-  states_.clear();
-  return locks::group_waits(trace, std::move(samples_));
+  name_words();
+  return locks::group_waits({trace.totals, store_.all_words(trace.words)},
+                            std::move(store_.samples()));
 }
 
 }  // namespace contend

@@ -3,7 +3,8 @@
 
 #include <memory>
 
-#include "record/waits/word_samples.hpp"
+#include "record/target/code_places.hpp"
+#include "record/waits/word_store.hpp"
 #include "symbols/jvm/java_stacks.hpp"
 #include "symbols/symbolizer.hpp"
 
@@ -11,13 +12,16 @@ namespace contend {
 
 class LockProfiler {
  public:
-  LockProfiler(Symbolizer& symbolizer, MemoryReader read_memory)
-      : symbolizer_(symbolizer), java_(symbolizer, std::move(read_memory)) {}
+  LockProfiler(Symbolizer& symbolizer, MemoryReader read_memory);
+  LockProfiler(const LockProfiler&) = delete;
+  LockProfiler& operator=(const LockProfiler&) = delete;
 
   void handle(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image);
   // Java frames can be read only from a live JVM, and the waits that end with it come too late.
   bool wants_previews() const { return java_.has_seen_a_jvm(); }
   void preview(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image);
+  // Words that have left the kernel's table, after their last samples.
+  void retire(const std::vector<FutexWord>& words);
   LockProfile finish(const FutexTrace& trace);
 
  private:
@@ -25,7 +29,15 @@ class LockProfiler {
     std::shared_ptr<const ProcessImage> image;
     std::vector<uint64_t> addresses;
     Stack java;
-    auto operator<=>(const RawStack&) const = default;
+  };
+  struct KnownStack {
+    StackId id;
+    RawStack latest;  // its process is the likeliest to be there still, with its files
+  };
+  struct Preview {
+    uint64_t time_ns;
+    uint64_t sp;
+    RawStack stack;
   };
   // A thread's registers and stack, kept in memory only, to find the variable that leads to a word.
   struct KeptState {
@@ -39,16 +51,21 @@ class LockProfiler {
   RawStack unwind(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image);
   void keep_state(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image,
                   StackId stack, bool new_stack);
+  void pass_on_states(const FutexKey& gone, const FutexKey* host);
+  void forget_unused_stacks();
   void name_stacks();
   DataName name_word(const std::vector<KeptState>& states);
+  void name_words();
 
   Symbolizer& symbolizer_;
   jvm::JavaStacks java_;
-  std::map<int, std::pair<uint64_t, RawStack>> previews_;  // by thread, with its stack pointer
-  std::map<RawStack, StackId> raw_stacks_;
+  std::map<int, Preview> previews_;  // by thread
+  std::map<std::pair<std::vector<CodePlace>, Stack>, KnownStack> stacks_;
+  uint32_t stacks_seen_ = 0;
+  size_t stacks_in_use_ = 0;  // when last counted
   std::map<FutexKey, std::vector<KeptState>> states_;
   size_t kept_states_ = 0;
-  locks::NamedSamples samples_;
+  locks::WordStore store_;
 };
 
 }  // namespace contend

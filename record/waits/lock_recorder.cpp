@@ -45,7 +45,9 @@ void LockRecorder::before(const Event& event) {
 void LockRecorder::drain(uint64_t sampler_drained_ns) {
   constexpr uint64_t kHeldBackNs = 1'000'000;  // the sampler keeps its newest records for next time
   deliver_until(sampler_drained_ns - kHeldBackNs);
-  if (!tracer_ || !profiler_->wants_previews() || sampler_drained_ns < next_preview_ns_) return;
+  if (!tracer_) return;
+  profiler_->retire(tracer_->retire_words());
+  if (!profiler_->wants_previews() || sampler_drained_ns < next_preview_ns_) return;
   tracer_->preview(
       [this](const FutexSample& sample) { profiler_->preview(sample, image_of_(sample.pid)); });
   // Each visits every task of the machine, so they grow rarer: from 50 ms apart to a second.

@@ -14,6 +14,7 @@ namespace {
 struct LockInstance {
   std::string name;
   uint64_t address = 0;
+  uint64_t folded = 0;
   uint64_t wait_ns = 0;
 };
 
@@ -43,7 +44,7 @@ SampleShares share_out(const FutexTally& tally, const std::vector<WaitSample>& s
   uint64_t sampled_ns = 0, sampled_waits = 0;
   for (const WaitSample& sample : samples) {
     // The small term settles it when no sample stands for more than itself.
-    const double others_ns = sample.open ? 0 : double(sample.weight_ns - sample.wait_ns) + 1e-3;
+    const double others_ns = double(sample.weight_ns - sample.wait_ns) + (sample.open ? 0 : 1e-3);
     times.push_back(others_ns);
     counts.push_back(others_ns / double(std::max<uint64_t>(sample.wait_ns, 1000)));
     sampled_ns += sample.wait_ns;
@@ -68,7 +69,7 @@ void divide_word(const FutexWord& word, const std::vector<WaitSample>& samples,
     WaitEvidence& evidence = groups[index]->evidence;
     evidence.estimated = true;
     evidence.tally.wait_ns += shares.wait_ns[index];
-    evidence.tally.open += sample.open ? 1 : 0;
+    evidence.tally.open += sample.open ? sample.samples : 0;
     evidence.max_ns = std::max(evidence.max_ns, sample.wait_ns);
     groups[index]->histogram.push_back({sample.wait_ns, sample.wait_ns, shares.waits[index]});
     const double ended = sample.open ? 0 : double(shares.waits[index]);
@@ -105,7 +106,7 @@ WaitEvidence close_group(WaitGroup& group) {
         std::ranges::max_element(group.instances, {}, [](const auto& each) {
           return each.second.wait_ns;
         })->second;
-    evidence.instances = group.instances.size();
+    for (const auto& [key, instance] : group.instances) evidence.instances += 1 + instance.folded;
     evidence.address = hottest.address;
     evidence.hottest_ns = hottest.wait_ns;
     if (evidence.instances == 1) evidence.name = hottest.name;
@@ -139,12 +140,14 @@ class WaitGrouper {
     for (size_t index = 0; index < samples.waits.size(); ++index) {
       const WaitIdentity& identity = uses.identities[uses.of_wait[index]];
       groups.push_back(&group_for(identity, owners.family));
-      add_wait(*groups.back(), samples.waits[index], shares.wait_ns[index], sampled);
+      add_wait(*groups.back(), samples.waits[index], shares.wait_ns[index]);
       FutexKey key = lock;
       key.offset = identity.lock_offset > 0 ? word.key.offset - identity.lock_offset : key.offset;
       const LockInstance fresh{identity.name, word.first.address - (word.key.offset - key.offset)};
-      groups.back()->instances.try_emplace(key, fresh).first->second.wait_ns +=
-          shares.wait_ns[index];
+      LockInstance& instance = groups.back()->instances.try_emplace(key, fresh).first->second;
+      instance.folded = std::max(instance.folded, samples.folded_words);
+      instance.wait_ns += shares.wait_ns[index];
+      if (instance.folded > 0) instance.wait_ns = std::min(instance.wait_ns, samples.hottest_ns);
       groups.back()->evidence.process_shared |= word.key.shared;
       if (samples.waits[index].open)
         open_identities_[{word.key, samples.waits[index].stack}] = identity;
@@ -164,7 +167,7 @@ class WaitGrouper {
       const size_t index = std::min<size_t>(wait - samples.waits.begin(), groups.size() - 1);
       SiteWeight& site = groups[index]->holders[release.stack];
       site.wait_ns += double(release.weight_ns);
-      ++site.samples;
+      site.samples += release.samples;
     }
   }
 
@@ -188,9 +191,7 @@ class WaitGrouper {
   bool borrow_stack(const FutexWord& word, WordSamples& stand_in) const {
     const auto place = samples_.places.find({word.pid, word.first.ip, word.first.sp});
     if (place == samples_.places.end()) return false;
-    const auto& [stack, model] = place->second;
-    stand_in.waits = {
-        {.stack = stack, .by_protocol = samples_.words.at(model).waits[0].by_protocol}};
+    stand_in.waits = {place->second.wait};
     return true;
   }
 
@@ -227,11 +228,11 @@ class WaitGrouper {
     return group;
   }
 
-  static void add_wait(WaitGroup& group, const WaitSample& wait, uint64_t share_ns, bool sampled) {
+  static void add_wait(WaitGroup& group, const WaitSample& wait, uint64_t share_ns) {
     SiteWeight& site = group.waiters[wait.stack];
     site.wait_ns += double(share_ns);
-    site.samples += sampled ? 1 : 0;
-    if (wait.open) group.open_ns += wait.wait_ns;
+    site.samples += wait.samples;
+    if (wait.open) group.open_ns += wait.weight_ns;
   }
 
   static void add_whole(WaitGroup& group, const FutexWord& word) {

@@ -16,6 +16,7 @@ struct WaitSample {
   WaitKind by_protocol = WaitKind::Unknown;
   bool open = false;
   bool timed_out = false;
+  uint32_t samples = 1;  // more after thinning, and 0 for one that only lends its stack
 };
 
 struct WordSamples {
@@ -23,11 +24,18 @@ struct WordSamples {
   std::vector<WaitSample> releases;
   DataName name;
   Processes processes;
+  uint64_t folded_words = 0;  // others like it, whose counts and samples it has taken in
+  uint64_t hottest_ns = 0;    // if there are any: the most that one of them all was waited for
 };
 
 struct OpenSample {
   FutexSample sample;  // without its stack bytes
   StackId stack{};
+};
+
+struct PlaceSample {
+  WaitSample wait;
+  Owner process;
 };
 
 struct NamedSamples {
@@ -36,7 +44,7 @@ struct NamedSamples {
   std::vector<OpenSample> open;
   // The stack last seen with each process, instruction and stack pointer. It stands in for words
   // that got no sample of their own.
-  std::map<std::tuple<int, uint64_t, uint64_t>, std::pair<StackId, FutexKey>> places;
+  std::map<std::tuple<int, uint64_t, uint64_t>, PlaceSample> places;
 };
 
 }  // namespace contend::locks

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/keep_greatest.hpp"
 #include "model/byte_mask.hpp"
 
 namespace contend {
@@ -63,6 +64,11 @@ void HandoverProbe::note_trap(int tid, uint64_t time_ns) {
 void HandoverProbe::finish(uint64_t armed_ns, uint64_t now_ns, const ThreadTable& threads) {
   const MemoryLocation line = *std::exchange(line_, std::nullopt);
   if (traps_.empty()) return;
+  // A line that is forgotten while still in use is unsettled again, and so is probed anew.
+  if (counts_.size() >= kMostLines) {
+    keep_greatest(counts_, kMostLines / 2,
+                  [](const auto& each) { return each.second.together + each.second.apart; });
+  }
   const int other = traps_[0].first == tids_[0] ? tids_[1] : tids_[0];
   const auto second = std::ranges::find(traps_, other, &std::pair<int, uint64_t>::first);
   const uint64_t waited_ns =

@@ -27,6 +27,8 @@ struct LatestUsers {
 
 class HandoverProbe {
  public:
+  static constexpr size_t kMostLines = 16'384;
+
   explicit HandoverProbe(uint64_t trap_ns) : trap_ns_(trap_ns) {}
 
   // False once the line has been seen in use at once often enough.

@@ -39,6 +39,21 @@ TEST(ProcessTable, OneFileAtTwoAddressesIsOneMemory) {
   EXPECT_EQ(table.address_of(2, table.locate(1, 0x5008)), std::nullopt);
 }
 
+TEST(ProcessTable, AChangeOfProtectionCopiesNoImageButANewVersionDoes) {
+  ProcessTable table;
+  Mapping code{.start = 0x1000, .end = 0x4000, .inode = 7, .executable = true, .path = "/a.so"};
+  table.apply(mapped(1, code));
+  const auto held = table.image(1);
+  for (const bool executable : {false, true}) {
+    table.apply(mapped(1, {0x2000, 0x3000, 0x1000, 0, 7, executable, false, "/a.so"}));
+    EXPECT_EQ(table.image(1), held);
+  }
+  code.version = 2;
+  table.apply(mapped(1, code));
+  EXPECT_EQ(held->find(0x2000)->version, 0);
+  EXPECT_EQ(table.image(1)->find(0x2000)->version, 2);
+}
+
 TEST(ProcessTable, ANewMappingCutsTheOldOneAndLeavesEarlierImagesAlone) {
   ProcessTable table;
   table.apply(mapped(1, {.start = 0x1000, .end = 0x4000, .executable = true, .path = "/lib/a.so"}));
