@@ -92,6 +92,7 @@ void RecordingBuilder::end_epoch() {
   SiteMarks in_use(target_.sites.capacity());
   for (LineTracker& tracker : trackers_) {
     tracker.add_epoch(target_.epoch, target_.threads);
+    tracker.fold_ended(target_.processes, target_.sites);
     tracker.mark_sites(in_use);
   }
   timer_.end_epoch(in_use);
@@ -133,12 +134,10 @@ void RecordingBuilder::name_everything() {
     for (LineEvidence& line : tracker.take_lines(name_touch))
       share_names_within(recording_.lines.emplace_back(std::move(line)), recording_.names);
   }
-  for (const auto& [key, sampled] : timer_.fences()) {
+  for (const auto& [key, sampled] : with_contention(timer_.fences(), contended, sites)) {
     FenceEvidence& fence = recording_.fences.emplace_back(sampled);
     fence.stack = namer.stack_of(key.site);
     fence.process = sites[key.site].image->owner();
-    fence.contended = fence.samples * contended[key.waited_for] /
-                      std::max<uint64_t>(sites[key.waited_for].samples, 1);
   }
   recording_.hardware =
       hardware_.tally().finish([&](HardwareLine& line, SiteId site, uint64_t address) {

@@ -16,10 +16,16 @@ namespace contend {
 
 class LineTracker {
  public:
+  static constexpr size_t kEndedLinesKeptApart = 512;
+
   LineTracker(uint32_t line_size, uint64_t period_ns)
       : line_size_(line_size), period_ns_(period_ns) {}
 
   void add_epoch(std::span<const ObservedAccess> accesses, const ThreadTable& threads);
+  // Once many processes have ended, and past their hottest lines, adds each line to a hotter one
+  // that the same code used at the same offset in a page. Many runs of a program then add up, in
+  // level memory.
+  void fold_ended(const ProcessTable& processes, const SiteTable& sites);
   void add_probes(const WatchPlanner& planner);
   void mark_sites(SiteMarks& in_use) const;
 
@@ -48,6 +54,7 @@ class LineTracker {
   static KeyedTouch& touch_for(Line& line, const ObservedAccess& access);
   void count(Line& line, Touch& touch, const ObservedAccess& access, Contention contention) const;
   void widen_activity_to(uint64_t time_ns);
+  void fold(const Line& line, Line& host, const SiteTable& sites) const;
   void drop_coldest_lines();
 
   uint32_t line_size_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "model/recording.hpp"
 #include "record/target/site_table.hpp"
@@ -23,5 +24,10 @@ constexpr size_t kMostFences = 20'000;
 // same files and program become one, with all their samples. If there are still too many, the
 // coldest go.
 void fold_fences(FenceTally& fences, const SiteTable& sites);
+
+// Gives each fence the contended share of the access that it waited for. `contended` has the
+// samples of sites on shared lines. Lines and fences fold apart, so sites are matched by place.
+FenceTally with_contention(FenceTally fences, const std::unordered_map<SiteId, uint64_t>& contended,
+                           const SiteTable& sites);
 
 }  // namespace contend

@@ -108,6 +108,14 @@ std::optional<uint64_t> ProcessTable::address_of(int pid, MemoryLocation locatio
   return std::nullopt;
 }
 
+std::set<uint32_t> ProcessTable::living_spaces() const {
+  std::set<uint32_t> spaces{0};  // the kernel's
+  for (const auto& [pid, known] : processes_) {
+    if (!known.main_ended) spaces.insert(known.space);
+  }
+  return spaces;
+}
+
 std::set<uint64_t> ProcessTable::stack_tops() const {
   std::set<uint64_t> tops;
   for (const auto& [pid, known] : processes_) tops.insert(known.stack_top);

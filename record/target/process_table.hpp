@@ -36,6 +36,8 @@ class ProcessTable {
   bool can_be_shared(int pid, int tid, uint64_t address);
   // Where the process sees that memory, if it does.
   std::optional<uint64_t> address_of(int pid, MemoryLocation location);
+  // The private memory of the processes whose main thread has not ended.
+  std::set<uint32_t> living_spaces() const;
   // Of the main threads of the processes that are known.
   std::set<uint64_t> stack_tops() const;
 

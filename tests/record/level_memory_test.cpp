@@ -1,6 +1,7 @@
 // The tables of a recording stay bounded while processes come and go, and keep what matters.
 #include <gtest/gtest.h>
 
+#include "record/lines/line_tracker.hpp"
 #include "record/samples/fence_tally.hpp"
 #include "record/samples/pace_tracker.hpp"
 #include "record/target/stack_tops.hpp"
@@ -54,6 +55,41 @@ TEST(LevelMemory, OneFenceInManyProcessesBecomesOneWithAllItsSamples) {
   ASSERT_EQ(fences.size(), 2);
   EXPECT_EQ(fences.begin()->second.samples, kFencesKeptApart);
   EXPECT_EQ(fences.rbegin()->second.samples, 2 * kFencesKeptApart);
+  // The line that took in the others may be another process's.
+  const auto last = SiteId(sites.capacity() - 1);
+  fences = with_contention(fences, {{last, kFencesKeptApart}}, sites);
+  EXPECT_EQ(fences.begin()->second.contended, 0);
+  EXPECT_EQ(fences.rbegin()->second.contended, kFencesKeptApart);
+}
+
+TEST(LevelMemory, TheSameLineOfManyEndedProcessesFoldsWithAllItsSamples) {
+  constexpr uint32_t kProcesses = 3000;
+  SiteTable sites;
+  const ThreadState state;
+  LineTracker tracker(64, 0);
+  for (uint32_t space = 1; space <= kProcesses; ++space) {
+    const uint64_t start = uint64_t{space} << 20;
+    const auto image = std::make_shared<ProcessImage>(ProcessImage{
+        int(space), {{.start = start, .end = start + 0x1000, .inode = 7, .path = "/job"}}});
+    std::vector<ObservedAccess> accesses;
+    for (const uint64_t thread : {0, 1}) {
+      const uint64_t address = start + 0x2000 + 8 * thread;
+      accesses.push_back({.location = {space, address},
+                          .address = address,
+                          .tid = int(uint64_t{2} * space + thread),
+                          .site = sites.intern({image, state}, start),
+                          .size = 8,
+                          .precise = {.present = true, .transferred = true}});
+    }
+    tracker.add_epoch(accesses, ThreadTable());
+  }
+  tracker.fold_ended(ProcessTable(), sites);
+  uint64_t contended = 0;
+  const auto lines = tracker.take_lines(
+      [&](Touch& touch, const LineEvidence&, SiteId) { contended += touch.contended; });
+  EXPECT_EQ(lines.size(), LineTracker::kEndedLinesKeptApart);
+  EXPECT_EQ(lines.front().touches.size(), 4);
+  EXPECT_EQ(contended, 2 * kProcesses);
 }
 
 TEST(LevelMemory, ALibrarysFenceStaysApartForEachProgram) {
