@@ -35,7 +35,7 @@ list(TRANSFORM rebuilt_archives PREPEND ${rebuilt_folder}/)
 add_custom_command(OUTPUT ${rebuilt_archives}
                    COMMAND ${PROJECT_SOURCE_DIR}/scripts/static-libraries ${rebuilt_folder}
                    DEPENDS ${PROJECT_SOURCE_DIR}/scripts/static-libraries $<TARGET_FILE:fmt::fmt>
-                           $<TARGET_FILE:Zydis::Zydis> ${md4c_html_LINK_LIBRARIES})
+                           $<TARGET_FILE:Zydis::Zydis>)
 add_custom_target(static-libraries DEPENDS ${rebuilt_archives})
 add_dependencies(contend-static static-libraries)
 

@@ -1,10 +1,15 @@
 #include "collectors/sampling/budget.hpp"
 
+#include <sys/ioctl.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "base/clock.hpp"
 #include "base/files.hpp"
+#include "base/statistics.hpp"
 #include "base/text.hpp"
+#include "collectors/system/perf_event.hpp"
 
 namespace contend {
 namespace {
@@ -16,7 +21,7 @@ double hertz_of(const perf_event_attr& attr) {
 }  // namespace
 
 BudgetedSource::BudgetedSource(const SampleSource& source, const std::vector<int>& cpus,
-                               std::optional<int> most_hertz)
+                               std::optional<int> most_hertz, uint64_t restart_ns)
     : source_(source) {
   double total_hertz = 0;
   for (const int cpu : cpus) {
@@ -27,7 +32,8 @@ BudgetedSource::BudgetedSource(const SampleSource& source, const std::vector<int
         slowdown_ = std::max(slowdown_, hertz_of(group.back()) / std::max(*most_hertz, 1));
     }
   }
-  const double budget_hertz = kCpusAtFullRate * 1e9 / double(source.method().period_ns);
+  const double dearness = std::max(1.0, double(restart_ns) / kUsualRestartNs);
+  const double budget_hertz = kCpusAtFullRate / dearness * 1e9 / double(source.method().period_ns);
   constexpr double kRounding = 1e-9;
   if (total_hertz / budget_hertz > slowdown_ + kRounding) slowdown_ = total_hertz / budget_hertz;
 }
@@ -54,6 +60,19 @@ std::vector<SampleEventGroup> BudgetedSource::events_for(int cpu) const {
     }
   }
   return groups;
+}
+
+uint64_t measure_timer_restart_ns() {
+  constexpr int kRounds = 31;
+  const OpenedEvent timer = open_perf_event(TimerSource().events_for(0)[0][0], 0);
+  std::vector<double> times;
+  for (int round = 0; round < kRounds; ++round) {
+    const uint64_t began_ns = monotonic_ns();
+    ioctl(timer.fd.get(), PERF_EVENT_IOC_DISABLE, 0);
+    ioctl(timer.fd.get(), PERF_EVENT_IOC_ENABLE, 0);
+    times.push_back(double(monotonic_ns() - began_ns));
+  }
+  return uint64_t(median(times));
 }
 
 std::optional<int> most_sample_hertz() {

@@ -13,9 +13,12 @@ class BudgetedSource : public SampleSource {
   // The budget is what the timer alone takes on this many CPUs, so --frequency moves it too.
   static constexpr int kCpusAtFullRate = 40;
 
+  // Where restarting a timer takes longer, as in an emulator, the budget shrinks in proportion.
+  static constexpr uint64_t kUsualRestartNs = 10'000;
+
   // `most_hertz` is kernel.perf_event_max_sample_rate.
   BudgetedSource(const SampleSource& source, const std::vector<int>& cpus,
-                 std::optional<int> most_hertz);
+                 std::optional<int> most_hertz, uint64_t restart_ns = 0);
 
   SampleMethod method() const override;
   std::vector<SampleEventGroup> events_for(int cpu) const override;
@@ -26,6 +29,9 @@ class BudgetedSource : public SampleSource {
   const SampleSource& source_;
   double slowdown_ = 1;
 };
+
+// How long it takes to stop and start a timer of this thread's.
+uint64_t measure_timer_restart_ns();
 
 // Empty when the kernel does not say.
 std::optional<int> most_sample_hertz();

@@ -1,11 +1,8 @@
 #include "collectors/sampling/sampler.hpp"
 
-#include <sys/ioctl.h>
-
 #include <utility>
 
 #include "base/clock.hpp"
-#include "base/statistics.hpp"
 #include "collectors/sampling/existing_state.hpp"
 #include "collectors/system/perf_event.hpp"
 #include "collectors/system/privileges.hpp"
@@ -31,7 +28,7 @@ bool kernel_counts_lost_samples() {
 Sampler::Sampler(const SampleSource& source, Scope scope, const SamplerOptions& options)
     : scope_(std::move(scope)),
       first_cpus_(cpus_to_sample(scope_)),
-      source_(source, first_cpus_, most_sample_hertz()),
+      source_(source, first_cpus_, most_sample_hertz(), restart_ns_),
       filter_(filter_if_allowed(options)),
       config_{.start_at_exec = scope_.held,
               .per_cpu = filter_.has_value(),
@@ -165,19 +162,7 @@ void Sampler::finish() {
   }
 }
 
-// The same is done here to a timer of this thread's, and timed.
-uint64_t Sampler::take_switching_cost_ns() {
-  constexpr int kRounds = 101;
-  const OpenedEvent timer = open_perf_event(TimerSource().events_for(0)[0][0], 0);
-  std::vector<double> times;
-  for (int round = 0; round < kRounds; ++round) {
-    const uint64_t began_ns = monotonic_ns();
-    ioctl(timer.fd.get(), PERF_EVENT_IOC_DISABLE, 0);
-    ioctl(timer.fd.get(), PERF_EVENT_IOC_ENABLE, 0);
-    times.push_back(double(monotonic_ns() - began_ns));
-  }
-  return std::exchange(switches_, 0) * uint64_t(median(times));
-}
+uint64_t Sampler::take_switching_cost_ns() { return std::exchange(switches_, 0) * restart_ns_; }
 
 void Sampler::deliver_until(uint64_t horizon_ns) {
   const RecordBatch& batch = queue_.take(horizon_ns);

@@ -64,6 +64,7 @@ class Sampler {
   Scope scope_;
   std::vector<std::string> warnings_;
   std::vector<int> first_cpus_;
+  uint64_t restart_ns_ = measure_timer_restart_ns();
   BudgetedSource source_;
   std::optional<SampleFilter> filter_;
   SamplingConfig config_;

@@ -165,8 +165,9 @@ std::vector<ThreadTable::Active> ThreadTable::active_since(uint64_t time_ns, siz
 
 void ThreadTable::inherit_names(const ThreadTable& earlier) {
   for (const auto& [tid, thread] : earlier.threads_) {
-    if (!thread.ended)
-      threads_[tid].summary = {.pid = thread.summary.pid, .tid = tid, .name = thread.summary.name};
+    if (thread.ended) continue;
+    threads_[tid].summary = {.pid = thread.summary.pid, .tid = tid, .name = thread.name};
+    threads_[tid].name = thread.name;
   }
 }
 

@@ -8,6 +8,7 @@
 #include "render/lists.hpp"
 #include "render/locks/lock_text.hpp"
 #include "render/numbers.hpp"
+#include "render/processes.hpp"
 #include "render/report_json.hpp"
 #include "render/report_words.hpp"
 
@@ -50,6 +51,12 @@ OverviewRow row_of(const LineFinding& line) {
   const auto hottest = std::ranges::max_element(line.accesses, {}, &LineAccess::samples);
   return {share_phrase(line), verdict_phrase(line.verdict), line.subject,
           hottest == line.accesses.end() ? "" : where_in(hottest->stack)};
+}
+
+// Among several processes, whose a finding is matters more than its line of source.
+OverviewRow with_owners(OverviewRow row, const Processes& processes, const Report& report) {
+  if (report.several_processes) row.where = processes_phrase(processes) + " " + row.where;
+  return row;
 }
 
 // The findings, as if this were the only lock.
@@ -105,7 +112,8 @@ OverviewSection lines_section(const Report& report, const Palette& palette, size
   }
   for (const LineFinding& line : report.lines) {
     const Colour colour = line.verdict == Sharing::True ? Colour::Yellow : Colour::Red;
-    section.rows.push_back(lay_out(row_of(line), columns, palette, colour));
+    section.rows.push_back(
+        lay_out(with_owners(row_of(line), line.processes, report), columns, palette, colour));
   }
   return section;
 }
@@ -115,10 +123,11 @@ OverviewSection locks_section(const Report& report, const Palette& palette, size
       lock_verdict(report.locks, palette),
       lay_out({"Waiting", "Lock", "Name", "Longest waiter"}, columns, palette, Colour::Bold)};
   for (const WaitFinding& lock : notable_locks(report.locks)) {
-    section.rows.push_back(
-        lay_out({format_duration(double(lock.tally.wait_ns)), to_string(lock.kind), lock.name,
-                 lock.waiters.empty() ? "" : where_in(lock.waiters[0].stack)},
-                columns, palette, Colour::Magenta));
+    section.rows.push_back(lay_out(
+        with_owners({format_duration(double(lock.tally.wait_ns)), to_string(lock.kind), lock.name,
+                     lock.waiters.empty() ? "" : where_in(lock.waiters[0].stack)},
+                    lock.processes, report),
+        columns, palette, Colour::Magenta));
   }
   return section;
 }

@@ -43,6 +43,18 @@ TEST(BudgetedSource, ATimerSlowsDownOnlyPastTheBudget) {
   EXPECT_NEAR(period_on(4 * kFull), 4 * timer.method().period_ns, 1);
 }
 
+TEST(BudgetedSource, ShrinksWhereTimersAreDear) {
+  const TimerSource timer(1000);
+  const auto period_ns = [&](size_t cpus) {
+    return BudgetedSource(timer, first_cpus(cpus), std::nullopt,
+                          10 * BudgetedSource::kUsualRestartNs)
+        .method()
+        .period_ns;
+  };
+  EXPECT_EQ(period_ns(2), 1'000'000);
+  EXPECT_EQ(period_ns(64), 16'000'000);
+}
+
 TEST(BudgetedSource, TheProcessorsSamplesShareIt) {
   for (const bool with_leader : {false, true}) {
     const TimerAndProcessor both(with_leader);

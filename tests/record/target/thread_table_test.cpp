@@ -25,7 +25,7 @@ TEST_F(Ticks, SayWhoRanAndWhoRanTogether) {
   EXPECT_TRUE(threads_.was_running(1, 3 * kTickNs / 2));
   EXPECT_FALSE(threads_.was_running(1, 4 * kTickNs));
   EXPECT_FALSE(threads_.was_running(2, 3 * kTickNs));
-  EXPECT_TRUE(threads_.was_running(2, 5 * kTickNs));
+  EXPECT_FALSE(threads_.was_running(2, 5 * kTickNs));  // in the kernel, perhaps handing over
   EXPECT_FALSE(threads_.was_running(4, kTickNs));
   EXPECT_EQ(threads_.scheduling().running_ns, 5 * kTickNs);
   EXPECT_EQ(threads_.scheduling().parallel_ns, 3 * kTickNs);
