@@ -123,25 +123,24 @@ TEST_P(Scopes, CgroupsTheMachineCpusetsAndOfflineCpus) {
 INSTANTIATE_TEST_SUITE_P(Debian, Scopes, ::testing::ValuesIn(kSuites),
                          [](const auto& suite) { return suite.param; });
 
+// The threads sleep, because one busy thread can starve an emulator of this size for minutes.
 TEST(On64Cpus, AttachesToAThousandThreadsWithFewDescriptors) {
   NEEDS_GUESTS();
   Guest guest("bookworm", {"-c", "64"});
   guest.install(contend_binary());
-  guest.install_built("guests/programs/service.c");
-  const auto printed = guest.values_printed_by(kShellFunctions + R"sh(
-      : >service.out
-      service -1 1000 >service.out & service=$!
-      until [ -s service.out ]; do sleep 0.2; done
+  guest.install_built("guests/programs/sleepers.c");
+  const auto printed = guest.values_printed_by(R"sh(
+      : >said
+      sleepers >said &
+      until [ -s said ]; do sleep 0.2; done
       nproc
-      ls /proc/$service/task | wc -l
       ulimit -n 1024
-      begin -p $service
-      progress service
-      end)sh");
+      contend record -p $! --duration 1
+      contend report --json)sh");
   EXPECT_EQ(printed.at(0), 64);
-  EXPECT_GT(printed.at(1), 1000);
-  EXPECT_THAT(sampled_threads(printed.at(2)), ElementsAre("service"));
-  EXPECT_THAT(programs_of(printed.at(2).at("locks")), ElementsAre("service"));
+  EXPECT_TRUE(printed.at(1).at("quality").contains("kernel_samples"));
+  EXPECT_EQ(printed.at(1).at("futex").at("open"), 1000);
+  EXPECT_EQ(printed.at(1).at("locks").at(0).at("name"), "gate");
 }
 
 }  // namespace
