@@ -68,9 +68,7 @@ int BpfObject::map_fd(const char* name) const {
   return bpf_object__find_map_fd_by_name(object_.get(), name);
 }
 
-int BpfObject::program_fd(const char* name) const {
-  return bpf_program__fd(find(name));
-}
+int BpfObject::program_fd(const char* name) const { return bpf_program__fd(find(name)); }
 
 int BpfObject::possible_cpus() const {
   const int cpus = libbpf_num_possible_cpus();

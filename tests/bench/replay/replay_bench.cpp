@@ -132,7 +132,7 @@ class Replay {
     for (const RecordBatch::Entry& entry : batch.entries) deliver(timer_, batch[entry]);
     symbolizer_.release_files();
     if (!builder_.watch_hits()->next_window(now_ns).empty())
-      builder_.watch_hits()->window_opened(now_ns, now_ns + kTrapNs, false);
+      builder_.watch_hits()->window_opened(now_ns, now_ns + kTrapNs, 0, false);
   }
 
   const Capture& captured_;
