@@ -11,13 +11,12 @@ namespace contend {
 std::string processes_phrase(const Processes& processes) {
   constexpr size_t kMostPrograms = 4;
   const std::vector<Processes> programs = group_by(processes, &Owner::program);
-  const std::string phrase =
-      joined(first_few(programs, kMostPrograms), ", ", [](const Processes& same) {
-        const std::string& name = same.front().program.name;
-        const std::string which = same.size() == 1 ? fmt::format("pid {}", same.front().pid)
-                                                   : format_count(same.size()) + " processes";
-        return name.empty() ? which : fmt::format("{} ({})", name, which);
-      });
+  std::string phrase = joined(first_few(programs, kMostPrograms), ", ", [](const Processes& same) {
+    const std::string& name = same.front().program.name;
+    const std::string which = same.size() == 1 ? fmt::format("pid {}", same.front().pid)
+                                               : format_count(same.size()) + " processes";
+    return name.empty() ? which : fmt::format("{} ({})", name, which);
+  });
   if (programs.size() <= kMostPrograms) return phrase;
   return phrase + " and " + format_count(programs.size() - kMostPrograms, "more program");
 }

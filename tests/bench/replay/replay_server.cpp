@@ -73,7 +73,8 @@ uint64_t handle(Worker& worker) {
 
 template <size_t... Number>
 void fill_handlers(std::index_sequence<Number...> /*numbers*/) {
-  constexpr std::array kAll{handle<Number / kFunctionsInLayer, Number % kFunctionsInLayer>...};
+  constexpr std::array<decltype(&handle<0, 0>), sizeof...(Number)> kAll{
+      handle<Number / kFunctionsInLayer, Number % kFunctionsInLayer>...};
   for (size_t number = 0; number < kAll.size(); ++number)
     handlers[number / kFunctionsInLayer][number % kFunctionsInLayer] = kAll[number];
 }

@@ -72,7 +72,8 @@ TEST_F(Streams, TheTargetKeepsItsDispositionsAndItsClosedStreams) {
   for (const std::string traps : {"", "trap '' PIPE HUP XFSZ; "}) {
     for (const std::string probe :
          {"grep '^Sig[BI]' /proc/self/status", "ls /proc/self/fd <&- 2>&-"}) {
-      EXPECT_EQ(shell(traps + ("contend record -- " + probe)).out, shell(traps + probe).out);
+      const std::string recorded = "contend record -- " + probe;
+      EXPECT_EQ(shell(traps + recorded).out, shell(traps + probe).out);
     }
   }
 }
