@@ -23,7 +23,7 @@ struct GainSimulator {
 
 struct FittedScenario {
   Scenario scenario;
-  // For each thread that is simulated, how many times faster its rounds are after the fix.
+  // For each simulated thread, how many times faster its rounds are after the fix.
   std::vector<double> speed_ups;
   // What the simulator gave for the scenario and for its fix.
   std::vector<ScenarioRound> as_it_is;

@@ -123,8 +123,7 @@ void share_solo_times(std::vector<ThreadUse>& threads) {
   }
 }
 
-// The two threads that met most come first, so that whoever is that is simulated has someone to
-// meet.
+// The two threads that met most come first, so that a simulated thread has someone to meet.
 void order_threads(std::vector<ThreadUse>& threads, const LineFinding& finding) {
   const ThreadPair closest = finding.pairs.empty()
                                  ? ThreadPair()

@@ -28,7 +28,7 @@ struct LineUse {
 
 LineUse use_of(const LineFinding& finding, const Recording& recording);
 
-// The threads that is simulated, with no work yet.
+// The simulated threads, with no work yet.
 Scenario scenario_of(const LineUse& use);
 
 // With `threads` threads, which repeat the recorded ones in turn. Where those had a slot each, the

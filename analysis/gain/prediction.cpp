@@ -43,7 +43,7 @@ std::string why_no_scenario(const LineFinding& line, const LineUse& use,
   return "";
 }
 
-// Each thread that is simulated has its own factor for the time of a round. The others lose or gain
+// Each simulated thread has its own factor for the time of a round. The others lose or gain
 // as much for each sample on the line as those do on average.
 double program_speed_up(const LineUse& use, const std::vector<double>& time_factors,
                         const Recording& recording) {

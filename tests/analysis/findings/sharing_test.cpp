@@ -9,7 +9,6 @@ namespace contend::test {
 namespace {
 
 using ::testing::HasSubstr;
-using ::testing::IsEmpty;
 using Program = SampledProgram;
 
 constexpr uint64_t kLine = Program::kLine;
@@ -27,6 +26,10 @@ Program::Behaviour at_random(unsigned seed, uint64_t first, uint64_t stride, uin
   return [=, random = std::mt19937(seed)](int) mutable {
     return double(random() % 10'000) < part * 10'000 ? first + stride * (random() % count) : 0;
   };
+}
+
+MATCHER(IsClean, "is conclusive and has no line") {
+  return arg.quality.conclusive && arg.lines.empty();
 }
 
 TEST(Sharing, DifferentBytesAreFalseAndTheSameBytesTrue) {
@@ -49,27 +52,25 @@ TEST(Sharing, ACommonCounterBesidePrivateOnesIsMixed) {
 TEST(Sharing, OneWriterIsEnoughAndNoneIsNot) {
   const Program::Thread reader{1, always(kLine), AccessKind::Read};
   EXPECT_EQ(only_line(Program().run(reader).run({2, always(kLine + 8)})).verdict, Sharing::False);
-  EXPECT_THAT(Program().run(reader).run({2, always(kLine + 8), AccessKind::Read}).report().lines,
-              IsEmpty());
+  EXPECT_THAT(Program().run(reader).run({2, always(kLine + 8), AccessKind::Read}).report(),
+              IsClean());
 }
 
 TEST(Sharing, NeedsOverlapInTimeOnDifferentCpusInOneAddressSpace) {
   const Program::Thread first{1, always(kLine)};
   const Program::Thread second{2, always(kLine + 8)};
-  EXPECT_THAT(Program().run(first, 0, 500).run(second, 501, 1000).report().lines, IsEmpty());
-  EXPECT_THAT(
-      Program().run(first).run({.tid = 2, .address = second.address, .cpu = 1}).report().lines,
-      IsEmpty());
-  EXPECT_THAT(
-      Program().run(first).run({.tid = 2, .address = second.address, .space = 2}).report().lines,
-      IsEmpty());
+  EXPECT_THAT(Program().run(first, 0, 500).run(second, 501, 1000).report(), IsClean());
+  EXPECT_THAT(Program().run(first).run({.tid = 2, .address = second.address, .cpu = 1}).report(),
+              IsClean());
+  EXPECT_THAT(Program().run(first).run({.tid = 2, .address = second.address, .space = 2}).report(),
+              IsClean());
 }
 
 TEST(Sharing, TurnsShorterThanTheSamplingPeriodAreStillTurns) {
   Program program;
   for (const int tid : {1, 3})
     program.run({.tid = tid, .address = always(kLine + 8 * tid), .running_ns = 400'000});
-  EXPECT_THAT(program.report().lines, IsEmpty());
+  EXPECT_THAT(program.report(), IsClean());
 }
 
 TEST(Sharing, BlocksThatChangeHandsAreNotShared) {
@@ -77,7 +78,7 @@ TEST(Sharing, BlocksThatChangeHandsAreNotShared) {
     Program program;
     for (const int tid : {1, 2})
       program.run({tid, [=](int ms) { return kLine + 64 * ((ms / round_ms + tid) % 2); }});
-    EXPECT_THAT(program.report().lines, IsEmpty()) << round_ms;
+    EXPECT_THAT(program.report(), IsClean()) << round_ms;
   }
 }
 
@@ -94,7 +95,7 @@ TEST(Sharing, FindsALineWithTwoPercentOfTheSamples) {
     program.run({1, at_random(seed, kLine, 0, 1, 0.02)})
         .run({2, at_random(seed + 100, kLine + 8, 0, 1, 0.02)});
     EXPECT_NEAR(only_line(program).share, 0.02, 0.012) << seed;
-    EXPECT_THAT(program.report({.min_share = 0.05}).lines, IsEmpty());
+    EXPECT_THAT(program.report({.min_share = 0.05}), IsClean());
   }
 }
 
@@ -103,20 +104,17 @@ TEST(Sharing, OneStrayWriteDoesNotTaintALine) {
   program.run({1, always(kLine), AccessKind::Read}).run({2, [](int ms) {
                                                            return ms == 500 ? kLine + 8 : 0;
                                                          }});
-  EXPECT_THAT(program.report().lines, IsEmpty());
+  EXPECT_THAT(program.report(), IsClean());
 }
 
 TEST(Sharing, AWatchedWriterCountsAsFarAsItsRateAllows) {
   const Program::Thread reader{1, always(kLine), AccessKind::Read};
   const Program::Thread writer{2, always(kLine + 8), AccessKind::Write};
   EXPECT_NEAR(only_line(Program().run(reader).watched(writer, 300, 0.1F)).share, 0.1, 0.01);
-  EXPECT_THAT(Program().run(reader).watched(writer, 300, 0.002F).report().lines, IsEmpty());
-  EXPECT_THAT(Program()
-                  .run(reader)
-                  .watched({2, writer.address, AccessKind::Write, 1}, 300, 1)
-                  .report()
-                  .lines,
-              IsEmpty());
+  EXPECT_THAT(Program().run(reader).watched(writer, 300, 0.002F).report(), IsClean());
+  EXPECT_THAT(
+      Program().run(reader).watched({2, writer.address, AccessKind::Write, 1}, 300, 1).report(),
+      IsClean());
 }
 
 TEST(Sharing, ThreadsTooShortForARunOfSamplesStillCount) {
@@ -129,7 +127,7 @@ TEST(Sharing, ThreadsTooShortForARunOfSamplesStillCount) {
 TEST(Sharing, PairsOfLinesAreAnOption) {
   Program program;
   program.run({1, always(kLine)}).run({2, always(kLine + 64)});
-  EXPECT_THAT(program.report().lines, IsEmpty());
+  EXPECT_THAT(program.report(), IsClean());
   EXPECT_EQ(only_line(program, {.line_size = 128}).accesses.at(1).offset, 64);
 }
 

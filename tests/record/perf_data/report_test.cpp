@@ -96,7 +96,9 @@ TEST_F(PerfDataReport, StoresThatMissShowSharingThatNoLoadCan) {
                       {0, "load8", kHeap, kFromL2, 30}});
   };
   EXPECT_EQ(stores(kStoreMiss)["lines"].at(0)["verdict"], "false-sharing");
-  EXPECT_EQ(stores(kStoreHit)["lines"].size(), 0U);
+  const auto hits = stores(kStoreHit);
+  EXPECT_EQ(hits["lines"].size(), 0U);
+  EXPECT_EQ(hits["quality"]["conclusive"], true);
 }
 
 TEST_F(PerfDataReport, HitmWithOnlyOneThreadInSightIsListedAndIsNotClean) {
