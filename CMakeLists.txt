@@ -22,6 +22,11 @@ include(cmake/Targets.cmake)
 include(cmake/Libraries.cmake)
 add_compile_definitions(CONTEND_VERSION="${PROJECT_VERSION}")
 contend_precompile(product_headers)
+# GCC 13 and later refuse headers that were precompiled at another level of optimisation.
+contend_precompile(cold_headers)
+if(TARGET cold_headers)
+  contend_cold_code(cold_headers)
+endif()
 
 foreach(folder base bpf collectors symbols sim kernels record analysis render cli)
   add_subdirectory(${folder})

@@ -1,4 +1,4 @@
-contend_library(render LINK contend_analysis contend_kernels contend_collectors
+contend_library(render HEADERS cold_headers LINK contend_analysis contend_kernels contend_collectors
                 nlohmann_json::nlohmann_json PkgConfig::libutf8proc PkgConfig::md4c_html ZLIB::ZLIB
                 $<LINK_ONLY:PkgConfig::ncursesw>)
 # Without its definitions, which would keep the precompiled headers from being used.
