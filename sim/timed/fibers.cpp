@@ -3,7 +3,7 @@
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <utility>
 
-#ifdef CONTEND_SANITIZED
+#ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #endif
 
@@ -22,7 +22,7 @@ class StaggeredStack {
     boost::context::stack_context stack = whole_;
     stack.sp = static_cast<char*>(stack.sp) - offset_;
     stack.size -= offset_;
-#ifdef CONTEND_SANITIZED
+#ifdef __SANITIZE_ADDRESS__
     ASAN_UNPOISON_MEMORY_REGION(static_cast<char*>(stack.sp) - stack.size, stack.size);
 #endif
     return stack;
@@ -60,7 +60,7 @@ void Fibers::switch_to(int next) {
 }
 
 boost::context::fiber Fibers::leave_for(int next, [[maybe_unused]] void** sanitizer_state) {
-#ifdef CONTEND_SANITIZED
+#ifdef __SANITIZE_ADDRESS__
   __sanitizer_start_switch_fiber(sanitizer_state, fibers_[next].stack, fibers_[next].stack_bytes);
 #endif
   previous_ = std::exchange(current_, next);
@@ -69,7 +69,7 @@ boost::context::fiber Fibers::leave_for(int next, [[maybe_unused]] void** saniti
 
 void Fibers::arrive(boost::context::fiber&& previous, [[maybe_unused]] void* sanitizer_state) {
   Fiber& left = fibers_[previous_];
-#ifdef CONTEND_SANITIZED
+#ifdef __SANITIZE_ADDRESS__
   __sanitizer_finish_switch_fiber(sanitizer_state, &left.stack, &left.stack_bytes);
 #endif
   left.suspended = std::move(previous);
