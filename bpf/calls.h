@@ -11,6 +11,8 @@ INLINE bool is_futex_number(long number) {
          (number >= NR_FUTEX_WAKE && number <= NR_FUTEX_REQUEUE);
 }
 
+INLINE bool is_exit_number(long number) { return number == NR_EXIT || number == NR_EXIT_GROUP; }
+
 INLINE bool is_wait(__u32 op) {
   const __u32 waits = 1 << FUTEX_WAIT | 1 << FUTEX_WAIT_BITSET | 1 << FUTEX_LOCK_PI |
                       1 << FUTEX_LOCK_PI2 | 1 << FUTEX_WAIT_REQUEUE_PI | 1 << OP_WAITV |
@@ -43,6 +45,14 @@ INLINE void read_call(struct call_shape* call, long number, struct pt_regs* regs
     call->expected = entry.val;
   }
   call->is_private = flags & FUTEX_PRIVATE_FLAG;
+}
+
+// The address of a wait's time limit, or 0.
+INLINE __u64 time_limit_of(long number, struct pt_regs* regs) {
+  // Both are read, because the verifier refuses a load whose offset depends on the path.
+  __u64 fourth = fourth_argument(regs), fifth = fifth_argument(regs);
+  asm volatile("" : "+r"(fourth), "+r"(fifth));
+  return number == NR_FUTEX_WAIT ? fifth : fourth;
 }
 
 INLINE enum futex_outcome outcome_of(__u32 op, long result, struct task_struct* task) {

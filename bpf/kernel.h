@@ -44,6 +44,10 @@ struct sigpending {
   sigset_t signal;
 };
 
+struct signal_struct {
+  struct sigpending shared_pending;
+};
+
 struct thread_info {
   __u32 status;
 };
@@ -74,6 +78,8 @@ struct task_struct {
   __u64 start_time;
   struct task_struct* group_leader;
   struct pid* thread_pid;
+  struct signal_struct* signal;
+  sigset_t blocked;
   struct sigpending pending;
   char comm[16];
 };
@@ -107,6 +113,7 @@ struct bpf_iter__task {
 enum {
   ERESTARTSYS = 512,
   ERESTART_RESTARTBLOCK = 516,
+  TASK_INTERRUPTIBLE = 1,
   VM_MAYSHARE = 0x80,
   MAX_PID_NS_LEVEL = 32,
   SIGKILL_BIT = 1 << 8,

@@ -25,7 +25,7 @@ struct {
   __type(value, struct thread_state);
 } threads SEC(".maps");
 
-// User space sizes these two.
+// User space sizes these three.
 struct {
   __uint(type, BPF_MAP_TYPE_HASH);
   __uint(map_flags, BPF_F_NO_PREALLOC);
@@ -34,10 +34,19 @@ struct {
 } words SEC(".maps");
 
 struct {
+  __uint(type, BPF_MAP_TYPE_HASH);
+  __uint(map_flags, BPF_F_NO_PREALLOC);
+  __type(key, __u64);
+  __type(value, struct stack_record);
+} kept_stacks SEC(".maps");
+
+struct {
   __uint(type, BPF_MAP_TYPE_RINGBUF);
 } stacks SEC(".maps");
 
-struct word_state blank_word;  // too large for the eBPF stack
+// Too large for the eBPF stack.
+struct word_state blank_word;
+struct stack_record blank_stack;
 
 // A macro, because the verifier must see that the key is a constant.
 #define ONLY_ENTRY(map) bpf_map_lookup_elem(&(map), &(__u32){0})

@@ -72,6 +72,7 @@ struct thread_state {
   __u64 key_address;  // what `key` was made from
   __u64 blame_ns;
   __u64 previewed_ns;  // since_ns of the last wait to have had a preview
+  __u64 woken_ns;      // by a release, when the scheduler's hooks are used
   __u32 random;
   __u32 on_word;  // the call in progress has been noted on the word of `key`
   __u32 nobody_waits;

@@ -61,3 +61,9 @@ INLINE __u64 new_address_space(struct task_struct* task) {
 INLINE bool is_being_killed(struct task_struct* task) {
   return FIELD(task, pending.signal.sig[0]) & SIGKILL_BIT;
 }
+
+INLINE bool has_signal_pending(struct task_struct* task) {
+  return (FIELD(task, pending.signal.sig[0]) |
+          BPF_CORE_READ(task, signal, shared_pending.signal.sig[0])) &
+         ~FIELD(task, blocked.sig[0]);
+}

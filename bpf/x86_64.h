@@ -6,8 +6,10 @@
 #include "bpf/features.h"
 
 enum {
+  NR_EXIT = 60,
   NR_FUTEX = 202,
   NR_RESTART_SYSCALL = 219,
+  NR_EXIT_GROUP = 231,
   NR_FUTEX_WAITV = 449,
   NR_FUTEX_WAKE = 454,
   NR_FUTEX_WAIT = 455,
@@ -39,6 +41,7 @@ INLINE __u64 first_argument(struct pt_regs* regs) { return FIELD(regs, di); }
 INLINE __u64 second_argument(struct pt_regs* regs) { return FIELD(regs, si); }
 INLINE __u64 third_argument(struct pt_regs* regs) { return FIELD(regs, dx); }
 INLINE __u64 fourth_argument(struct pt_regs* regs) { return FIELD(regs, r10); }
+INLINE __u64 fifth_argument(struct pt_regs* regs) { return FIELD(regs, r8); }
 INLINE __u64 instruction_pointer(struct pt_regs* regs) { return FIELD(regs, ip); }
 INLINE __u64 stack_pointer(struct pt_regs* regs) { return FIELD(regs, sp); }
 

@@ -27,16 +27,17 @@ struct FutexTally {
   struct Field {
     const char* name;
     uint64_t FutexTally::*value;
+    bool needs_every_call = false;
   };
   static constexpr std::array<Field, 9> fields() {
     return {{{"woken", &FutexTally::woken},
              {"timeouts", &FutexTally::timeouts},
              {"interrupted", &FutexTally::interrupted},
              {"open", &FutexTally::open},
-             {"never_slept", &FutexTally::never_slept},
-             {"wakes", &FutexTally::wakes},
-             {"empty_wakes", &FutexTally::empty_wakes},
-             {"failed", &FutexTally::failed},
+             {"never_slept", &FutexTally::never_slept, true},
+             {"wakes", &FutexTally::wakes, true},
+             {"empty_wakes", &FutexTally::empty_wakes, true},
+             {"failed", &FutexTally::failed, true},
              {"wait_ns", &FutexTally::wait_ns}}};
   }
 
@@ -60,7 +61,9 @@ struct FutexOperation {
 
 struct FutexTotals {
   std::vector<FutexOperation> operations;  // those that occurred
-  uint64_t missed = 0;                     // unless 0, the counts are lower bounds
+  // Or else only sleeps were traced: the counts of calls that did not sleep mean nothing.
+  bool every_call = true;
+  uint64_t missed = 0;  // unless 0, the counts are lower bounds
   uint64_t stacks = 0;
   uint64_t dropped_stacks = 0;
 

@@ -115,7 +115,8 @@ class Session {
         builder_options_(live_builder_options(sampler_.method(), options)),
         builder_(std::make_unique<RecordingBuilder>(symbolizer_, builder_options_)),
         locks_(symbolizer_, std::bind_front(&Session::image_of, this),
-               options.locks ? std::optional(target.scope()) : std::nullopt) {}
+               options.locks ? std::optional(target.scope()) : std::nullopt,
+               options.every_futex_call.value_or(target.scope().held)) {}
 
   void start() {
     sampler_.start([this](const Event& event) {

@@ -14,6 +14,8 @@ struct RecorderOptions {
   uint32_t stack_bytes = 8192;
   bool watchpoints = true;
   bool locks = true;
+  // Whether to trace futex calls that do not sleep. By default, only for a launched command.
+  std::optional<bool> every_futex_call;
   const HeapTracker* heap = nullptr;  // whose environment the target was launched with
 };
 

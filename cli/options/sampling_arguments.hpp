@@ -25,17 +25,25 @@ class SamplingArguments {
         .show_default();
     arguments.flag("--no-watchpoints", no_watchpoints_, "Leave the debug registers alone");
     arguments.flag("--no-locks", no_locks_, "Do not trace futex calls");
+    arguments
+        .option("--futex", futex_,
+                "Trace all futex calls, which slows every system call, or only the sleeps "
+                "(default: calls for a command, sleeps for a running target)")
+        .value_name("WHAT")
+        .choices({"calls", "sleeps"});
   }
   auto source() const { return choose_source(source_, hertz_); }
   RecorderOptions options(const HeapTracker* heap = nullptr) const {
     return {.stack_bytes = uint32_t(stack_kib_) << 10,
             .watchpoints = !no_watchpoints_,
             .locks = !no_locks_,
+            .every_futex_call = futex_.empty() ? std::nullopt : std::optional(futex_ == "calls"),
             .heap = heap};
   }
 
  private:
   std::string source_{kBestSource};
+  std::string futex_;
   int hertz_ = TimerSource::kDefaultHertz;
   int stack_kib_ = int(RecorderOptions().stack_bytes >> 10);
   bool no_watchpoints_ = false;

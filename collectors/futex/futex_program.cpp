@@ -23,11 +23,13 @@ namespace {
 constexpr const char* kTracing = "cannot trace futex calls";
 constexpr uint32_t kOnlyEntry = 0;
 constexpr uint32_t kWordLimit = 1 << 17;
+constexpr uint32_t kSleeperLimit = 1 << 14;     // each holds 16 KiB of the kernel's memory
 constexpr uint32_t kStackRingBytes = 16 << 20;  // a whole burst of the stack budget
 // Each end comes before its beginning, so that nothing is seen to begin and never to end.
 constexpr std::array kLifeHooks = {"contend_end", "contend_fork", "contend_exec"};
 constexpr std::array kEveryCallHooks = {"contend_exit", "contend_enter"};
 constexpr std::array kEventHooks = {"contend_exit_event", "contend_entry_event"};
+constexpr std::array kSchedulerHooks = {"contend_waking", "contend_switch"};
 
 tracer_window read_window(const BpfObject& object) {
   tracer_window window{};
@@ -64,23 +66,29 @@ FutexProgram::FutexProgram(Scope scope, Detail detail) : scope_(std::move(scope)
 }
 
 void FutexProgram::load(std::string_view elf_bytes, Detail detail) {
-  const bool full = detail == Detail::WordsAndStacks;
+  const bool full = detail != Detail::Totals;
+  only_sleeps_ = detail == Detail::Sleeps && !for_old_kernels_;
   tracer_config config = config_for(scope_);
   config.trace_words = full;
   object_.emplace(kTracing, elf_bytes);
   object_->set_constants(&config, sizeof(config));
   object_->resize_map("words", full ? kWordLimit : 1);
   object_->resize_map("stacks", full ? kStackRingBytes : getpagesize());
+  object_->resize_map("kept_stacks", only_sleeps_ ? kSleeperLimit : 1);
   if (!for_old_kernels_) {
-    if (call_tracepoints(tracepoints_.emplace(), "exit").empty()) tracepoints_.reset();
-    for (const char* unused : tracepoints_ ? kEveryCallHooks : kEventHooks)
-      object_->leave_out(unused);
+    if (!only_sleeps_ && call_tracepoints(tracepoints_.emplace(), "exit").empty())
+      tracepoints_.reset();
+    for (const auto* hooks : {&kEveryCallHooks, &kEventHooks, &kSchedulerHooks}) {
+      if (hooks == &call_hooks()) continue;
+      for (const char* unused : *hooks) object_->leave_out(unused);
+    }
+    if (!only_sleeps_) object_->leave_out("contend_asleep");
   }
   object_->load();
 }
 
 const std::array<const char*, 2>& FutexProgram::call_hooks() const {
-  return tracepoints_ ? kEventHooks : kEveryCallHooks;
+  return only_sleeps_ ? kSchedulerHooks : tracepoints_ ? kEventHooks : kEveryCallHooks;
 }
 
 void FutexProgram::attach_to_tracepoints() {
@@ -99,10 +107,15 @@ void FutexProgram::start() {
   if (tracepoints_) {
     attach_to_tracepoints();
   } else {
-    for (const char* hook : kEveryCallHooks) links_.push_back(object_->attach(hook));
+    for (const char* hook : call_hooks()) links_.push_back(object_->attach(hook));
   }
+  open_window({});
+}
+
+void FutexProgram::open_window(const std::vector<int>& known) {
   write_window(*object_, {.opened_ns = monotonic_ns()});
-  adopt(*object_, scope_);
+  adopt(*object_, scope_, known);
+  if (only_sleeps_) object_->iterate("contend_asleep");
 }
 
 void FutexProgram::pause() const {
@@ -118,8 +131,7 @@ void FutexProgram::restart(const std::vector<int>& known) {
   const std::vector<futex_totals> zeros(object_->per_cpu<futex_totals>("totals").size());
   object_->check(bpf_map_update_elem(map_fd("totals"), &kOnlyEntry, zeros.data(), BPF_ANY));
   missed_before_ += totals().missed;
-  write_window(*object_, {.opened_ns = monotonic_ns()});
-  adopt(*object_, scope_, known);
+  open_window(known);
 }
 
 void FutexProgram::stop() {
@@ -134,11 +146,12 @@ FutexTotals FutexProgram::totals() const {
   FutexTotals totals = read_totals(object_->per_cpu<futex_totals>("totals"));
   for (const char* hook : call_hooks()) totals.missed += object_->skipped_runs(hook);
   totals.missed -= missed_before_;
+  totals.every_call = !only_sleeps_;
   return totals;
 }
 
 std::string FutexProgram::limits() const {
-  if (tracepoints_) return {};
+  if (tracepoints_ || only_sleeps_) return {};
   if (!for_old_kernels_) {
     return "without the system calls' tracepoints in tracefs, the tracer hooks every call, which "
            "costs more; if Linux preempts it there, it misses calls and says so";

@@ -16,13 +16,19 @@ namespace contend {
 // By itself it counts calls; FutexTracer adds the words and the stacks.
 class FutexProgram {
  public:
-  enum class Detail { Totals, WordsAndStacks };
+  enum class Detail {
+    Totals,
+    WordsAndStacks,
+    // The same, but only of calls that sleep or wake a sleeper. Old kernels give WordsAndStacks.
+    Sleeps,
+  };
 
   // Throws an Error that says why eBPF is refused and what to do.
   explicit FutexProgram(Scope scope, Detail detail = Detail::Totals);
 
   // Counts the scope's processes, with all their threads and their future children. While it
-  // counts, every system call on the machine is a little slower. Call it once.
+  // counts, every system call on the machine is a little slower, or for Sleeps every switch. Call
+  // it once.
   void start();
   // Sends one stack for each wait that has lasted and goes on. It visits every task of the machine.
   void preview() const { object_->iterate("contend_open"); }
@@ -43,11 +49,13 @@ class FutexProgram {
  private:
   void load(std::string_view elf_bytes, Detail detail);
   void attach_to_tracepoints();
+  void open_window(const std::vector<int>& known);
   const std::array<const char*, 2>& call_hooks() const;
 
   Scope scope_;
   std::optional<BpfObject> object_;
   bool for_old_kernels_ = false;
+  bool only_sleeps_ = false;
   std::optional<Tracepoints> tracepoints_;  // empty when they cannot be used
   std::vector<BpfLink> links_;
   uint64_t missed_before_ = 0;  // Linux's count of skipped runs cannot be reset

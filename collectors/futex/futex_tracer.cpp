@@ -34,8 +34,9 @@ void read_sleeping_thread(stack_record& record) {
 
 }  // namespace
 
-FutexTracer::FutexTracer(const Scope& scope)
-    : program_(scope, FutexProgram::Detail::WordsAndStacks),
+FutexTracer::FutexTracer(const Scope& scope, bool every_call)
+    : program_(scope,
+               every_call ? FutexProgram::Detail::WordsAndStacks : FutexProgram::Detail::Sleeps),
       ring_(ring_buffer__new(program_.map_fd("stacks"), keep_record, this, nullptr),
             ring_buffer__free),
       words_(program_.map_fd("words")) {

@@ -16,7 +16,7 @@ namespace contend {
 class FutexTracer {
  public:
   // Throws an Error that says why eBPF is refused and what to do.
-  explicit FutexTracer(const Scope& scope);
+  explicit FutexTracer(const Scope& scope, bool every_call = true);
   FutexTracer(const FutexTracer&) = delete;
   FutexTracer& operator=(const FutexTracer&) = delete;
   ~FutexTracer();

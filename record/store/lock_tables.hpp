@@ -16,6 +16,7 @@ void tally_columns(auto& column, auto& tally) {
 constexpr auto kFutexRunColumns = [](auto& column, auto& profile) {
   column("observed", profile.observed);
   column("reason", profile.reason);
+  column("every_call", profile.totals.every_call);
   column("missed", profile.totals.missed);
   column("stacks", profile.totals.stacks);
   column("dropped_stacks", profile.totals.dropped_stacks);

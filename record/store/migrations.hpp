@@ -12,6 +12,7 @@ constexpr std::array kMigrations = {
     "ALTER TABLE run ADD COLUMN per_cpu INTEGER DEFAULT 0;"
     "ALTER TABLE run ADD COLUMN kernel_samples INTEGER DEFAULT 0;"
     "ALTER TABLE run ADD COLUMN lost_hardware INTEGER DEFAULT 0;"
+    "ALTER TABLE futex_run ADD COLUMN every_call INTEGER DEFAULT 1;"
     "ALTER TABLE threads ADD COLUMN parallel_ns INTEGER DEFAULT 0;"
     "ALTER TABLE threads ADD COLUMN program TEXT DEFAULT '';"
     "ALTER TABLE threads ADD COLUMN program_id INTEGER DEFAULT 0;"

@@ -9,12 +9,12 @@
 namespace contend {
 
 LockRecorder::LockRecorder(Symbolizer& symbolizer, ImageFinder image_of,
-                           const std::optional<Scope>& scope)
+                           const std::optional<Scope>& scope, bool every_call)
     : symbolizer_(symbolizer),
       image_of_(std::move(image_of)),
       profiler_(std::make_unique<LockProfiler>(symbolizer, read_process_memory)) {
   try {
-    if (scope) tracer_.emplace(*scope);
+    if (scope) tracer_.emplace(*scope, every_call);
   } catch (const Error& error) {
     give_up(error);
   }

@@ -16,7 +16,8 @@ class LockRecorder {
   using ImageFinder = std::function<std::shared_ptr<const ProcessImage>(int pid)>;
 
   // Empty `scope` means that locks are not wanted.
-  LockRecorder(Symbolizer& symbolizer, ImageFinder image_of, const std::optional<Scope>& scope);
+  LockRecorder(Symbolizer& symbolizer, ImageFinder image_of, const std::optional<Scope>& scope,
+               bool every_call);
 
   void start();
   int fd() const { return tracer_ ? tracer_->fd() : -1; }

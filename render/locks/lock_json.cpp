@@ -6,9 +6,10 @@
 namespace contend {
 namespace {
 
-void add_tally(Json& json, const FutexTally& tally) {
+void add_tally(Json& json, const FutexTally& tally, bool every_call) {
   json["waits"] = tally.waits();
-  for (const FutexTally::Field& field : FutexTally::fields()) json[field.name] = tally.*field.value;
+  for (const FutexTally::Field& field : FutexTally::fields())
+    json[field.name] = every_call || !field.needs_every_call ? Json(tally.*field.value) : Json();
 }
 
 Json with_stack(Json json, const Stack& stack) {
@@ -20,14 +21,14 @@ Json wait_site_json(const WaitSite& site) {
   return with_stack({{"wait_ns", site.wait_ns}, {"samples", site.samples}}, site.stack);
 }
 
-Json wait_json(const WaitFinding& wait) {
+Json wait_json(const WaitFinding& wait, bool every_call) {
   Json json = {{"name", wait.name},
                {"kind", to_string(wait.kind)},
                {"address", wait.instances > 0 ? address_json(wait.address) : Json()},
                {"instances", wait.instances > 0 ? Json(wait.instances) : Json()},
                {"process_shared", wait.process_shared},
                {"estimated", wait.estimated}};
-  add_tally(json, wait.tally);
+  add_tally(json, wait.tally, every_call);
   const auto of_waits = [&](uint64_t ns) { return wait.tally.waits() > 0 ? Json(ns) : Json(); };
   json.update({{"median_ns", of_waits(wait.median_ns)},
                {"p99_ns", of_waits(wait.p99_ns)},
@@ -55,13 +56,14 @@ Json open_wait_json(const OpenWait& wait) {
 }  // namespace
 
 Json futex_totals_json(const FutexTotals& totals) {
-  Json json = {{"calls", totals.calls()}};
-  add_tally(json, totals.tally());
+  const auto calls = [&](uint64_t count) { return totals.every_call ? Json(count) : Json(); };
+  Json json = {{"calls", calls(totals.calls())}};
+  add_tally(json, totals.tally(), totals.every_call);
   json["missed"] = totals.missed;
   json["operations"] = Json::object();
   for (const FutexOperation& operation : totals.operations) {
-    Json& entry = json["operations"][operation.name] = {{"calls", operation.calls}};
-    add_tally(entry, operation.tally);
+    Json& entry = json["operations"][operation.name] = {{"calls", calls(operation.calls)}};
+    add_tally(entry, operation.tally, totals.every_call);
   }
   return json;
 }
@@ -69,13 +71,17 @@ Json futex_totals_json(const FutexTotals& totals) {
 void add_locks_json(Json& report, const LockFindings& findings) {
   report["quality"]["locks_observed"] = findings.observed;
   report["quality"]["locks_reason"] = or_null(findings.reason);
-  report["locks"] = json_list(findings.locks, wait_json);
-  report["idle"] = json_list(findings.idle, wait_json);
+  const auto entry = [&](const WaitFinding& wait) {
+    return wait_json(wait, findings.totals.every_call);
+  };
+  report["locks"] = json_list(findings.locks, entry);
+  report["idle"] = json_list(findings.idle, entry);
   report["open_waits"] = json_list(findings.open, open_wait_json);
   report["futex"] = nullptr;
   if (!findings.observed) return;
   report["futex"] = futex_totals_json(findings.totals);
-  report["futex"].update({{"stacks", findings.totals.stacks},
+  report["futex"].update({{"traced", findings.totals.every_call ? "calls" : "sleeps"},
+                          {"stacks", findings.totals.stacks},
                           {"dropped_stacks", findings.totals.dropped_stacks},
                           {"unattributed_wait_ns", findings.unattributed_ns}});
 }

@@ -20,19 +20,21 @@ constexpr uint64_t kLeastLockWaitNs = 1'000'000;
 std::string time_text(uint64_t ns) { return format_duration(double(ns)); }
 
 // "12 waits (1 timed out), 3 never slept, 15 wakes (4 woke nobody)".
-std::string render_tally(const FutexTally& tally) {
+std::string render_tally(const FutexTally& tally, bool every_call) {
   const auto those = [](std::initializer_list<std::pair<uint64_t, const char*>> parts) {
     const std::string text = joined(parts, ", ", [](const auto& part) {
       return part.first > 0 ? format_count(part.first) + " " + part.second : "";
     });
     return text.empty() ? "" : " (" + text + ")";
   };
+  std::string waits =
+      format_count(tally.waits(), "wait") + those({{tally.timeouts, "timed out"},
+                                                   {tally.interrupted, "interrupted"},
+                                                   {tally.open, "still open"}});
+  if (!every_call) return waits;
   return fmt::format(
-      "{}{}, {} never slept, {}{}{}", format_count(tally.waits(), "wait"),
-      those({{tally.timeouts, "timed out"},
-             {tally.interrupted, "interrupted"},
-             {tally.open, "still open"}}),
-      format_count(tally.never_slept), format_count(tally.wakes + tally.empty_wakes, "wake"),
+      "{}, {} never slept, {}{}{}", waits, format_count(tally.never_slept),
+      format_count(tally.wakes + tally.empty_wakes, "wake"),
       those({{tally.empty_wakes, "woke nobody"}}),
       tally.failed > 0 ? fmt::format(", {} failed", format_count(tally.failed)) : "");
 }
@@ -59,7 +61,8 @@ std::string render_sites(const char* heading, const std::vector<WaitSite>& sites
   return text;
 }
 
-std::string render_lock(const WaitFinding& lock, const Palette& palette, bool say_whose) {
+std::string render_lock(const WaitFinding& lock, bool every_call, const Palette& palette,
+                        bool say_whose) {
   std::vector<std::string> traits;
   if (!lock.name.starts_with(to_string(lock.kind))) traits.emplace_back(to_string(lock.kind));
   if (lock.process_shared) traits.emplace_back("process-shared");
@@ -73,7 +76,8 @@ std::string render_lock(const WaitFinding& lock, const Palette& palette, bool sa
                           printable(lock.name),
                           traits.empty() ? "" : fmt::format(" ({})", fmt::join(traits, ", "))),
               palette(Colour::Magenta, "LOCK") + "  ") +
-         render_processes(lock.processes, say_whose) + wrap(render_tally(lock.tally), "  ") +
+         render_processes(lock.processes, say_whose) +
+         wrap(render_tally(lock.tally, every_call), "  ") +
          fmt::format("  median {}, p99 {}, longest {}\n", time_text(lock.median_ns),
                      time_text(lock.p99_ns), time_text(lock.max_ns)) +
          render_sites("waiting", lock.waiters, lock.tally.wait_ns) +
@@ -149,9 +153,11 @@ std::string render_idle(const std::vector<WaitFinding>& idle, size_t most, bool 
 
 std::string render_futex_totals(const LockFindings& findings) {
   const FutexTotals& totals = findings.totals;
-  std::string text = fmt::format("{}: {}; {}, {} dropped.", format_count(totals.calls(), "call"),
-                                 render_tally(totals.tally()), format_count(totals.stacks, "stack"),
-                                 format_count(totals.dropped_stacks));
+  std::string text = fmt::format(
+      "{}: {}; {}, {} dropped.",
+      totals.every_call ? format_count(totals.calls(), "call") : "Only sleeps were traced",
+      render_tally(totals.tally(), totals.every_call), format_count(totals.stacks, "stack"),
+      format_count(totals.dropped_stacks));
   if (findings.unattributed_ns >= kLeastLockWaitNs) {
     text += fmt::format(" {} of waiting has no stack.", time_text(findings.unattributed_ns));
   }
@@ -188,7 +194,7 @@ std::string render_locks(const LockFindings& findings, const Palette& palette, s
   std::string text;
   const size_t worthy = notable_locks(findings).size();
   for (const WaitFinding& lock : first_few(findings.locks, std::min(worthy, most)))
-    text += "\n" + render_lock(lock, palette, say_whose);
+    text += "\n" + render_lock(lock, findings.totals.every_call, palette, say_whose);
   text += unshown_findings(worthy, most) + render_no_locks(findings, palette);
   return render_stuck(findings, palette, most, say_whose) + text +
          render_idle(findings.idle, most, say_whose) + render_futex_totals(findings);

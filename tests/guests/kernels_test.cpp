@@ -53,7 +53,7 @@ TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
   }
   const auto reports = guest_.values_printed_by(R"(
       contend record -o private -- queue_behind_holder
-      contend record -o shared -- process_shared_lock
+      contend record -o shared --futex sleeps -- process_shared_lock
       deadlock 100000 >said &
       until grep -q stuck said; do sleep 0.1; done
       contend record -o stuck -p $! --duration 0.3
@@ -65,6 +65,7 @@ TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
   expect_lock(reports.at(0), "buckets[].lock", "insert", "compact");
   expect_lock(reports.at(1), "journal::guard", "append_record", "flush_journal");
   EXPECT_EQ(reports.at(1).at("locks").at(0).at("instances"), 1);
+  EXPECT_EQ(reports.at(2).at("futex").at("traced"), is_old() ? "calls" : "sleeps");
   for (const int thread : {0, 1}) {
     const json& wait = reports.at(2).at("open_waits").at(thread);
     EXPECT_EQ(wait.at("deadlocked"), true);
@@ -77,9 +78,12 @@ INSTANTIATE_TEST_SUITE_P(Debian, OnKernel, ::testing::ValuesIn(kSuites),
 
 TEST(OnDebian12, RunMeasuresFutexCallsWithEbpf) {
   NEEDS_GUESTS();
-  Guest guest("bookworm", {"-p"});
+  Guest guest("bookworm");
   guest.install(contend_binary());
-  const json results = guest.values_printed_by("contend run --json").at(0).at("results");
+  const json results =
+      guest.values_printed_by("contend run --json locks/mutex --operations 200 --repeats 3")
+          .at(0)
+          .at("results");
   const auto traced = std::ranges::count_if(results, [](const json& result) {
     const json calls = result.at("metrics").value("futex_calls_per_op", json::object());
     return calls.value("source", json()) == "eBPF" && calls.at("measured").is_number();

@@ -63,6 +63,17 @@ TEST_F(Locks, TotalsEqualTheProgramsOwnCount) {
   EXPECT_THAT(last_.err, HasSubstr("dropped"));
 }
 
+TEST_F(Locks, TracingOnlySleepsNamesTheHolderAndLeavesOtherCallsUnknown) {
+  const auto report = recorded({"--futex", "sleeps", "--", built("cases/queue_behind_holder.c")});
+  const auto& lock = report.at("locks").at(0);
+  EXPECT_EQ(lock.at("name"), "buckets[].lock");
+  EXPECT_THAT(lock.at("waiters").at(0).dump(), HasSubstr("insert"));
+  EXPECT_THAT(lock.at("holders").at(0).dump(), HasSubstr("compact"));
+  EXPECT_TRUE(lock.at("never_slept").is_null());
+  EXPECT_TRUE(report.at("futex").at("calls").is_null());
+  EXPECT_THAT(last_.err, HasSubstr("Only sleeps were traced"));
+}
+
 TEST_F(Locks, AttachingShowsADeadlockThatIsAlreadyThere) {
   const Process target({built("cases/deadlock.c"), "60000"});
   ASSERT_TRUE(target.await_output("stuck"));

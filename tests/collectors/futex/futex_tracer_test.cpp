@@ -7,21 +7,21 @@
 #include <thread>
 
 #include "collectors/process/target.hpp"
+#include "collectors/system/proc.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/tiers.hpp"
 
 namespace contend {
 namespace {
 
-class EveryFutexOperation : public testing::Test {
+class TracedOperations {
  protected:
-  void SetUp() override {
-    NEEDS_ROOT();
+  void trace_program(bool every_call) {
     const test::TempDir folder;
     const std::string source =
         test::source_path("tests/collectors/futex/programs/every_operation.c");
     Target target({.command = {test::compile(folder, source, {"gcc", "-O1"})}});
-    FutexTracer tracer(target.scope());
+    FutexTracer tracer(target.scope(), every_call);
     tracer.start();
     target.start();
     ASSERT_EQ(target.finish(), 0);
@@ -39,6 +39,23 @@ class EveryFutexOperation : public testing::Test {
   std::vector<FutexSample> samples;
   std::map<std::string, FutexOperation> by_name;
 };
+
+class EveryFutexOperation : public TracedOperations, public testing::Test {
+ protected:
+  void SetUp() override {
+    NEEDS_ROOT();
+    trace_program(true);
+  }
+};
+
+// The parameter is whether every call is traced, or only the sleeps.
+class EitherHooks : public TracedOperations, public testing::TestWithParam<bool> {
+ protected:
+  void SetUp() override { NEEDS_ROOT(); }
+};
+
+INSTANTIATE_TEST_SUITE_P(Futex, EitherHooks, testing::Bool(),
+                         [](const auto& test) { return test.param ? "Calls" : "Sleeps"; });
 
 TEST_F(EveryFutexOperation, IsCountedByOperationAndResult) {
   EXPECT_EQ(by_name["wait"].calls, 1010);
@@ -59,7 +76,17 @@ TEST_F(EveryFutexOperation, IsCountedByOperationAndResult) {
   EXPECT_EQ(trace.totals.stacks, samples.size());
 }
 
-TEST_F(EveryFutexOperation, WordsAddUpAndTheirHistogramsHoldTheWaits) {
+TEST_P(EitherHooks, SleepsAreCountedByHowTheyEnded) {
+  trace_program(GetParam());
+  EXPECT_EQ(trace.totals.every_call, GetParam());
+  EXPECT_GE(by_name["wait"].tally.timeouts, 5);
+  EXPECT_EQ(by_name["wait"].tally.woken, 0);
+  EXPECT_EQ(by_name["wait_bitset"].tally.woken, 1);
+  EXPECT_EQ(trace.totals.missed + trace.totals.dropped_stacks, 0);
+}
+
+TEST_P(EitherHooks, WordsAddUpAndTheirHistogramsHoldTheWaits) {
+  trace_program(GetParam());
   FutexTally sum;
   for (const FutexWord& word : trace.words) {
     sum += word.tally;
@@ -76,7 +103,8 @@ TEST_F(EveryFutexOperation, WordsAddUpAndTheirHistogramsHoldTheWaits) {
   EXPECT_EQ(sum.wait_ns, trace.totals.tally().wait_ns);
 }
 
-TEST_F(EveryFutexOperation, ASharedWordIsOneAcrossProcessesAndAddresses) {
+TEST_P(EitherHooks, ASharedWordIsOneAcrossProcessesAndAddresses) {
+  trace_program(GetParam());
   std::erase_if(samples, [](const FutexSample& sample) { return !sample.key.shared; });
   ASSERT_EQ(samples.size(), 2);
   EXPECT_EQ(samples[0].key, samples[1].key);
@@ -85,26 +113,49 @@ TEST_F(EveryFutexOperation, ASharedWordIsOneAcrossProcessesAndAddresses) {
   EXPECT_NE(samples[0].call.address, samples[1].call.address);
 }
 
-TEST(FutexTracer, FindsAWaitThatBeganBeforeItAndNeverEnds) {
-  NEEDS_ROOT();
-  FutexTracer tracer({.pid = getpid()});
-  std::mutex held;
-  std::atomic<int> tid = 0;
-  std::jthread stuck;
-  const std::lock_guard hold(held);
-  stuck = std::jthread([&] {
-    tid = gettid();
-    const std::lock_guard wait(held);
-  });
-  usleep(100'000);
+// A thread that sleeps on a mutex from before the trace until release().
+class Sleeper {
+ public:
+  Sleeper() {
+    held_.lock();
+    thread_ = std::jthread([this] {
+      tid_ = gettid();
+      const std::lock_guard wait(held_);
+    });
+    while (tid_ == 0 || !status_field(tid_, "State").starts_with('S')) usleep(1000);
+  }
+  ~Sleeper() { release(); }
+  Sleeper(const Sleeper&) = delete;
+  Sleeper& operator=(const Sleeper&) = delete;
+
+  int tid() const { return tid_; }
+  void release() {
+    if (!thread_.joinable()) return;
+    held_.unlock();
+    thread_.join();
+  }
+
+ private:
+  std::mutex held_;
+  std::atomic<int> tid_ = 0;
+  std::jthread thread_;
+};
+
+TEST_P(EitherHooks, WaitsThatBeganBeforeTheTraceHaveStacksWhetherOrNotTheyEnd) {
+  FutexTracer tracer({.pid = getpid()}, GetParam());
+  const Sleeper stuck;
+  Sleeper released;
   tracer.start();
   usleep(20'000);
-  std::vector<int> open;
-  const FutexTrace trace = tracer.finish([&](const FutexSample& sample) {
-    if (sample.open && !sample.state.stack.empty()) open.push_back(sample.tid);
+  released.release();
+  std::map<int, bool> is_open;
+  trace = tracer.finish([&](const FutexSample& sample) {
+    if (sample.wait_ns >= 20'000'000 && !sample.state.stack.empty())
+      is_open[sample.tid] = sample.open;
   });
-  EXPECT_THAT(open, testing::ElementsAre(tid.load()));
-  EXPECT_GE(trace.totals.tally().wait_ns, 20'000'000);
+  EXPECT_THAT(is_open, testing::IsSupersetOf({testing::Pair(stuck.tid(), true),
+                                              testing::Pair(released.tid(), false)}));
+  EXPECT_GE(trace.totals.tally().wait_ns, 40'000'000);
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ struct Tally {
     if (sample == nullptr) return;
     ++samples;
     out_of_order += std::exchange(last_ns, event.time_ns) > event.time_ns ? 1 : 0;
-    without_stack += sample->state.stack.empty() ? 1 : 0;
+    without_stack += !sample->in_kernel && sample->state.stack.empty() ? 1 : 0;
   }
 };
 
