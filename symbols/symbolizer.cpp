@@ -18,7 +18,9 @@ using namespace symbols;
 struct Symbolizer::State {
   explicit State(const SymbolOptions& chosen) : options(chosen), modules(chosen) {}
 
-  PerfMap& perf_map(int pid) { return perf_maps.try_emplace(pid, pid, options).first->second; }
+  PerfMap& perf_map(int pid) {
+    return perf_maps.try_emplace(pid, pid, options, perf_map_folders).first->second;
+  }
 
   const Stack& frames_in(Module& module, uint64_t elf_address, bool is_return_address) {
     Stack& frames = named[{&module, elf_address, is_return_address}];
@@ -60,6 +62,7 @@ struct Symbolizer::State {
   ModuleCache modules;
   CallRoutes routes{modules};
   DataNamer namer{modules, routes};
+  PerfMapFolders perf_map_folders;
   std::map<int, PerfMap> perf_maps;
   std::map<std::tuple<Module*, uint64_t, bool>, Stack> named;
 };

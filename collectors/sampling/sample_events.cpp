@@ -28,6 +28,18 @@ size_t SampleEvents::cover(std::vector<int> cpus) {
   return added.size();
 }
 
+bool SampleEvents::covers(const std::vector<int>& online) {
+  size_t covered = 0;
+  for (CpuRings& rings : cpus_) {
+    if (std::ranges::count(online, rings.cpu) > 0) {
+      ++covered;
+    } else if (filter_ != nullptr) {
+      rings.cpu = -1;
+    }
+  }
+  return covered == online.size();
+}
+
 // Rings are locked memory, of which an ordinary user may have little: halve them until they fit.
 SampleEvents::NewCpus SampleEvents::map_rings(const std::vector<int>& cpus) const {
   const std::string operation = "cannot sample " + scope_.name();

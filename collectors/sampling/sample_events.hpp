@@ -17,7 +17,7 @@ class SampleEvents {
  public:
   // Each kind has a ring of its own, so that a loss has a known source.
   struct CpuRings {
-    int cpu;
+    int cpu;  // -1 once its events are dead
     std::vector<SampleEventGroup> groups;
     std::vector<Ring> by_kind;  // from StreamKind::Tracking on, as far as the CPU has them
   };
@@ -29,6 +29,9 @@ class SampleEvents {
 
   // Starts sampling on those that are new, and returns how many were. They go to the end of cpus().
   size_t cover(std::vector<int> cpus);
+  // Whether each of the CPUs that are online is sampled. Linux drops a CPU's own events for good
+  // when it goes offline, so cover() opens such a CPU anew.
+  bool covers(const std::vector<int>& online);
   std::deque<CpuRings>& cpus() { return cpus_; }
   void disable(bool keep_tracking) const;
   // By the kernel's own count, or 0 where it keeps none.

@@ -39,13 +39,17 @@ std::optional<uint64_t> take_hex(std::string_view& line) {
   return parse_integer<uint64_t>(word, 16);
 }
 
-FileDescriptor open_folder(const std::string& path) {
-  return FileDescriptor(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-}
-
 }  // namespace
 
-PerfMap::PerfMap(int pid, const SymbolOptions& options) {
+int PerfMapFolders::open(const std::string& path) {
+  FileDescriptor folder(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  struct stat status {};
+  if (!folder || fstat(folder.get(), &status) != 0) return -1;
+  return folders_.try_emplace({status.st_dev, status.st_ino}, std::move(folder))
+      .first->second.get();
+}
+
+PerfMap::PerfMap(int pid, const SymbolOptions& options, PerfMapFolders& folders) {
   std::string own_pid = std::to_string(pid);
   if (options.live) {
     const std::string status = read_system_file(fmt::format("/proc/{}/status", pid)).value_or("");
@@ -54,14 +58,14 @@ PerfMap::PerfMap(int pid, const SymbolOptions& options) {
       owner_ = parse_integer<uid_t>(uids[1]);
     }
     started_ = start_time(pid);
-    folder_ = open_folder(fmt::format("/proc/{}/root/tmp", pid));
+    folder_ = folders.open(fmt::format("/proc/{}/root/tmp", pid));
   }
   file_name_ = fmt::format("perf-{}.map", own_pid);
   const std::string copied = options.symfs + "/tmp";
-  if (!folder_ && access((copied + "/" + file_name_).c_str(), R_OK) == 0) {
-    folder_ = open_folder(copied);
+  if (folder_ < 0 && access((copied + "/" + file_name_).c_str(), R_OK) == 0) {
+    folder_ = folders.open(copied);
   }
-  if (!folder_) folder_ = open_folder("/tmp");
+  if (folder_ < 0) folder_ = folders.open("/tmp");
 }
 
 void PerfMap::add(std::string_view line) {
@@ -79,8 +83,7 @@ void PerfMap::add(std::string_view line) {
 }
 
 void PerfMap::read_if_changed() {
-  const FileDescriptor file(
-      openat(folder_.get(), file_name_.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  const FileDescriptor file(openat(folder_, file_name_.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return;
   // Anyone can write to /tmp, and an earlier process with this id may have left its map there.

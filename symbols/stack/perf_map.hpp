@@ -14,6 +14,16 @@
 
 namespace contend::symbols {
 
+// The open /tmp folders, by device and inode. Processes that have the same one share a descriptor.
+class PerfMapFolders {
+ public:
+  // Negative if it cannot be opened.
+  int open(const std::string& path);
+
+ private:
+  std::map<std::pair<dev_t, ino_t>, FileDescriptor> folders_;
+};
+
 class PerfMap {
  public:
   struct Function {
@@ -23,7 +33,7 @@ class PerfMap {
   };
 
   // Holds on to the process's own /tmp, since the map may be written only as the process exits.
-  PerfMap(int pid, const SymbolOptions& options);
+  PerfMap(int pid, const SymbolOptions& options, PerfMapFolders& folders);
 
   // Reads the file on first use, and again on a miss if it has grown.
   const Function* find(uint64_t address);
@@ -34,7 +44,7 @@ class PerfMap {
   void read_if_changed();
   void add(std::string_view line);
 
-  FileDescriptor folder_;
+  int folder_ = -1;
   std::string file_name_;
   std::optional<uid_t> owner_;  // of the process
   time_t started_ = 0;

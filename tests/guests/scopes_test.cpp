@@ -87,6 +87,8 @@ TEST_P(Scopes, CgroupsTheMachineCpusetsAndOfflineCpus) {
       begin --all
       progress member nested
       end
+      contend top --json --all --interval 1 --duration 2.5 >intervals
+      head -n 1 intervals
       kill $member $nested
 
       echo 1 >$groups/pinned/cpuset.cpus
@@ -116,8 +118,11 @@ TEST_P(Scopes, CgroupsTheMachineCpusetsAndOfflineCpus) {
   EXPECT_THAT(programs_of(all.at("locks")), ElementsAre("member", "nested"));
   EXPECT_EQ(all.at("locks").at(0).at("processes").size(), 1);
 
-  EXPECT_THAT(sampled_threads(printed.at(3)), IsSupersetOf({"confined", "elsewhere"}));
-  EXPECT_THAT(sampled_threads(printed.at(4)), ElementsAre("service"));
+  EXPECT_EQ(printed.at(3).at("interval").at("number"), 1);
+  EXPECT_EQ(printed.at(3).at("quality").at("locks_observed"), true);
+
+  EXPECT_THAT(sampled_threads(printed.at(4)), IsSupersetOf({"confined", "elsewhere"}));
+  EXPECT_THAT(sampled_threads(printed.at(5)), ElementsAre("service"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Debian, Scopes, ::testing::ValuesIn(kSuites),

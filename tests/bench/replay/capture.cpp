@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "collectors/sampling/sample_events.hpp"
 #include "collectors/system/proc.hpp"
+#include "record/priority.hpp"
 
 namespace contend::bench {
 namespace {
@@ -40,6 +41,8 @@ Capture capture(Target& target, int hertz, int seconds) {
     queue.add(StreamKind::Timer, rings.by_kind[size_t(StreamKind::Timer)], timer);
   }
   target.start();
+  // Among so many busy threads, it would otherwise lose most of the samples.
+  set_high_priority(true);
 
   Capture captured{.file = FileDescriptor(memfd_create("samples", MFD_CLOEXEC))};
   const uint64_t end_ns = monotonic_ns() + uint64_t(seconds) * 1'000'000'000;
@@ -61,6 +64,7 @@ Capture capture(Target& target, int hertz, int seconds) {
       }
     }
   }
+  set_high_priority(false);
   return captured;
 }
 
