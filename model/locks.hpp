@@ -72,6 +72,7 @@ struct WaitSummary {
   uint64_t p99_ns = 0;
   uint64_t max_ns = 0;
   Processes processes;  // those seen to wait for it or to release it
+  SourcePlace declared;
 };
 
 // A thread that was still waiting when the measurement or its process ended.

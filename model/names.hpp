@@ -37,6 +37,44 @@ inline const Frame* user_frame(const Stack& stack) {
 enum class Storage : uint8_t { Unknown, Global, Heap, ThreadStack };
 constexpr bool is_known(Storage storage) { return storage <= Storage::ThreadStack; }
 
+// A line of the user's source.
+struct SourcePlace {
+  std::string file;  // empty when it is not known
+  int line = 0;
+
+  // "stats.cpp:16", or empty.
+  std::string text() const {
+    return file.empty() ? "" : file.substr(file.rfind('/') + 1) + ':' + std::to_string(line);
+  }
+  bool operator==(const SourcePlace&) const = default;
+};
+
+// Recordings hold these numbers.
+enum class DeclarationKind : uint8_t {
+  Variable,
+  Pointer,  // a pointer or container that leads to memory with no type of the user's
+  Type,
+  Member,
+  BitField,
+};
+constexpr bool is_known(DeclarationKind kind) { return kind <= DeclarationKind::BitField; }
+
+// Something that the user declared, and could change to move a field that lies within it.
+struct Declaration {
+  DeclarationKind kind = DeclarationKind::Variable;
+  std::string name;  // "partial_sums", "Slot", "Slot::total"
+  SourcePlace place;
+  uint64_t field_offset = 0;  // how far into it the field starts
+  uint64_t size = 0;          // 0 when its bytes are not known
+  std::string next_member;    // the one after a member
+  int next_line = 0;
+
+  bool operator==(const Declaration&) const = default;
+};
+
+// It ends the name of the counts in the control block of a shared_ptr, Arc or Rc.
+constexpr const char* kReferenceCount = " (reference count)";
+
 // The name of one byte of memory. Wrappers such as std::atomic, std::mutex and Rust's UnsafeCell
 // are leaves: a path ends at the user's field.
 struct DataName {
@@ -60,6 +98,13 @@ struct DataName {
   uint64_t element_size = 0;
   std::string element_type;
 
+  // Outermost first. A library's own data has none, and nor has a recording of format 1.
+  std::vector<Declaration> declarations;
+
+  // Where the field itself, or the pointer to it, is declared.
+  SourcePlace place() const {
+    return declarations.empty() ? SourcePlace() : declarations.back().place;
+  }
   bool operator==(const DataName&) const = default;
 };
 

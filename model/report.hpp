@@ -56,6 +56,38 @@ struct LineField {
   LoadCounts loads;
 };
 
+enum class EditKind {
+  AlignVariable,
+  AlignMember,
+  AlignType,
+  WrapMember,       // in an aligned struct, where a member cannot be aligned by itself
+  WrapElements,     // likewise, each element of an array of numbers or of a library's type
+  AlignRanges,      // each thread's run of elements starts a line
+  AllocateAligned,  // and in whole lines
+};
+
+constexpr const char* to_string(EditKind kind) {
+  switch (kind) {
+    case EditKind::AlignVariable: return "align-variable";
+    case EditKind::AlignMember: return "align-member";
+    case EditKind::AlignType: return "align-type";
+    case EditKind::WrapMember: return "wrap-member";
+    case EditKind::WrapElements: return "wrap-elements";
+    case EditKind::AlignRanges: return "align-ranges";
+    case EditKind::AllocateAligned: break;
+  }
+  return "allocate-aligned";
+}
+
+// One change to one declaration that the advice asks for.
+struct Edit {
+  EditKind kind = EditKind::AlignMember;
+  std::string name;
+  SourcePlace place;
+
+  bool operator==(const Edit&) const = default;
+};
+
 // One line, or the lines of many objects that share a field.
 struct LineFinding {
   uint64_t address = 0;  // of the hottest line
@@ -81,6 +113,7 @@ struct LineFinding {
   std::vector<size_t> evidence;  // its entries of Recording::lines, hottest first
   std::optional<HardwareSummary> hardware;
   Processes processes;
+  std::vector<Edit> edits;  // together they end the false sharing
 
   // It gives the field its name, its offset and its line.
   const LineAccess& first_access(const LineField& field) const {
@@ -97,6 +130,7 @@ struct FenceFinding {
   std::string advice;
   Stack stack;
   Processes processes;
+  bool contention_known = true;  // an inconclusive run can find contention, but not rule it out
 };
 
 struct Quality {

@@ -15,10 +15,7 @@ std::string code_address_of(const Frame& frame) {
 
 }  // namespace
 
-std::string source_of(const Frame& frame) {
-  if (frame.file.empty()) return "";
-  return fmt::format("{}:{}", frame.file.substr(frame.file.rfind('/') + 1), frame.line);
-}
+std::string source_of(const Frame& frame) { return SourcePlace{frame.file, frame.line}.text(); }
 
 std::string position_of(const Frame& frame) {
   return frame.file.empty() ? code_address_of(frame) : source_of(frame);

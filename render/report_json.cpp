@@ -82,10 +82,18 @@ Json line_access_json(const LineAccess& access) {
                {"on_first_line", access.on_first_line},
                {"name", or_null(access.name.path)},
                {"type", or_null(access.name.type)},
+               {"declared", or_null(access.name.place().text())},
                {"storage", storage_json(access.name.storage)}};
   json.update(place_json(access.stack));
   json["allocation"] = allocation_json(access.allocation);
   return json;
+}
+
+Json edit_json(const Edit& edit) {
+  return {{"kind", to_string(edit.kind)},
+          {"name", edit.name},
+          {"file", or_null(edit.place.file)},
+          {"line", edit.place.file.empty() ? Json() : Json(edit.place.line)}};
 }
 
 Json thread_pair_json(const ThreadPair& pair) {
@@ -96,7 +104,7 @@ Json fence_json(const FenceFinding& fence) {
   return merged({{"instruction", fence.instruction},
                  {"share", fence.share},
                  {"samples", fence.samples},
-                 {"contended", fence.contended},
+                 {"contended", fence.contention_known ? Json(fence.contended) : Json()},
                  {"advice", fence.advice}},
                 with_processes(place_json(fence.stack), fence.processes));
 }
@@ -134,6 +142,7 @@ Json line_json(const LineFinding& line) {
                {"separate_objects", line.separate_objects},
                {"shared_mapping", line.shared_mapping},
                {"advice", line.advice},
+               {"edits", json_list(line.edits, edit_json)},
                {"accesses", json_list(line.accesses, line_access_json)},
                {"pairs", json_list(line.pairs, thread_pair_json)},
                {"activity", line.activity}};

@@ -33,9 +33,10 @@ std::string render_quality(const Report& report, const Palette& palette) {
 }
 
 std::string render_fence(const FenceFinding& fence, const Palette& palette, bool say_whose) {
-  return fmt::format("{}  {} of CPU time in {}, uncontended\n",
+  return fmt::format("{}  {} of CPU time in {}, {}\n",
                      palette(Colour::Cyan, fence.standalone ? "FENCE" : "ATOMIC"),
-                     format_percent(fence.share), printable(fence.instruction)) +
+                     format_percent(fence.share), printable(fence.instruction),
+                     fence.contention_known ? "uncontended" : "contention unknown") +
          render_processes(fence.processes, say_whose) + render_stack(fence.stack, 5) +
          wrap(printable(fence.advice), "  ");
 }

@@ -3,8 +3,9 @@
 #include <map>
 #include <tuple>
 
-#include "analysis/findings/advice.hpp"
+#include "analysis/advice/advice.hpp"
 #include "analysis/findings/hardware_findings.hpp"
+#include "analysis/findings/line_fields.hpp"
 #include "analysis/findings/line_groups.hpp"
 #include "analysis/findings/lock_findings.hpp"
 #include "analysis/findings/quality.hpp"
@@ -95,7 +96,7 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
   }
   for (const auto& [tids, count] : pairs) finding.pairs.push_back({tids.first, tids.second, count});
   group_fields(finding);
-  advise(finding);
+  finding.subject = subject_of(finding);
   return finding;
 }
 
@@ -128,7 +129,6 @@ std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_
                        .contended = sum.contended * 4 >= sum.samples,
                        .stack = recording.stacks[sum.heaviest->stack],
                        .processes = sum.processes};
-    fence.advice = advice_for(fence);
     fences.push_back(std::move(fence));
   }
   return fences;
@@ -156,6 +156,7 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
                 .threads = recording.threads,
                 .locks = find_locks(recording.locks),
                 .several_processes = has_several_processes(recording)};
+  advise_on_locks(report.locks);
   if (recording.counts.samples == 0) return report;
   const double fewest_samples = std::max(1.0, options.min_share * double(recording.counts.samples));
   // Without a timer, the processor's figures decide what matters.
@@ -168,6 +169,7 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
   std::ranges::stable_sort(report.lines, std::greater<>(), &LineFinding::samples);
   std::ranges::stable_sort(report.fences, std::greater<>(), &FenceFinding::samples);
   if (recording.method.hardware) add_hardware_findings(recording, report);
+  advise_on_samples(report, recording);
   return report;
 }
 

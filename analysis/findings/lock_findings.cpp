@@ -1,7 +1,5 @@
 #include "analysis/findings/lock_findings.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
@@ -28,29 +26,6 @@ std::vector<WaitSite> ranked_sites(std::vector<WaitSiteEvidence> evidence,
   }
   std::ranges::stable_sort(sites, std::greater<>(), &WaitSite::wait_ns);
   return sites;
-}
-
-std::string lock_advice(const WaitFinding& lock) {
-  const FutexTally& tally = lock.tally;
-  if (tally.open > 0 && tally.woken == 0) {
-    return "No waiter ever got it. Look for a thread that never releases it, or for two locks that "
-           "are taken in different orders.";
-  }
-  if (lock.name.starts_with("malloc's")) {
-    return "Allocate less often, or use an allocator with larger per-thread caches.";
-  }
-  if (lock.instances > 4 && lock.hottest_ns > tally.wait_ns / 2) {
-    return "One instance has most of the waiting. Spread the work more evenly over them.";
-  }
-  if (tally.never_slept > tally.waits()) {
-    return "It is held briefly but taken very often. Batch the work, shard the lock, or keep the "
-           "data per thread.";
-  }
-  const Frame* holder = lock.holders.empty() ? nullptr : user_frame(lock.holders[0].stack);
-  if (holder == nullptr || holder->library || holder->function.find("+0x") != std::string::npos)
-    return "Hold it for less time, or split what it guards.";
-  return fmt::format("Do less in {} while the lock is held, or split what it guards.",
-                     holder->function);
 }
 
 // Threads are read one after another, so only waits that have lasted can show a true cycle.
@@ -90,7 +65,6 @@ LockFindings find_locks(const LockProfile& profile) {
     findings.unattributed_ns -= std::min(findings.unattributed_ns, evidence.tally.wait_ns);
     WaitFinding finding{evidence, "", ranked_sites(evidence.waiters, profile),
                         ranked_sites(evidence.holders, profile)};
-    if (is_lock(finding.kind)) finding.advice = lock_advice(finding);
     (is_lock(finding.kind) ? findings.locks : findings.idle).push_back(std::move(finding));
   }
   for (auto* list : {&findings.locks, &findings.idle}) {

@@ -40,6 +40,8 @@ constexpr auto kWaitColumns = [](auto& column, auto& wait) {
   column("median_ns", wait.median_ns);
   column("p99_ns", wait.p99_ns);
   column("max_ns", wait.max_ns);
+  column("file", wait.declared.file);
+  column("line", wait.declared.line);
 };
 
 constexpr auto kWaitSiteColumns = [](auto& column, auto& site) {

@@ -81,6 +81,17 @@ constexpr auto kNameColumns = [](auto& column, auto& name) {
   column("element_type", name.element_type);
 };
 
+constexpr auto kDeclarationColumns = [](auto& column, auto& declaration) {
+  column("kind", declaration.kind);
+  column("identifier", declaration.name);
+  column("file", declaration.place.file);
+  column("line", declaration.place.line);
+  column("field_offset", declaration.field_offset);
+  column("size", declaration.size);
+  column("next_member", declaration.next_member);
+  column("next_line", declaration.next_line);
+};
+
 constexpr auto kLineColumns = [](auto& column, auto& line) {
   column("address", line.address);
   column("size", line.size);
@@ -147,6 +158,8 @@ void recording_tables(const auto& file, auto& recording) {
   file.children("frames", "stack", recording.stacks, std::identity(), kFrameColumns);
   file.rows("names", recording.names, kNameColumns);
   file.children("field_types", "name", recording.names, &DataName::field_types, kValueColumn);
+  file.children("declarations", "name", recording.names, &DataName::declarations,
+                kDeclarationColumns);
   file.rows("lines", recording.lines, kLineColumns);
   file.children("touches", "line", recording.lines, &LineEvidence::touches, kTouchColumns);
   file.children("pairs", "line", recording.lines, &LineEvidence::pairs, kPairColumns);

@@ -14,6 +14,22 @@ DataName moved_by(DataName name, uint64_t distance) {
   return name;
 }
 
+// Of two names for one byte, the one from the larger object says more. One field that several
+// pointers lead to, such as a reference count, keeps one name: a field's before a local variable's.
+bool says_more(const DataName& name, const DataName& other) {
+  if (name.object_size != other.object_size) return name.object_size > other.object_size;
+  const auto rank = [](const DataName& each) {
+    return std::pair(each.path.find("::") == std::string::npos, std::string_view(each.field));
+  };
+  return name.field_address == other.field_address && name.type == other.type &&
+         rank(name) < rank(other);
+}
+
+// A buffer or a library's wrapper must not lend its name to the user's own fields within it.
+bool hides(const DataName& outer, const DataName& inner) {
+  return outer.field_size > inner.field_size && inner.path.starts_with(inner.type + "::");
+}
+
 }  // namespace
 
 StackId SiteNamer::stack_of(SiteId site) {
@@ -80,15 +96,17 @@ void share_names_within(LineEvidence& line, const NameTable& names) {
     const DataName& name = names[touch.name];
     const uint64_t line_start = touch.address - touch.address % line.size;
     for (uint32_t offset = 0; offset < line.size; ++offset) {
-      const bool fuller = fullest[offset] == NameId::Unknown ||
-                          name.object_size > names[fullest[offset]].object_size;
+      const bool fuller =
+          fullest[offset] == NameId::Unknown || says_more(name, names[fullest[offset]]);
       if (fuller && holds(name.field_address, name.field_size, line_start + offset))
         fullest[offset] = touch.name;
     }
   }
   for (Touch& touch : line.touches) {
     const NameId other = fullest[touch.address % line.size];
-    if (touch.name == NameId::Unknown || names[other].object_size > names[touch.name].object_size)
+    const DataName& own = names[touch.name];
+    if (touch.name == NameId::Unknown ||
+        (says_more(names[other], own) && !hides(names[other], own)))
       touch.name = other;
   }
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "record/waits/function_names.hpp"
+#include "base/function_names.hpp"
 
 namespace contend::locks {
 namespace {

@@ -223,6 +223,7 @@ class WaitGrouper {
       group.evidence.name =
           identity.group.starts_with(identity.name) ? identity.name : identity.group;
       group.evidence.kind = identity.kind;
+      group.evidence.declared = identity.declared;
       group.per_thread_word = identity.per_thread_word;
     }
     return group;

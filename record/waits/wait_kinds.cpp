@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "record/waits/function_names.hpp"
+#include "base/function_names.hpp"
 #include "record/waits/java_waits.hpp"
 
 namespace contend::locks {

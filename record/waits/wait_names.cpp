@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "record/waits/function_names.hpp"
+#include "base/function_names.hpp"
 #include "record/waits/java_waits.hpp"
 
 namespace contend::locks {
@@ -84,9 +84,9 @@ WaitIdentity WaitNamer::identity_of(const WordSamples& word, uint64_t address, W
       libc_entry_point(stacks_[stack]) != nullptr) {
     return by_place(kind, stack);
   }
-  if (&name != &word.name) return {kind, name.field, name.field};
+  if (&name != &word.name) return {kind, name.field, name.field, false, 0, name.place()};
   const uint64_t offset = address - name.field_address;
-  return {kind, name.field, name.path, false, offset < name.field_size ? offset : 0};
+  return {kind, name.field, name.path, false, offset < name.field_size ? offset : 0, name.place()};
 }
 
 WordIdentities WaitNamer::identify(const WordSamples& word, uint64_t address) const {

@@ -15,6 +15,7 @@ struct WaitIdentity {
   std::string name;   // of this instance
   bool per_thread_word = false;
   uint64_t lock_offset = 0;  // how far the word is into the lock, where that is known
+  SourcePlace declared;
 };
 
 struct WordIdentities {

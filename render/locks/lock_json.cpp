@@ -35,7 +35,9 @@ Json wait_json(const WaitFinding& wait, bool every_call) {
                {"max_ns", of_waits(wait.max_ns)},
                {"waiters", json_list(wait.waiters, wait_site_json)}});
   if (is_lock(wait.kind))
-    json.update({{"holders", json_list(wait.holders, wait_site_json)}, {"advice", wait.advice}});
+    json.update({{"holders", json_list(wait.holders, wait_site_json)},
+                 {"declared", or_null(wait.declared.text())},
+                 {"advice", wait.advice}});
   return with_processes(std::move(json), wait.processes);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "symbols/data/declarations.hpp"
 #include "symbols/data/frame_variables.hpp"
 #include "symbols/data/globals.hpp"
 
@@ -188,6 +189,11 @@ DataName DataNamer::name(const ProcessImage& image, const ThreadState& state, ui
   if (chosen == nullptr && global.name.path.empty()) chosen = best_labelled(placements);
   if (chosen == nullptr) return global.name;
   DataName name = name_of(*chosen, placements, address);
+  const bool is_librarys = std::ranges::any_of(frames, [&](const MachineFrame& frame) {
+    return frame.module && frame.module->is_library() &&
+           &frame.module->types() == chosen->hint.types;
+  });
+  if (!is_librarys) name.declarations = declarations_of(*chosen);
   if (!global.name.path.empty()) name.storage = Storage::Global;
   return name;
 }

@@ -19,8 +19,7 @@ class PathFinder {
     const Die type = types_.resolve(path.back().type);
     if (type.tag() == DW_TAG_array_type) enter_array(type, path);
     if (!type.is_record()) return;
-    // libstdc++ keeps the value of a node or of make_shared in raw bytes.
-    const Die held = type.name().starts_with("__aligned_") ? type.first_template_argument() : Die();
+    const Die held = Types::held_in_raw_bytes(type);
     if (!held) return enter_record(type, path);
     path.push_back({.kind = FieldStep::Kind::Base,
                     .type = held,
@@ -63,7 +62,8 @@ class PathFinder {
                         .offset = start + member.offset,
                         .size = member.size,
                         .name = std::string(member.name),
-                        .owner = record});
+                        .owner = record,
+                        .member = member.die});
       descend(longer);
       const int fit = fit_of(longer);
       if (fit > best_fit) best.clear();
@@ -109,13 +109,26 @@ std::string_view plain_member_name(const FieldStep& step) {
   return name;
 }
 
+bool is_counted_block(const Die& record) {
+  const std::string_view name = record.name();
+  return name.starts_with("ArcInner<") || name.starts_with("RcBox<") ||
+         name.starts_with("RcInner<");
+}
+
+bool is_count(const FieldStep& step) {
+  if (is_counted_block(step.owner)) return step.name == "strong" || step.name == "weak";
+  return step.name == "_M_use_count" || step.name == "_M_weak_count" ||
+         step.name == "__shared_owners_" || step.name == "__shared_weak_owners_" ||
+         (step.owner.name() == "sp_counted_base" && step.name.ends_with("_count_"));
+}
+
+}  // namespace
+
 bool is_users_member(Types& types, const FieldStep& step) {
   if (step.kind != FieldStep::Kind::Member || step.name.empty()) return false;
   if (!types.is_library(step.owner)) return true;
   return !step.owner.is_rust() && step.owner.name().starts_with("pair<");
 }
-
-}  // namespace
 
 FieldPath path_to(Types& types, const Die& type, uint64_t offset, uint64_t access_size) {
   FieldPath path{{.type = type, .size = types.size_of(type)}};
@@ -133,6 +146,7 @@ SpelledPath spell(Types& types, const FieldPath& path, size_t first) {
       spelled.text += part;
       spelled.without_indices += part;
       spelled.last = i;
+      spelled.member = step.member;
       inside_library = false;
     } else if (step.kind == FieldStep::Kind::Member && types.is_library(step.owner)) {
       // Rust's wrappers hold the user's array; those of C and C++ hold arrays of their own.
@@ -147,6 +161,20 @@ SpelledPath spell(Types& types, const FieldPath& path, size_t first) {
   }
   return spelled;
 }
+
+size_t named_step(Types& types, const FieldPath& path, const SpelledPath& spelled) {
+  for (size_t i = spelled.last + 1; i < path.size(); i++) {
+    if (is_count(path[i]) || is_counted_block(path[i].owner)) return i;
+  }
+  size_t step = spelled.last;
+  while (step + 1 < path.size() && !types.is_users(path[step].type) &&
+         types.holds_users(path[step].type)) {
+    step++;
+  }
+  return step;
+}
+
+bool is_reference_count(const FieldPath& path) { return std::ranges::any_of(path, is_count); }
 
 std::optional<size_t> first_users_step(Types& types, const FieldPath& path) {
   for (size_t i = 0; i < path.size(); i++) {

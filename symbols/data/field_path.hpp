@@ -19,6 +19,7 @@ struct FieldStep {
   uint64_t index = 0;
   bool is_buffer_byte = false;  // an element of a byte array that is accessed many bytes at a time
   Die owner;                    // the record or array that it is a part of
+  Die member;
 };
 
 // Starts with the whole, and ends at a scalar or else where padding or doubt stops it.
@@ -34,8 +35,19 @@ struct SpelledPath {
   std::string without_indices;
   size_t last = 0;                // the step where it stops
   std::optional<size_t> element;  // the innermost array element that it goes through
+  Die member;                     // the last one that it spells
 };
 SpelledPath spell(Types& types, const FieldPath& path, size_t first);
+
+// The step whose bytes the spelled path names. That is its last, unless a library's type keeps
+// words of its own there beside the user's data, as a node or an Arc does: then it is those words.
+size_t named_step(Types& types, const FieldPath& path, const SpelledPath& spelled);
+
+// Whether the path leads to the counts in the control block of a shared_ptr, Arc or Rc.
+bool is_reference_count(const FieldPath& path);
+
+// Whether the step is a member that a path spells out.
+bool is_users_member(Types& types, const FieldStep& step);
 
 // The outermost step whose type the user wrote.
 std::optional<size_t> first_users_step(Types& types, const FieldPath& path);

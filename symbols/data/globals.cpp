@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "symbols/data/declarations.hpp"
 #include "symbols/stack/source_frames.hpp"
 
 namespace contend::symbols {
@@ -44,7 +45,7 @@ DataName name_by_symbol(const LoadedModule& module, const Symbol* symbol, uint64
 DataName describe_object(Types& types, const FieldPath& path, size_t first,
                          uint64_t whole_address) {
   const SpelledPath spelled = spell(types, path, first);
-  const FieldStep& field = path[spelled.last];
+  const FieldStep& field = path[named_step(types, path, spelled)];
   DataName name{.path = spelled.text,
                 .field = spelled.without_indices,
                 .type = types.plain_name_of(path[first].type),
@@ -86,6 +87,10 @@ GlobalName name_global(const LoadedModule& module, uint64_t address, uint64_t ac
   name.storage = Storage::Global;
   name.object_alignment =
       std::max(name.object_alignment, variable->die.number(DW_AT_alignment).value_or(0));
+  if (!module->is_library()) {
+    name.declarations =
+        declarations_of(types, path, {DeclarationKind::Variable, root, variable->die});
+  }
   return {name, !ends_in_raw_bytes(types, path)};
 }
 

@@ -22,7 +22,7 @@ std::vector<TypeHint> global_hints(Module& module, const Value& address, uint64_
   const std::string name = module.debug_info().qualified_name(variable->die);
   return {{.types = &module.types(),
            .type = variable->die.type(),
-           .label = {name, name, true},
+           .label = {name, name, true, variable->die},
            .is_variable = true,
            .offset = int64_t(address.offset - variable->address),
            .stride = address.stride,

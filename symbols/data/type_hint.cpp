@@ -40,17 +40,10 @@ bool may_be_element(const TypeHint& hint, uint64_t size) {
   return !type.is_record() || is_named(type, {"atomic<"}) || !hint.types->is_extended(type);
 }
 
-bool is_reference_count(const Placement& placement) {
-  return std::ranges::any_of(placement.path, [](const FieldStep& step) {
-    return step.name == "_M_use_count" || step.name == "_M_weak_count" ||
-           step.name == "__shared_owners_" || step.name == "__shared_weak_owners_" ||
-           (is_named(step.owner, {"ArcInner<"}) && step.name != "data");
-  });
-}
-
 Label appended(Label label, const SpelledPath& spelled, bool indices_known) {
   label.text += indices_known ? spelled.text : spelled.without_indices;
   label.without_indices += spelled.without_indices;
+  if (spelled.member) label.declaration = spelled.member;
   return label;
 }
 
@@ -74,8 +67,8 @@ Label by_own_label(const Placement& placement) {
       *text = fmt::format("{}{}{}", before, *text, after);
     }
   };
-  if (is_reference_count(placement)) {
-    change("", " (reference count)");
+  if (is_reference_count(placement.path)) {
+    change("", kReferenceCount);
   } else if (placement.in_array) {
     const int64_t index =
         (hint.offset - int64_t(placement.offset)) / int64_t(placement.path[0].size);
@@ -99,7 +92,7 @@ bool extends(const TypeHint& derived, const TypeHint& base) {
 Label variable_label(const Die& variable, bool in_library) {
   const std::string name(variable.name());
   if (in_library || name.starts_with("__") || name == "this" || name == "self") return {};
-  return {name, name};
+  return {name, name, false, variable};
 }
 
 void add_hint(std::vector<TypeHint>& hints, TypeHint hint) {

@@ -14,6 +14,7 @@ struct Label {
   std::string text;  // empty for a library's own variable
   std::string without_indices;
   bool is_nonlocal = false;  // a field or a global, and so the same in every function
+  Die declaration;           // of the variable or member
 };
 
 struct TypeHint {

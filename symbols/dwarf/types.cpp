@@ -28,6 +28,18 @@ std::optional<uint64_t> member_offset(const Die& member) {
   return std::nullopt;
 }
 
+// The last variable of that name that a function declares up to a line.
+void find_variable(const Die& scope, std::string_view name, uint64_t line, int depth, Die& found) {
+  for (const Die& child : depth < kDeepestType ? scope.children() : std::vector<Die>()) {
+    const int tag = child.tag();
+    if (tag == DW_TAG_lexical_block) find_variable(child, name, line, depth + 1, found);
+    if ((tag != DW_TAG_variable && tag != DW_TAG_formal_parameter) || child.name() != name)
+      continue;
+    const uint64_t own = child.number(DW_AT_decl_line).value_or(0);
+    if (own <= line && own >= found.number(DW_AT_decl_line).value_or(0)) found = child;
+  }
+}
+
 }  // namespace
 
 Die Types::resolve(Die type) {
@@ -164,7 +176,8 @@ Member Types::read_member(const Die& die) {
                 .bits = die.number(DW_AT_bit_size).value_or(0),
                 .declared_alignment = die.number(DW_AT_alignment).value_or(0),
                 .is_base = die.tag() == DW_TAG_inheritance,
-                .is_virtual_base = !offset};
+                .is_virtual_base = !offset,
+                .die = die};
   member.is_flexible = member.size == 0 && resolve(member.type).tag() == DW_TAG_array_type;
   if (member.bits == 0) return member;
   if (const auto from_top = die.number(DW_AT_bit_offset)) {
@@ -223,10 +236,39 @@ bool Types::is_closure(const Die& record) {
          });
 }
 
+Die Types::uncaptured(const Die& member) {
+  const Die closure = member.tag() == DW_TAG_member ? info_.parent(member) : Die();
+  if (!closure.is_record() || !is_closure(closure)) return member;
+  std::string_view name = member.name();
+  if (name.starts_with("__")) name.remove_prefix(2);  // GCC's
+  Die found;
+  find_variable(info_.parent(closure), name, member.number(DW_AT_decl_line).value_or(0), 0, found);
+  return found ? found : member;
+}
+
 bool Types::is_users(const Die& type) {
   const Die record = resolve(type);
   if (!record.is_record() || is_library(record) || is_closure(record)) return false;
   return !record.name().starts_with('(');
+}
+
+Die Types::held_in_raw_bytes(const Die& record) {
+  return record.name().starts_with("__aligned_") ? record.first_template_argument() : Die();
+}
+
+bool Types::holds_users(const Die& type, int depth) {
+  const Die plain = resolve(type);
+  if (depth > kDeepestType) return false;
+  if (plain.tag() == DW_TAG_array_type) return holds_users(plain.type(), depth + 1);
+  if (!plain.is_record()) return false;
+  if (is_users(plain)) return true;
+  if (const auto [known, is_new] = holders_.try_emplace(plain.position()); !is_new)
+    return known->second;
+  const bool holds = holds_users(held_in_raw_bytes(plain), depth + 1) ||
+                     std::ranges::any_of(members_of(plain), [&](const Member& member) {
+                       return size_of(member.type) > 0 && holds_users(member.type, depth + 1);
+                     });
+  return holders_[plain.position()] = holds;
 }
 
 bool Types::is_extended(const Die& record) {

@@ -20,6 +20,7 @@ struct Member {
   bool is_base = false;
   bool is_virtual_base = false;  // its offset is not in DWARF
   bool is_flexible = false;      // an array that runs on past the record
+  Die die;
 };
 
 class Types {
@@ -39,12 +40,18 @@ class Types {
   // Of a resolved array, outermost first; 0 for an unknown bound.
   static std::vector<uint64_t> dimensions_of(const Die& array);
   static bool is_pointer(const Die& resolved);
+  // libstdc++ keeps the value of a node or of make_shared in raw bytes. Null for other records.
+  static Die held_in_raw_bytes(const Die& record);
 
   // Whether a record belongs to a standard or system library.
   bool is_library(const Die& record);
   // A record that the user wrote: not a library's, nor a closure or a Rust tuple or slice.
   bool is_users(const Die& type);
+  // Whether such a record lies within this type, and not only behind a pointer.
+  bool holds_users(const Die& type, int depth = 0);
   static bool is_closure(const Die& record);
+  // The variable that a member of a closure captures. Any other entry is returned as it is.
+  Die uncaptured(const Die& member);
   // Whether a record of its unit starts with this one, so that a pointer to it may be cast down.
   bool is_extended(const Die& record);
   // Two units describe one type with different entries.
@@ -61,6 +68,7 @@ class Types {
   std::unordered_map<uintptr_t, uint64_t> alignments_;
   std::unordered_map<uintptr_t, bool> libraries_;
   std::unordered_map<uintptr_t, bool> extended_;
+  std::unordered_map<uintptr_t, bool> holders_;
 };
 
 }  // namespace contend::symbols

@@ -42,6 +42,10 @@ void expect_right_names(const std::string& program, int most_unnamed = 0) {
     if (!name.path.empty()) {
       EXPECT_LT(write.address - name.field_address, name.field_size) << name.path;
     }
+    // Or else the object behind a count would get the count's name.
+    if (name.path.ends_with(kReferenceCount)) {
+      EXPECT_LE(name.field_size, 8U) << name.path;
+    }
   }
   EXPECT_THAT(symbolizer.warnings(), IsEmpty());
 }
@@ -127,6 +131,56 @@ TEST(DataNames, ReachIntoTheUsersOwnSharedLibrary) {
   const Stack stack =
       symbolizer.describe(write.image, symbolizer.unwind(write.image, write.state()));
   EXPECT_EQ(user_frame(stack)->function, "bump");
+}
+
+// Each as "name:line", outermost first.
+Words declarations_in(const DataName& name) {
+  Words all;
+  for (const Declaration& each : name.declarations) {
+    EXPECT_THAT(each.place.file, testing::EndsWith("/declared.cpp")) << each.name;
+    all.push_back(each.name + ":" + std::to_string(each.place.line));
+  }
+  return all;
+}
+
+TEST(DataNames, SayWhereEachPartIsDeclared) {
+  const std::string source = R"(#include "probe.h"
+#include <functional>
+#include <vector>
+struct Meter {
+  long packets;
+  long bytes;
+};
+struct Link {
+  Meter in;
+  Meter out;
+} links[2];
+SEPARATE void count(Meter* meter, long) { meter->bytes++; }
+SEPARATE void call(std::function<void()>* work, long) { (*work)(); }
+int main() {
+  expect(&links[1].in.bytes, ""), RUN(count, &links[1].in, 0);
+  Meter* meter = (Meter*)untyped(new Meter());
+  expect(&meter->bytes, ""), RUN(count, meter, 0);
+  std::vector<long> totals(4);
+  void* work = new std::function<void()>([&totals] { totals[2]++; });
+  expect(&totals[2], ""), RUN(call, work, 0);
+})";
+  for (const std::string compiler : {"g++", "clang++"}) {
+    SCOPED_TRACE(compiler);
+    const TempDir folder;
+    const auto writes = trace_writes(
+        compile(folder, folder.write("declared.cpp", source),
+                {compiler, "-O2", "-g", "-I" + source_path("tests/symbols/programs")}));
+    Symbolizer symbolizer;
+    const DataName global = name_write(symbolizer, writes.at(0));
+    ASSERT_THAT(declarations_in(global),
+                ElementsAre("links:11", "Link:8", "Link::in:9", "Meter::bytes:6"));
+    EXPECT_EQ(global.declarations[0].field_offset, 40U);
+    EXPECT_EQ(global.declarations[2].next_member, "Link::out");
+    EXPECT_THAT(declarations_in(name_write(symbolizer, writes.at(1))),
+                ElementsAre("Meter:4", "Meter::bytes:6"));
+    EXPECT_THAT(declarations_in(name_write(symbolizer, writes.at(2))), ElementsAre("totals:18"));
+  }
 }
 
 class NamedShapes : public testing::Test {

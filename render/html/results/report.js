@@ -64,8 +64,9 @@ function hitmView() {
 function fencesView() {
   if (report.fences.length === 0) return nothingSampled('fence or locked instruction');
   /** @param {any} fence */
-  const state = fence =>
-      fence.contended ? badge('contended', 'bad') : badge('uncontended', 'muted');
+  const state = fence => fence.contended ?
+      badge('contended', 'bad') :
+      badge(fence.contended === null ? 'contention unknown' : 'uncontended', 'muted');
   /** @param {any} fence */
   const title = fence => `${fence.instruction} in ${fence.function ?? 'unknown code'}`;
   return picker(

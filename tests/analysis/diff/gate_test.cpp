@@ -118,7 +118,7 @@ TEST_F(Gate, NamesStayTextInADiff) {
       save(MadeUp().line({"S<a|b>::`x`\x1b[2J", 0, 400}, {"S::<b>*y*", 8, 400}));
   const std::string markdown = run_contend({"diff", clean, odd, "--markdown"}).out;
   EXPECT_THAT(markdown, HasSubstr("`S<a\\|b>::'x'"));
-  EXPECT_THAT(markdown, HasSubstr("at S::\\<b\\>\\*y\\*"));
+  EXPECT_THAT(markdown, HasSubstr("each of S\\<a\\|b\\>"));
   EXPECT_THAT(markdown + run_contend({"diff", clean, odd, "--fail-on-new"}).out,
               Not(HasSubstr("\x1b")));
 }

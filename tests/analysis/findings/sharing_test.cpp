@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>
@@ -148,44 +147,6 @@ TEST(Sharing, ATableThatAllThreadsUpdateIsNeverFalseSharing) {
     program.run({1, at_random(1, kLine, 8, buckets)}).run({2, at_random(2, kLine, 8, buckets)});
     EXPECT_EQ(only_line(program).verdict, Sharing::True) << buckets;
   }
-}
-
-DataName array_element(uint64_t address, uint64_t base, uint64_t size) {
-  const uint64_t index = (address - base) / size;
-  return {.path = fmt::format("slots[{}].count", index),
-          .field = "slots[].count",
-          .type = "Slot[2]",
-          .storage = Storage::Global,
-          .object_address = base,
-          .element_address = base + index * size,
-          .element_size = size,
-          .element_type = "Slot"};
-}
-
-std::string advice_when(const std::function<DataName(uint64_t)>& name_of) {
-  Program program;
-  program.name_of = name_of;
-  return only_line(program.run({1, always(kLine + 8)}).run({2, always(kLine + 16)})).advice;
-}
-
-TEST(Advice, FitsWhatTheNeighboursAre) {
-  EXPECT_THAT(advice_when([](uint64_t at) { return array_element(at, kLine, 8); }),
-              HasSubstr("element type (Slot)"));
-  EXPECT_THAT(advice_when([](uint64_t at) { return array_element(at, kLine - 48, 64); }),
-              HasSubstr("start 16 bytes into a line"));
-  EXPECT_THAT(advice_when([](uint64_t at) {
-                return DataName{"Job::id", "Job::id", "Job", Storage::Heap, at};
-              }),
-              HasSubstr("separate objects"));
-  EXPECT_THAT(advice_when([](uint64_t at) {
-                return DataName{"Job::id", "Job::id", "Job", Storage::Heap, at, 8};
-              }),
-              HasSubstr("element type (Job)"));
-  EXPECT_THAT(advice_when([](uint64_t at) {
-                const std::string path = at == kLine + 8 ? "Stats::hits" : "Stats::misses";
-                return DataName{path, path, "Stats", Storage::Heap, kLine};
-              }),
-              HasSubstr("a new line at Stats::misses, with alignas(64)"));
 }
 
 TEST(Quality, ABlindRunIsNeverClean) {

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "analysis/findings/advice.hpp"
+#include "analysis/findings/line_fields.hpp"
 
 namespace contend::test {
 

@@ -1,5 +1,6 @@
 // Ways in which Rust programs reach their data. probe.h describes how the tracer is told.
 use std::arch::asm;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, RwLock};
 
@@ -81,6 +82,7 @@ shape!(in_slice, server: &Server, n, server.boxed[n].1.fetch_add(7, Relaxed));
 shape!(locks, server: &Server, n, server.account.lock().unwrap().balance += 1);
 shape!(reads, server: &Server, n, untyped(*server.table.read().unwrap() as usize));
 shape!(clones, server: &Server, n, untyped(Arc::as_ptr(&server.shared.clone()) as usize));
+shape!(clones_rc, local: &Rc<Stats>, n, untyped(Rc::into_raw(local.clone()) as usize));
 shape!(in_option, server: &Server, n, server.optional.as_ref().map(|s| s.hits.fetch_add(1, Relaxed)));
 shape!(calls, work: &Box<dyn Fn()>, n, work());
 
@@ -130,6 +132,8 @@ fn main() {
     check!(lock_word(&s().table, || s().table.read()), "shapes::Server::table", reads, s(), 0);
     let count = (Arc::as_ptr(&s().shared) as usize - 16) as *const u8;
     check!(count, "shapes::Server::shared (reference count)", clones, s(), 0);
+    let local = Rc::new(Stats::default());
+    check!(untyped(Rc::as_ptr(&local) as usize - 16) as *const u8, "local (reference count)", clones_rc, &local, 0);
     check!(&s().optional.as_ref().unwrap().hits, "shapes::Stats::hits", in_option, s(), 0);
     let work = closure(s().shared.clone()) as *const u8;
     check!(&s().shared.misses, "shapes::Stats::misses", calls, work, 0);

@@ -1,12 +1,13 @@
-#include "record/waits/function_names.hpp"
+#include "base/function_names.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
 
-namespace contend::locks {
+namespace contend {
+namespace {
 
-std::string bare_name(std::string_view function) {
+std::string without_arguments(std::string_view function) {
   // Rust also writes a method as "<path::Type>::method", and that type is part of the name.
   if (function.starts_with('<')) function.remove_prefix(1);
   std::string bare;
@@ -18,8 +19,28 @@ std::string bare_name(std::string_view function) {
   }
   // Rust writes a generic method as "Mutex<T>::lock" or as "Mutex::<T>::lock".
   for (size_t at = 0; (at = bare.find("::::")) != bare.npos;) bare.erase(at, 2);
-  return lower_case(bare);
+  return bare;
 }
+
+}  // namespace
+
+std::string short_name(std::string_view function) {
+  std::string name = without_arguments(function);
+  for (const std::string_view noise : {"[abi:cxx11]", "__cxx11::", " const"}) {
+    for (size_t at = 0; (at = name.find(noise)) != name.npos;) name.erase(at, noise.size());
+  }
+  if (name.starts_with("::")) name.erase(0, 2);  // after "(anonymous namespace)"
+  // Rust's "Type as Trait::method".
+  if (const size_t as = name.find(" as "); as != name.npos)
+    return name.erase(as, name.rfind("::") - as);
+  // A template function starts with its return type.
+  name.erase(0, name.rfind(' ', name.find("operator")) + 1);
+  if (!name.ends_with("::operator")) return name;
+  const std::string_view symbol = function.substr(function.rfind("operator") + 8);
+  return name += symbol.starts_with('(') ? "()" : symbol.substr(0, symbol.find_first_of(" ("));
+}
+
+std::string bare_name(std::string_view function) { return lower_case(without_arguments(function)); }
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
@@ -36,4 +57,4 @@ bool takes_a_lock(std::string_view bare) {
          (has_any(bare, {"mutex", "lock::"}) && has_any(last, {"acquire", "enter"}));
 }
 
-}  // namespace contend::locks
+}  // namespace contend

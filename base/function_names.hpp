@@ -1,11 +1,14 @@
-// Reads meaning from the names of the functions on a waiting thread's stack.
+// Reads meaning from the names of the functions on a stack.
 #pragma once
 
 #include <initializer_list>
 #include <string>
 #include <string_view>
 
-namespace contend::locks {
+namespace contend {
+
+// As a person would write it in a sentence: "Ledger::post", "std::ostream::operator<<".
+std::string short_name(std::string_view function);
 
 // In lower case and without template arguments or parameters, whose types say nothing about what
 // the function does: "std::condition_variable::wait".
@@ -16,4 +19,4 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
 // Whether a bare name is that of a function that only takes a lock: "spin::lock", "rw_read_lock".
 bool takes_a_lock(std::string_view bare);
 
-}  // namespace contend::locks
+}  // namespace contend

@@ -1,0 +1,66 @@
+#include "analysis/advice/lock_advice.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/advice/library_calls.hpp"
+#include "analysis/advice/wording.hpp"
+
+namespace contend::advice {
+namespace {
+
+// More than half of the waiting, and well above an even share.
+bool has_hot_instance(const WaitFinding& lock) {
+  if (lock.instances == 1) return lock.name.find('[') != std::string::npos;
+  return lock.instances > 1 && lock.hottest_ns * 2 > lock.tally.wait_ns &&
+         lock.hottest_ns * lock.instances * 2 > lock.tally.wait_ns * 3;
+}
+
+std::string for_long_holds(const WaitFinding& lock, const std::string& or_else) {
+  const Frame* holder = lock.holders.empty() ? nullptr : user_frame(lock.holders[0].stack);
+  if (holder == nullptr || holder->library || holder->function.find("+0x") != std::string::npos)
+    return fmt::format("Hold it for less time{}.", or_else);
+  return fmt::format(
+      "Do less in {} while the lock is held{}. Move out only work that uses nothing it guards, "
+      "such as I/O, or freeing what has been unlinked.",
+      with_place(*holder), or_else);
+}
+
+}  // namespace
+
+std::string for_lock(const WaitFinding& lock) {
+  const FutexTally& tally = lock.tally;
+  if (tally.open > 0 && tally.woken == 0) {
+    return "No waiter ever got it. Look for a thread that never releases it, or for two locks that "
+           "are taken in different orders.";
+  }
+  if (lock.name.ends_with("GIL") || lock.name.starts_with("the GIL")) {
+    return "Only one thread runs Python code at a time. Use processes (multiprocessing), move the "
+           "work into a library that releases the GIL, or use a free-threaded build of Python.";
+  }
+  const auto call = lock.waiters.empty() ? std::nullopt : library_call(lock.waiters[0].stack);
+  if (call && lock.declared.file.empty() && call->uses_own_state())
+    return call->description() + " " + call->remedy(true);
+
+  const bool brief = tally.never_slept > tally.waits();
+  const std::string name = lock.declared.file.empty() ? "it" : with_place(lock.name, lock.declared);
+  if (has_hot_instance(lock)) {
+    return fmt::format("There are several of {} already, and one has most of the waiting. {}{}",
+                       name == "it" ? "these locks" : name, kHotShardRemedy,
+                       brief ? "" : " " + for_long_holds(lock, ""));
+  }
+  if (lock.instances > 1) {
+    return fmt::format(
+        "{} There are {} of these locks already; more will help only if the threads want different "
+        "keys.",
+        brief ? "They are held briefly but taken very often, so batch the work."
+              : for_long_holds(lock, ""),
+        lock.instances);
+  }
+  if (!brief) return for_long_holds(lock, fmt::format(", or split what {} guards", name));
+  return fmt::format(
+      "{} is held briefly but taken very often. Batch the work, or, if no operation needs all the "
+      "data at once, shard the lock or keep the data per thread.",
+      name == "it" ? "It" : name);
+}
+
+}  // namespace contend::advice
