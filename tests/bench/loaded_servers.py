@@ -1,0 +1,87 @@
+"""Private instances of Debian's servers, each with a bounded load that stays on this machine."""
+import contextlib
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+SETTLE_S = 0.5
+QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+# A server's process, and a function that loads it for about so many seconds and returns the
+# operations a second.
+Loaded = tuple[int, Callable[[int], float]]
+Server = Callable[[Path], contextlib.AbstractContextManager[Loaded]]
+
+
+def output_of(*command: object) -> str:
+    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True, timeout=60).stdout
+
+
+def figure(pattern: str, *command: object) -> float:
+    return float(re.findall(pattern, output_of(*command))[-1])
+
+
+@contextlib.contextmanager
+def running(*command: object, stop: int = signal.SIGTERM, **options: Any) -> Iterator[int]:
+    with subprocess.Popen([str(word) for word in command], **QUIET, **options) as process:
+        try:
+            time.sleep(SETTLE_S)
+            if process.poll() is not None:
+                sys.exit(f"{command[0]} ended at once")
+            yield process.pid
+        finally:
+            process.send_signal(stop)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextlib.contextmanager
+def postgres(folder: Path) -> Iterator[Loaded]:
+    tools = max(Path("/usr/lib/postgresql").glob("*/bin"))
+    owner: dict[str, Any] = {"user": "postgres", "cwd": folder}
+    output_of("chown", "postgres", folder)
+    subprocess.run([tools / "initdb", "-N", "-A", "trust", "data"], check=True, **QUIET, **owner)
+    with running(tools / "postgres", "-D", "data", "-h", "", "-k", folder, stop=signal.SIGINT, **owner) as pid:
+        bench = [tools / "pgbench", "-h", folder, "-U", "postgres", "postgres"]
+        output_of(*bench, "-i", "-s", 2)
+        yield pid, lambda seconds: figure(r"tps = ([\d.]+)", *bench, "-n", "-M", "prepared", "-S", "-c", 16, "-T", seconds)
+
+
+@contextlib.contextmanager
+def redis(folder: Path, io_threads: int = 1) -> Iterator[Loaded]:
+    port = free_port()
+    with running("redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--io-threads", io_threads,
+                 "--io-threads-do-reads", "yes", cwd=folder) as pid:
+        load = ["redis-benchmark", "-h", "127.0.0.1", "-p", port, "-t", "set", "-q"]
+        yield pid, lambda seconds: figure(r"([\d.]+) requests per second", *load, "-n", 80_000 * seconds)
+
+
+@contextlib.contextmanager
+def memcached(_folder: Path) -> Iterator[Loaded]:
+    port = free_port()
+    with running("memcached", "-u", "nobody", "-l", "127.0.0.1", "-p", port, "-t", 2) as pid:
+        load = ["memcaslap", "-s", f"127.0.0.1:{port}", "-T", 1, "-c", 16, "-X", 64]
+        yield pid, lambda seconds: figure(r"TPS: (\d+)", *load, "-t", f"{seconds}s")
+
+
+@contextlib.contextmanager
+def mariadb(folder: Path) -> Iterator[Loaded]:
+    output_of("chown", "mysql", folder)
+    place = folder / "socket"
+    own = ["--no-defaults", "--user=mysql", f"--datadir={folder}/data"]
+    output_of("mariadb-install-db", *own, "--auth-root-authentication-method=normal")
+    with running("mariadbd", *own, "--skip-networking", f"--socket={place}", "--innodb-flush-log-at-trx-commit=0") as pid:
+        output_of("mariadb-admin", "--no-defaults", f"--socket={place}", "--user=root", "--wait=3", "ping")
+        bench = ["sysbench", "oltp_read_write", f"--mysql-socket={place}", "--mysql-user=root", "--mysql-db=test",
+                 "--table-size=20000"]
+        output_of(*bench, "prepare")
+        yield pid, lambda seconds: figure(r"transactions: +\d+ +\(([\d.]+)", *bench, "--threads=8", f"--time={seconds}", "run")
