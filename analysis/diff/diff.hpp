@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff/finding.hpp"
+#include "analysis/diff/compared_run.hpp"
 
 namespace contend {
 
@@ -17,8 +17,12 @@ const char* to_string(ChangeKind kind);
 
 // What one recording has of a change.
 struct ChangeSide {
-  std::optional<Finding> finding;  // the heaviest, with the names and samples of its kin added
-  Portion portion;                 // with a part of 0 when there is no finding
+  std::vector<Finding> parts;      // heaviest first
+  std::optional<Finding> finding;  // their sum
+  Cost cost;                       // without a finding, what was seen of it but not proven
+  double meetings = 0;
+
+  bool reaches(double share) const { return finding && cost.share() >= share; }
 };
 
 struct Change {
@@ -42,8 +46,6 @@ struct Diff {
   size_t count(ChangeKind kind) const;
 };
 
-// Both reports must have been made with no lower limit, so that a finding that is just under
-// `min_share` in one run is not taken for absent.
-Diff make_diff(Report before, Report after, double min_share);
+Diff make_diff(ComparedRun before, ComparedRun after, double min_share);
 
 }  // namespace contend

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/diff/change_rules.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -10,19 +11,32 @@ namespace {
 
 // A mixed line counts for each of its two kinds with that kind's part of its samples.
 std::optional<Portion> portion_under(const GateRule& rule, const Finding& finding) {
-  if (finding.kind == rule.kind) return finding.portion;
+  if (finding.kind == rule.kind) return finding.cost.portion;
   if (finding.kind != FindingKind::Mixed || !is_sharing(rule.kind)) return std::nullopt;
   const double part =
       rule.kind == FindingKind::FalseSharing ? finding.false_part : 1 - finding.false_part;
-  return Portion{finding.portion.part * part, finding.portion.whole};
+  return Portion{finding.cost.portion.part * part, finding.cost.portion.whole};
 }
 
-void charge(const Finding& finding, const AcceptedFindings& accepted, GateResult& result) {
-  if (accepted.covers(finding)) {
+void charge(const Finding& finding, bool accepted, GateResult& result) {
+  if (accepted) {
     ++result.accepted;
   } else {
     result.offences.push_back({finding, AcceptedFindings::entry_for(finding)});
   }
+}
+
+// A report offers a line for each part, and a diff one for their sum.
+bool is_accepted(const ChangeSide& side, const AcceptedFindings& accepted) {
+  const auto covered = [&](const Finding& part) { return accepted.covers(part, part.kind); };
+  return side.finding && (covered(*side.finding) || std::ranges::all_of(side.parts, covered));
+}
+
+std::string later_run_doubt(const Diff& diff, const GateScope& scope) {
+  if (!diff.after.quality.conclusive) return diff.after.quality.reason;
+  if (lost_its_threads(diff.before, diff.after)) return kOneThreadLeft;
+  if (!scope.locks || diff.after.locks.observed) return "";
+  return blind_to(FindingKind::Lock, diff.after) + " To gate on the rest alone, add --no-locks.";
 }
 
 // What was seen fails a gate even when more could have been missed.
@@ -77,16 +91,28 @@ const char* to_string(GateOutcome outcome) {
 GateResult check_report(const Report& report, const std::vector<GateRule>& rules, double min_share,
                         const AcceptedFindings& accepted) {
   GateResult result;
-  for (const Finding& finding : findings_of(report)) {
-    const bool blind = !blind_to(finding.kind, report).empty();
-    const auto breaks = [&](const GateRule& rule) {
-      const auto portion = portion_under(rule, finding);
-      return portion &&
-             (blind ? portion->low() : portion->share()) >= rule.share.value_or(min_share);
-    };
-    if (std::ranges::any_of(rules, breaks)) charge(finding, accepted, result);
-  }
   std::string doubt;
+  for (const Finding& finding : findings_of(report)) {
+    if (finding.contended) continue;
+    const bool blind = !blind_to(finding.kind, report).empty();
+    bool over = false;
+    bool unaccepted = false;
+    for (const GateRule& rule : rules) {
+      const auto portion = portion_under(rule, finding);
+      if (!portion || portion->part == 0) continue;
+      if ((blind ? portion->low() : portion->share()) < rule.share.value_or(min_share)) continue;
+      const bool covered = accepted.covers(finding, rule.kind);
+      // Otherwise the next run of the same program may well not show it at all.
+      if (portion->clearly_above(no_cost(finding.kind, report).portion)) {
+        over = true;
+        unaccepted |= !covered;
+      } else if (!covered && doubt.empty()) {
+        doubt = finding.subject +
+                " may be over the limit, but was seen too seldom to tell. Record for longer.";
+      }
+    }
+    if (over) charge(finding, !unaccepted, result);
+  }
   for (const GateRule& rule : rules) {
     if (const std::string why = blind_to(rule.kind, report); !why.empty())
       doubt = "The run could not tell. " + why;
@@ -95,17 +121,27 @@ GateResult check_report(const Report& report, const std::vector<GateRule>& rules
   return result;
 }
 
-GateResult check_nothing_new(const Diff& diff, const AcceptedFindings& accepted) {
+GateResult check_nothing_new(const Diff& diff, const GateScope& scope,
+                             const AcceptedFindings& accepted) {
   GateResult result;
   std::string doubt;
+  bool atomics_left_out = false;
   for (const Change& change : diff.changes) {
-    if (change.kind == ChangeKind::New) charge(change.latest(), accepted, result);
-    if (change.might_be_new && !accepted.covers(change.latest()))
-      doubt = fmt::format("{} may be new. {}", change.latest().subject, change.detail);
+    const Finding& finding = change.latest();
+    if (finding.kind == FindingKind::Lock && !scope.locks) continue;
+    if (finding.atomic && !scope.atomics) {
+      atomics_left_out |= change.kind == ChangeKind::New;
+    } else if (change.kind == ChangeKind::New) {
+      charge(finding, is_accepted(change.after, accepted), result);
+    } else if (change.might_be_new && !is_accepted(change.after, accepted) && doubt.empty()) {
+      doubt = fmt::format("{} may be new. {}", finding.subject, change.detail);
+    }
   }
-  if (!diff.after.quality.conclusive)
-    doubt = "The later run could not tell. " + diff.after.quality.reason;
+  if (const std::string why = later_run_doubt(diff, scope); !why.empty())
+    doubt = "The later run could not tell. " + why;
   conclude(result, "new", doubt);
+  if (atomics_left_out) result.reason += " Uncontended atomics count only with --with-atomics.";
+  if (!scope.locks) result.reason += " Locks were left out.";
   return result;
 }
 

@@ -38,6 +38,13 @@ struct GateResult {
 GateResult check_report(const Report& report, const std::vector<GateRule>& rules, double min_share,
                         const AcceptedFindings& accepted);
 
-GateResult check_nothing_new(const Diff& diff, const AcceptedFindings& accepted);
+// What --fail-on-new asks about, beside sharing and the fences that only order memory.
+struct GateScope {
+  bool locks = true;
+  bool atomics = false;  // uncontended ones, which every shared_ptr and mutex brings
+};
+
+GateResult check_nothing_new(const Diff& diff, const GateScope& scope,
+                             const AcceptedFindings& accepted);
 
 }  // namespace contend

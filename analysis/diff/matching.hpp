@@ -13,8 +13,8 @@ struct Match {
   std::vector<const Finding*> after;
 };
 
-// By field first. What is left is matched by call site and type, and then, for programs without
-// symbols, by module and place in the line. Every finding is in exactly one match.
+// By name first. What is left is paired one to one, heaviest first, where enough else agrees that
+// something was renamed or rebuilt. Every finding is in exactly one match.
 std::vector<Match> match_findings(const std::vector<Finding>& before,
                                   const std::vector<Finding>& after);
 

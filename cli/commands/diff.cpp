@@ -20,10 +20,14 @@ class DiffCommand : public Command {
     arguments.option("after", after_, "One of the new build").value_name("AFTER").required();
     input_.declare(arguments);
     report_.declare(arguments);
-    accepted_.declare(
-        arguments,
+    const Option gate =
         arguments.flag("--fail-on-new", fail_on_new_,
-                       "Exit with 3 on a new finding, and with 4 if the runs cannot tell"));
+                       "Exit with 3 on a new finding, and with 4 if the runs cannot tell");
+    arguments.flag("--with-atomics", with_atomics_, "Fail on new uncontended atomics too")
+        .needs(gate);
+    arguments.flag("--no-locks", no_locks_, "Leave locks out of the gate, for runs without them")
+        .needs(gate);
+    accepted_.declare(arguments, gate);
     const Option json = arguments.flag("--json", json_, "Print JSON");
     arguments.flag("--markdown", markdown_, "Print Markdown, for a pull request").excludes(json);
     html_.declare(arguments);
@@ -35,11 +39,11 @@ class DiffCommand : public Command {
   int run() override {
     const AcceptedFindings accepted = accepted_.load();
     html_.open();
-    Report before = whole_report(before_);
-    const Diff diff =
-        make_diff(std::move(before), whole_report(after_), report_.options().min_share);
+    ComparedRun before = whole_run(before_);
+    const Diff diff = make_diff(std::move(before), whole_run(after_), report_.options().min_share);
+    const GateScope scope{.locks = !no_locks_, .atomics = with_atomics_};
     const auto gate =
-        fail_on_new_ ? std::optional(check_nothing_new(diff, accepted)) : std::nullopt;
+        fail_on_new_ ? std::optional(check_nothing_new(diff, scope, accepted)) : std::nullopt;
     if (html_.is_wanted()) html_.write(diff_page(diff, gate));
     if (json_) {
       print_json(diff_json(diff, gate));
@@ -51,10 +55,11 @@ class DiffCommand : public Command {
   }
 
  private:
-  Report whole_report(const std::string& path) const {
+  ComparedRun whole_run(const std::string& path) const {
     ReportOptions options = report_.options();
     options.min_share = 0;
-    return report_with_gains(input_.load(path, options.line_size), options);
+    const Recording recording = input_.load(path, options.line_size);
+    return {recording, report_with_gains(recording, options)};
   }
 
   std::string before_;
@@ -64,6 +69,8 @@ class DiffCommand : public Command {
   AcceptedArgument accepted_;
   HtmlOutput html_;
   bool fail_on_new_ = false;
+  bool with_atomics_ = false;
+  bool no_locks_ = false;
   bool json_ = false;
   bool markdown_ = false;
 };

@@ -16,9 +16,9 @@ Json finding_json(const Finding& finding) {
   }
   return with_processes({{"kind", to_string(finding.kind)},
                          {"subject", finding.subject},
-                         {"share", finding.portion.share()},
-                         {"low", finding.portion.low()},
-                         {"high", finding.portion.high()},
+                         {"share", finding.cost.share()},
+                         {"low", finding.cost.portion.low()},
+                         {"high", finding.cost.portion.high()},
                          {"places", places},
                          {"advice", finding.advice}},
                         finding.processes);
@@ -67,7 +67,7 @@ Json diff_json(const Diff& diff, const std::optional<GateResult>& gate) {
 Json gate_json(const std::optional<GateResult>& gate) {
   if (!gate) return nullptr;
   const Json offences = json_list(gate->offences, [](const GateResult::Offence& offence) {
-    return merged(finding_json(offence.finding), {{"entry", offence.entry}});
+    return merged(finding_json(offence.finding), {{"entry", printable(offence.entry)}});
   });
   return {{"outcome", to_string(gate->outcome)},
           {"reason", gate->reason},

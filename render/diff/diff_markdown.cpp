@@ -60,9 +60,8 @@ std::string markdown_notes(const Diff& diff) {
 
 std::string markdown_run(const char* label, const Report& report) {
   return fmt::format(
-      "| {} | {} | {} | {} ({}) |\n", label, markdown_code(command_phrase(report.command)),
-      format_duration(double(report.duration_ns)), format_count(report.quality.counts.samples),
-      markdown_text(report.quality.method.name));
+      "| {} | {} | {} ({}) |\n", label, markdown_code(command_phrase(report.command)),
+      format_count(report.quality.counts.samples), markdown_text(report.quality.method.name));
 }
 
 }  // namespace
@@ -85,7 +84,7 @@ std::string diff_markdown(const Diff& diff, const std::optional<GateResult>& gat
     text += markdown_notes(diff);
     text += "\nShares of CPU time (for a lock, of running and waiting), with 95% intervals.\n";
   }
-  return text + "\n| Run | Command | Time | Samples |\n| --- | --- | --- | --- |\n" +
+  return text + "\n| Run | Command | Samples |\n| --- | --- | --- |\n" +
          markdown_run("Before", diff.before) + markdown_run("After", diff.after);
 }
 

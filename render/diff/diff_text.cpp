@@ -11,9 +11,9 @@
 namespace contend {
 namespace {
 
+// Without its length, which would pass for a speed: a run may have done any amount of work.
 std::vector<std::string> run_row(const char* label, const Report& report) {
   return {label, shorten(printable(command_phrase(report.command)), 44),
-          format_duration(double(report.duration_ns)),
           format_count(report.quality.counts.samples,
                        printable(report.quality.method.name) + " sample")};
 }
@@ -47,7 +47,7 @@ std::string render_change(const Diff& diff, const Change& change, const Palette&
 
 std::string render_diff(const Diff& diff, const std::optional<GateResult>& gate,
                         const Palette& palette) {
-  TextTable runs("llrr");
+  TextTable runs("llr");
   runs.add(run_row("Before ", diff.before));
   runs.add(run_row("After", diff.after));
   std::string text = runs.render();
@@ -70,7 +70,7 @@ std::string render_gate(const std::optional<GateResult>& gate, const Palette& pa
   // These are for copying, so they are never cut or wrapped.
   for (const GateResult::Offence& offence : gate->offences) {
     text += fmt::format("  {}  # {}\n", printable(offence.entry),
-                        format_percent(offence.finding.portion.share()));
+                        format_percent(offence.finding.cost.share()));
   }
   return text;
 }

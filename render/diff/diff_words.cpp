@@ -21,7 +21,10 @@ std::string diff_summary(const Diff& diff) {
           ? fmt::format("Neither run has a finding of {} or more.", format_percent(diff.min_share))
           : fmt::format("{}.", fmt::join(counts, ", "));
   if (!diff.conclusive()) return listed + " The comparison is inconclusive.";
-  return counts.empty() || diff.count(ChangeKind::New) > 0 ? listed : listed + " Nothing is new.";
+  const bool maybe_new = diff.count(ChangeKind::New) > 0 ||
+                         std::ranges::any_of(diff.changes, &Change::might_be_new) ||
+                         (diff.before.locks.observed && !diff.after.locks.observed);
+  return counts.empty() || maybe_new ? listed : listed + " Nothing is new.";
 }
 
 std::vector<std::string> diff_cautions(const Diff& diff) {
@@ -35,9 +38,9 @@ std::vector<std::string> diff_cautions(const Diff& diff) {
 
 std::string share_phrase(const ChangeSide& side) {
   if (!side.finding) return "not seen";
-  const std::string low = format_percent(side.portion.low());
-  const std::string high = format_percent(side.portion.high());
-  const std::string share = format_percent(side.portion.share());
+  const std::string low = format_percent(side.cost.portion.low());
+  const std::string high = format_percent(side.cost.portion.high());
+  const std::string share = format_percent(side.cost.share());
   return low == high ? share : fmt::format("{} ({} to {})", share, low, high);
 }
 

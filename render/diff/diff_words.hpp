@@ -14,9 +14,9 @@ std::string diff_summary(const Diff& diff);
 std::vector<std::string> diff_cautions(const Diff& diff);
 // "41% (39% to 43%)", or "not seen".
 std::string share_phrase(const ChangeSide& side);
-// "false sharing".
 // The finding, and whose it is when its run had several processes.
 std::string subject_phrase(const Diff& diff, const Change& change);
+// "false sharing".
 std::string kind_phrase(FindingKind kind);
 // "serve() at stats.cpp:16".
 std::string place_phrase(const Whereabouts& where);

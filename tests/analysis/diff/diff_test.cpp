@@ -1,11 +1,7 @@
 // What a diff makes of pairs of made-up recordings.
-#include "analysis/diff/diff.hpp"
-
 #include <gmock/gmock.h>
 
-#include <random>
-
-#include "tests/analysis/made_up.hpp"
+#include "tests/analysis/diff/diff_of.hpp"
 
 namespace contend::test {
 namespace {
@@ -14,16 +10,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using enum ChangeKind;
-
-Diff diff_of(const MadeUp& before, const MadeUp& after) {
-  return make_diff(before.report(), after.report(), 0.005);
-}
-
-std::vector<ChangeKind> changes(const MadeUp& before, const MadeUp& after) {
-  std::vector<ChangeKind> kinds;
-  for (const Change& change : diff_of(before, after).changes) kinds.push_back(change.kind);
-  return kinds;
-}
 
 TEST(Diff, TellsFixedFromNew) {
   EXPECT_THAT(changes(MadeUp().stats_line(400), MadeUp()), ElementsAre(Fixed));
@@ -36,32 +22,85 @@ TEST(Diff, IgnoresAddressesAndTheLengthOfARun) {
               ElementsAre(Unchanged));
 }
 
-TEST(Diff, ReportsOnlyChangesBeyondSamplingError) {
-  EXPECT_THAT(changes(MadeUp().stats_line(400), MadeUp().stats_line(430)), ElementsAre(Unchanged));
-  EXPECT_THAT(changes(MadeUp().stats_line(400), MadeUp().stats_line(700)), ElementsAre(Worse));
-  EXPECT_THAT(changes(MadeUp().stats_line(400), MadeUp().stats_line(100)), ElementsAre(Better));
-  EXPECT_THAT(changes(MadeUp().stats_line(4), MadeUp().stats_line(6)), ElementsAre(Unchanged));
-  EXPECT_THAT(changes(MadeUp(), MadeUp().stats_line(6)), ElementsAre(Uncertain));
-  EXPECT_THAT(changes(MadeUp().stats_line(6), MadeUp()), ElementsAre(Fixed));
-  EXPECT_THAT(changes(MadeUp(400).stats_line(3), MadeUp(400)), ElementsAre(Uncertain));
-}
-
-TEST(Diff, NeverCallsChanceNewOrFixed) {
-  std::mt19937 random(1);
-  for (const double share : {0.001, 0.005, 0.01, 0.05, 0.5}) {
-    std::binomial_distribution<uint64_t> samples(1000, share);
-    for (int trial = 0; trial < 200; ++trial) {
-      const uint64_t after = samples(random);
-      const uint64_t before = samples(random);
-      const Diff diff = diff_of(MadeUp().stats_line(before), MadeUp().stats_line(after));
-      ASSERT_EQ(diff.count(New) + diff.count(Fixed), 0) << share;
-    }
-  }
+TEST(Diff, ReportsOnlyChangesBeyondWhatRunsDifferBy) {
+  EXPECT_THAT(changes(sharing(400), sharing(430)), ElementsAre(Unchanged));
+  EXPECT_THAT(changes(sharing(400, 100'000), sharing(750, 100'000)), ElementsAre(Unchanged));
+  EXPECT_THAT(changes(sharing(200), sharing(700)), ElementsAre(Worse));
+  EXPECT_THAT(changes(sharing(6), sharing(700)), ElementsAre(New));
+  EXPECT_THAT(changes(sharing(700), sharing(100)), ElementsAre(Better));
+  EXPECT_THAT(changes(sharing(940), sharing(999)), ElementsAre(Unchanged));
+  EXPECT_THAT(changes(sharing(4), sharing(6)), ElementsAre(Unchanged));
+  EXPECT_THAT(changes(MadeUp(), sharing(6)), ElementsAre(Uncertain));
+  EXPECT_THAT(changes(sharing(6), MadeUp()), ElementsAre(Uncertain));
 }
 
 TEST(Diff, ABlindRunProvesNothing) {
-  EXPECT_THAT(changes(MadeUp().stats_line(900), MadeUp(20)), ElementsAre(Uncertain));
-  EXPECT_THAT(changes(MadeUp(20), MadeUp().stats_line(900)), ElementsAre(Uncertain));
+  EXPECT_THAT(changes(sharing(900), MadeUp(20)), ElementsAre(Uncertain));
+  EXPECT_THAT(changes(sharing(900), sharing(1, 40)), ElementsAre(Uncertain));
+  EXPECT_THAT(changes(MadeUp(20), sharing(900)), ElementsAre(Uncertain));
+}
+
+TEST(Diff, ARunWithOneWorkerFixesNothing) {
+  MadeUp alone;
+  alone.recording.threads[0].samples = 1;
+  alone.recording.threads[1].samples = 1999;
+  EXPECT_THAT(changes(sharing(400), alone), ElementsAre(Uncertain));
+  EXPECT_EQ(gate_on(sharing(400), alone), GateOutcome::Inconclusive);
+  EXPECT_EQ(gate_on(alone, sharing(400)), GateOutcome::Failed);
+}
+
+TEST(Diff, ALineThatOneRunSawButCouldNotProveIsNeitherNewNorFixed) {
+  MadeUp unproven = sharing(400);
+  unproven.recording.lines[0].witnesses = 1;
+  ASSERT_THAT(unproven.report().lines, IsEmpty());
+  EXPECT_THAT(changes(sharing(400), unproven), ElementsAre(Uncertain));
+  EXPECT_THAT(changes(unproven, sharing(400)), ElementsAre(Uncertain));
+}
+
+TEST(Diff, ASpinningReaderThatOneRunHappenedToBlameIsNotNew) {
+  MadeUp blamed = sharing(330);
+  blamed.recording.lines[0].pairs[0].count = 20;
+  EXPECT_THAT(changes(sharing(3), blamed), ElementsAre(Uncertain));
+  EXPECT_EQ(gate_on(sharing(3), blamed), GateOutcome::Passed);
+  EXPECT_EQ(gate_on(sharing(3), sharing(330)), GateOutcome::Failed);
+}
+
+TEST(Diff, AnEarlierRunThatIsTooShortCannotTell) {
+  EXPECT_EQ(gate_on(MadeUp(60), sharing(50)), GateOutcome::Inconclusive);
+  EXPECT_EQ(gate_on(sharing(3), sharing(12)), GateOutcome::Passed);
+}
+
+TEST(Diff, AFindingIsNoWorseForTheRestGettingFaster) {
+  EXPECT_THAT(changes(sharing(400, 8000), sharing(440, 800)), ElementsAre(Uncertain));
+  EXPECT_THAT(changes(sharing(440, 800), sharing(400, 8000)), ElementsAre(Uncertain));
+  EXPECT_EQ(gate_on(sharing(100, 40'000), sharing(100, 1000)), GateOutcome::Passed);
+  EXPECT_THAT(changes(sharing(100, 2000), sharing(700, 1000)), ElementsAre(Worse));
+
+  const auto paced = [](uint64_t on_line, double round_ns) {
+    MadeUp run = sharing(on_line);
+    for (Touch& touch : run.recording.lines[0].touches) touch.pace.round_ns = round_ns;
+    return run;
+  };
+  EXPECT_THAT(changes(paced(50, 1000), paced(500, 100)), ElementsAre(Uncertain));
+  EXPECT_THAT(changes(paced(50, 1000), paced(500, 1900)), ElementsAre(Worse));
+}
+
+TEST(Diff, AFindingIsNoWorseForAnotherOnesCure) {
+  const MadeUp both =
+      sharing(20).line({"Queue::head", 0, 900, "push()", 70}, {"Queue::tail", 8, 900, "pop()", 80});
+  EXPECT_THAT(changes(both, sharing(200)), ElementsAre(Fixed, Uncertain));
+  EXPECT_THAT(changes(both, sharing(900)), ElementsAre(Worse, Fixed));
+}
+
+TEST(Diff, OneFindingInPlaceOfAnotherIsNewEvenIfEachFillsItsRun) {
+  const MadeUp queue = MadeUp().line({"Queue::head", 0, 1000}, {"Queue::tail", 8, 1000});
+  EXPECT_THAT(changes(sharing(1000), queue), ElementsAre(New, Fixed));
+}
+
+TEST(Diff, AnAtomicThatIsContendedInOneRunOnlyIsNoChange) {
+  MadeUp contended = MadeUp().fence("publish()", 200);
+  contended.recording.fences[0].contended = 200;
+  EXPECT_THAT(changes(contended, MadeUp().fence("publish()", 200)), IsEmpty());
 }
 
 TEST(Diff, SaysWhatOnlyMoved) {

@@ -31,12 +31,12 @@ TEST(Programs, LinesOfOneFieldAreOneFindingOnlyWithinAProgramOrSharedMemory) {
 }
 
 // The first of them has a contended lock.
-Report run_of(const Owner& first, const Owner& second) {
+ComparedRun run_of(const Owner& first, const Owner& second) {
   MadeUp run;
   run.lock("guard", 500, 500'000'000).recording.locks.waits[0].processes = {first};
   run.recording.threads[0].program = first.program;
   run.recording.threads[1].program = second.program;
-  return run.report();
+  return {run.recording, run.report()};
 }
 
 TEST(Programs, ADiffKeepsThemApartButFollowsOneThatWasRenamed) {

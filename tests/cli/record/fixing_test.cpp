@@ -56,7 +56,7 @@ TEST(Fixing, FollowsACallersCounterAndProvesTheFix) {
   EXPECT_NEAR(rounds / 80e6, 1, 0.5);
 
   EXPECT_THAT(run_contend({"report", before, "--cores", "4"}).out, HasSubstr("On 4 cores"));
-  const Finished diff = run_contend({"diff", before, after, "--fail-on-new"});
+  const Finished diff = run_contend({"diff", before, after, "--fail-on-new", "--no-locks"});
   EXPECT_THAT(diff.out, HasSubstr("FIXED  false sharing: meters"));
   EXPECT_EQ(diff.status, 0);
 }

@@ -1,0 +1,42 @@
+#include "analysis/diff/compared_run.hpp"
+
+#include "analysis/diff/lasting_names.hpp"
+
+namespace contend {
+
+ComparedRun::ComparedRun(const Recording& recording, Report whole_report)
+    : report(std::move(whole_report)), findings(findings_of(report)) {
+  std::vector<bool> judged(recording.lines.size());
+  for (Finding& finding : findings) {
+    if (!is_sharing(finding.kind)) continue;
+    const std::vector<size_t>& evidence = report.lines[finding.index].evidence;
+    for (const size_t index : evidence) judged[index] = true;
+    const std::vector<Touch>& touches = recording.lines[evidence.front()].touches;
+    const auto hottest = std::ranges::max_element(touches, {}, &Touch::contended);
+    if (hottest != touches.end()) finding.round_ns = hottest->pace.round_ns;
+  }
+  for (size_t index = 0; index < recording.lines.size(); ++index) {
+    const LineEvidence& line = recording.lines[index];
+    if (judged[index] || line.size != report.options.line_size) continue;
+    std::set<std::string> names;
+    for (const Touch& touch : line.touches)
+      names.insert(lasting_name(recording.names[touch.name], recording.stacks[touch.stack]));
+    Trace& trace = traces_[names];
+    for (const Touch& touch : line.touches)
+      trace.samples += double(touch.contended + touch.scattered);
+    for (const ThreadPair& pair : line.pairs) trace.meetings += double(pair.count);
+  }
+}
+
+Trace ComparedRun::trace_of(const Finding& finding) const {
+  Trace sum;
+  if (!is_sharing(finding.kind)) return sum;
+  for (const auto& [names, trace] : traces_) {
+    if (!has_names_of(names, finding)) continue;
+    sum.samples += trace.samples;
+    sum.meetings += trace.meetings;
+  }
+  return sum;
+}
+
+}  // namespace contend

@@ -1,0 +1,30 @@
+// What a diff needs of one recording: its findings, and the evidence that fell short of one.
+#pragma once
+
+#include "analysis/diff/finding.hpp"
+
+namespace contend {
+
+// What was seen on lines that got no verdict.
+struct Trace {
+  double samples = 0;
+  double meetings = 0;
+};
+
+class ComparedRun {
+ public:
+  // The report must have been made with no lower limit, so that a finding that is just under the
+  // limit in one run is not taken for absent.
+  ComparedRun(const Recording& recording, Report whole_report);
+
+  // Of the lines here that have every name of another run's finding.
+  Trace trace_of(const Finding& finding) const;
+
+  Report report;
+  std::vector<Finding> findings;
+
+ private:
+  std::map<std::set<std::string>, Trace> traces_;  // by the names on a line
+};
+
+}  // namespace contend

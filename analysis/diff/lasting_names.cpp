@@ -1,0 +1,54 @@
+#include "analysis/diff/lasting_names.hpp"
+
+namespace contend {
+namespace {
+
+void cut_after(std::string& name, std::string_view mark, const char* letters) {
+  const size_t found = name.find(mark);
+  if (found == std::string::npos) return;
+  const size_t from = found + mark.size();
+  name.erase(from, name.find_first_not_of(letters, from) - from);
+}
+
+}  // namespace
+
+std::string without_clone_suffix(std::string function) {
+  for (const char* suffix : {" [clone ", ".constprop", ".isra", ".part.", ".cold", ".llvm."})
+    function = function.substr(0, function.find(suffix));
+  return function;
+}
+
+std::string lasting_function(const Frame& frame) {
+  std::string name = without_clone_suffix(frame.function);
+  if (frame.module.empty() && name.starts_with("0x")) return "unknown";
+  if (frame.module != "[jit]") return name;
+  if (name.starts_with("[jit]+0x")) return frame.module;
+  // In a perf map the JVM writes "Main$$Lambda$14/0x0000000800c03000.run", and V8 marks the tier
+  // that a function has reached, as in "JS:*serve".
+  cut_after(name, "$$Lambda", "$/x0123456789abcdef");
+  for (const char* mark : {"JS:", "LazyCompile:", "Function:"}) {
+    if (name.starts_with(mark)) cut_after(name, mark, "*~^+");
+  }
+  return name;
+}
+
+std::string lasting_name(const DataName& data, const Stack& stack) {
+  if (!data.field.empty()) return data.field;
+  const Frame* frame = user_frame(stack);
+  return frame == nullptr ? "unknown" : lasting_function(*frame);
+}
+
+std::string without_indices(std::string_view path) {
+  std::string plain;
+  int depth = 0;  // an array's bound in a type's arguments is no index
+  for (size_t at = 0; at < path.size(); ++at) {
+    plain += path[at];
+    depth += int(path[at] == '<' || path[at] == '(') - int(path[at] == '>' || path[at] == ')');
+    if (path[at] != '[' || depth > 0) continue;
+    const size_t end = path.find_first_not_of("0123456789", at + 1);
+    if (end != std::string_view::npos && path[end] == ']') at = end - 1;
+  }
+  return plain;
+}
+
+}  // namespace contend
