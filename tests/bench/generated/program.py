@@ -25,7 +25,7 @@ class Program:
 
     def build(self) -> None:
         source, text = self.folder / "program.c", source_of(self.traits)
-        builds = {"plain": []} if self.traits.healthy else {"plain": [], "cured": ["-DCURED"]}
+        builds: dict[str, list[str]] = {"plain": []} if self.traits.healthy else {"plain": [], "cured": ["-DCURED"]}
         if all((self.folder / name).exists() for name in [source.name, *builds]) and source.read_text() == text:
             return
         self.recording.parent.mkdir(parents=True, exist_ok=True)
