@@ -22,6 +22,33 @@ std::string without_arguments(std::string_view function) {
   return bare;
 }
 
+// Those of a name's last part, in lower case and each between underscores: "_read_lock_" for
+// "Table::ReadLock(int)".
+std::string last_words(std::string_view name) {
+  std::string bare = without_arguments(name);
+  if (bare.ends_with(" const")) bare.resize(bare.rfind(' '));
+  const auto is_upper = [&](size_t at) { return bare[at] >= 'A' && bare[at] <= 'Z'; };
+  const auto is_lower = [&](size_t at) { return bare[at] >= 'a' && bare[at] <= 'z'; };
+  std::string words = "_";
+  for (size_t at = bare.find_last_of(":.") + 1; at < bare.size(); ++at) {
+    const bool starts_word = at > 0 && is_upper(at) && (!is_upper(at - 1) || is_lower(at + 1));
+    // A space comes after a return type.
+    if ((starts_word || bare[at] == ' ') && words.back() != '_') words += '_';
+    if (bare[at] != ' ') words += bare[at];
+  }
+  return lower_case(words.back() == '_' ? words : words + '_');
+}
+
+// "spinlock" and "rdlock" are locks, but most words that end so are not.
+bool ends_with_lock(std::string_view words) {
+  constexpr std::string_view kPrefixes[] = {"",      "spin",  "rw",   "rd",    "wr",    "r",
+                                            "w",     "re",    "read", "write", "timed", "try",
+                                            "mutex", "futex", "seq",  "lw"};
+  return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) {
+    return words.ends_with("_" + std::string(prefix) + "lock_");
+  });
+}
+
 }  // namespace
 
 std::string short_name(std::string_view function) {
@@ -46,15 +73,21 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
   return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
 }
 
-bool takes_a_lock(std::string_view bare) {
-  const std::string_view last = bare.substr(bare.find_last_of(":.") + 1);
-  if (has_any(last, {"block", "clock", "unlock", "locked", "wait", "cond", "with", "under"})) {
-    return false;
-  }
-  return last.ends_with("lock") ||
-         has_any(last,
-                 {"lock_shared", "lock_slow", "lockslow", "lock_contended", "lock_acquire"}) ||
-         (has_any(bare, {"mutex", "lock::"}) && has_any(last, {"acquire", "enter"}));
+bool takes_a_lock(std::string_view function) {
+  const std::string words = last_words(function);
+  if (has_any(words, {"_wait", "_cond", "_with_", "_without_", "_under_"})) return false;
+  const std::string path = without_arguments(function);
+  const std::string type = path.substr(0, path.rfind("::"));
+  return ends_with_lock(words) ||
+         has_any(words, {"_lock_shared_", "_lock_slow_", "_lock_contended_", "_lock_acquire_"}) ||
+         (has_any(words, {"_acquire_", "_enter_"}) &&
+          (has_any(lower_case(path), {"mutex"}) || is_lock_type(type)));
+}
+
+bool is_lock_type(std::string_view type) {
+  std::string words = last_words(type);
+  if (words.ends_with("_t_")) words.resize(words.size() - 2);
+  return ends_with_lock(words);
 }
 
 }  // namespace contend

@@ -16,7 +16,10 @@ std::string bare_name(std::string_view function);
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
-// Whether a bare name is that of a function that only takes a lock: "spin::lock", "rw_read_lock".
-bool takes_a_lock(std::string_view bare);
+// These two go by whole words, so that "Block", "clock" and "deadlock" are no locks.
+// Whether the function only takes a lock: "Spin::lock()", "rw_read_lock".
+bool takes_a_lock(std::string_view function);
+// "SpinLock", "seqlock_t".
+bool is_lock_type(std::string_view type);
 
 }  // namespace contend

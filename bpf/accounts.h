@@ -21,6 +21,9 @@ INLINE struct word_state* end_wait(struct ended_call* ended, struct thread_state
   }
   if (word) {
     if (has_slept(ended->outcome)) add_wait(word, ended->wait_ns);
+    if (ended->outcome == OUTCOME_WOKEN || ended->outcome == OUTCOME_NEVER_SLEPT) {
+      note_waiter(word, task);
+    }
     ended->weight_ns = stack_weight(ended->wait_ns, word->tally.wait_ns, word->random,
                                     !word->has_waiter_stack, ended->now);
   }
@@ -89,6 +92,7 @@ INLINE void begin_on_word(struct thread_state* thread, struct task_struct* task,
     set_key(thread, task, call);
     word = bpf_map_lookup_elem(&words, &thread->key);
     if (!word) return;
+    note_waker(word, task);
     thread->random = word->random;
     thread->nobody_waits = waiters_in(word->queue) == 0;
     thread->blame_ns = call->op == FUTEX_TRYLOCK_PI ? 0 : take_blame(word, now);

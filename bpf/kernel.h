@@ -72,7 +72,7 @@ struct task_struct {
   struct thread_info thread_info;
   void* stack;
   struct mm_struct* mm;
-  int tgid;
+  int pid, tgid;
   unsigned long nvcsw, nivcsw;
   struct sched_info sched_info;
   __u64 start_time;

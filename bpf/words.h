@@ -30,6 +30,17 @@ INLINE struct word_state* waited_word(struct thread_state* thread, struct task_s
   return word;
 }
 
+// A thread that has waited for a lock holds it next, and so it is the next to release it.
+INLINE void note_waiter(struct word_state* word, struct task_struct* task) {
+  word->last_waiter = FIELD(task, pid);
+}
+
+INLINE void note_waker(struct word_state* word, struct task_struct* task) {
+  if (word->last_waiter != FIELD(task, pid)) return;
+  word->last_waiter = 0;
+  count_in_32_bits(&word->passed_on);
+}
+
 INLINE __u64 histogram_bucket(__u64 ns) {
   const __u64 units = ns >> HISTOGRAM_UNIT_SHIFT;
   __u64 rest = units >> HISTOGRAM_STEP_BITS;

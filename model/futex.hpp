@@ -115,6 +115,7 @@ struct FutexWord {
   FutexTally tally;
   uint64_t max_ns = 0;
   std::vector<WaitBucket> histogram;
+  uint64_t passed_on = 0;  // wakes by the thread whose wait for it had ended last
 };
 
 struct FutexSample {

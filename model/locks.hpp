@@ -58,6 +58,8 @@ constexpr const char* to_string(WaitKind kind) {
   return "futex";
 }
 
+constexpr const char* kGilName = "Python's GIL";
+
 // A lock with all its shards, or one place to be idle.
 struct WaitSummary {
   std::string name;

@@ -12,7 +12,7 @@ test_libraries=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
 test_packages=(
   "${static_packages[@]}" "${test_libraries[@]}" libclang-rt-dev
   binutils chromium default-jdk-headless golang-go linux-perf lld python3 rustc strace stress-ng
-  sysbench
+  sysbench libabsl-dev musl-tools
   busybox-static cpio debian-archive-keyring qemu-system-x86
 )
 sanitizer_packages=(clang-19 libclang-rt-19-dev)

@@ -123,7 +123,7 @@ bool LibraryCall::is_atomic_operation() const {
 bool LibraryCall::is_lock_operation() const {
   const std::string name = public_name(*entry);
   return facility == nullptr && caller != nullptr &&
-         (takes_a_lock(name) || name.starts_with("sem_") ||
+         (takes_a_lock(entry->function) || name.starts_with("sem_") ||
           has_any(name, {"mutex", "unlock", "_lock", "lock_guard", "rwlock", "cond", "semaphore"}));
 }
 

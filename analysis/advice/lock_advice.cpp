@@ -33,7 +33,7 @@ std::string for_lock(const WaitFinding& lock) {
     return "No waiter ever got it. Look for a thread that never releases it, or for two locks that "
            "are taken in different orders.";
   }
-  if (lock.name.ends_with("GIL") || lock.name.starts_with("the GIL")) {
+  if (lock.name == kGilName) {
     return "Only one thread runs Python code at a time. Use processes (multiprocessing), move the "
            "work into a library that releases the GIL, or use a free-threaded build of Python.";
   }

@@ -37,7 +37,7 @@ bool is_lock_word(const LineAccess& access) {
   const auto call = library_call(access.stack);
   const Frame* own = user_frame(access.stack);
   return (call && call->is_lock_operation()) ||
-         (is_atomic(access.kind) && own != nullptr && takes_a_lock(bare_name(own->function)));
+         (is_atomic(access.kind) && own != nullptr && takes_a_lock(own->function));
 }
 
 std::string for_lock_and_data(const std::string& names, bool divided, bool one_is_hot) {

@@ -75,6 +75,7 @@ FutexTotals read_totals(std::span<const futex_totals> per_cpu) {
 FutexWord read_word(const word_key& key, const word_state& word) {
   FutexWord result{read_key(key), int(word.pid), read_call(word.first), read_tally(word.tally),
                    word.max_ns};
+  result.passed_on = word.passed_on;
   for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; ++bucket) {
     if (word.histogram[bucket] == 0) continue;
     result.max_ns = std::max(result.max_ns, bucket_start_ns(bucket));

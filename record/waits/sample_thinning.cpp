@@ -32,7 +32,8 @@ void join_pairs(std::vector<WaitSample>& samples, size_t count, const auto& sort
 
 void join_like_samples(std::vector<WaitSample>& samples, std::minstd_rand& random) {
   const auto sort_of = [](const WaitSample& sample) {
-    return std::tuple(sample.stack, sample.by_protocol, sample.open, sample.timed_out);
+    return std::tuple(sample.stack, sample.call.kind, sample.call.by_layout, sample.open,
+                      sample.timed_out);
   };
   std::ranges::stable_sort(samples, {}, sort_of);
   join_pairs(samples, samples.size(), sort_of, random);

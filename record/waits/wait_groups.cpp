@@ -123,7 +123,8 @@ WaitEvidence close_group(WaitGroup& group) {
 
 class WaitGrouper {
  public:
-  explicit WaitGrouper(const NamedSamples& samples) : samples_(samples), namer_(samples) {}
+  WaitGrouper(const NamedSamples& samples, bool every_call)
+      : samples_(samples), namer_(samples, every_call) {}
 
   // Words must come in order of their keys.
   void add(const FutexWord& word, const WordOwners& owners) {
@@ -132,7 +133,7 @@ class WaitGrouper {
     const bool sampled = found != samples_.words.end() && !found->second.waits.empty();
     if (!sampled && !borrow_stack(word, stand_in)) return;
     const WordSamples& samples = sampled ? found->second : stand_in;
-    WordIdentities uses = namer_.identify(samples, word.first.address);
+    WordIdentities uses = namer_.identify(samples, word);
     const FutexKey lock = join_rwlock_halves(word.key, uses);
     const SampleShares shares = share_out(word.tally, samples.waits);
 
@@ -182,7 +183,7 @@ class WaitGrouper {
     const auto found = open_identities_.find({open.sample.key, open.stack});
     if (found != open_identities_.end()) return found->second;
     // The kernel's table had no room for its word.
-    return namer_.identify(samples_.words.at(open.sample.key), open.sample.call.address)
+    return namer_.identify(samples_.words.at(open.sample.key), {.first = open.sample.call})
         .identities[0];
   }
 
@@ -273,7 +274,7 @@ LockProfile group_waits(const FutexTrace& trace, NamedSamples samples) {
   std::ranges::sort(words, {}, [](const FutexWord* word) {
     return std::tuple(word->key.shared, word->key.device, word->key.object, word->key.offset);
   });
-  WaitGrouper grouper(samples);
+  WaitGrouper grouper(samples, trace.totals.every_call);
   const std::vector<WordOwners> owners = owners_of(words, samples);
   for (size_t index = 0; index < words.size(); ++index) grouper.add(*words[index], owners[index]);
 

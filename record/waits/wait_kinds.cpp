@@ -34,7 +34,6 @@ constexpr NameRule kFunctionRules[] = {
     {"gomp_atomic_start", WaitKind::Mutex},
     {"omp_set_lock", WaitKind::Mutex},
     {"omp_set_nest_lock", WaitKind::Mutex},
-    {"take_gil", WaitKind::Lock},
     {"pthread_join", WaitKind::Join},
     {"pthread_clockjoin", WaitKind::Join},
     {"pthread_timedjoin", WaitKind::Join},
@@ -82,28 +81,6 @@ bool is_building_block(WaitKind kind) {
          kind == WaitKind::Parked || kind == WaitKind::AtomicWait;
 }
 
-// The kernel's bits for robust and priority-inheriting words (linux/futex.h).
-constexpr uint32_t kWaitersBit = 0x80000000;
-constexpr uint32_t kTidMask = 0x3fffffff;
-// Rust's std::sync::RwLock sets this before a reader sleeps.
-constexpr uint32_t kReadersWaitingBit = 0x40000000;
-
-uint32_t word_after(const NearbyWords& nearby, int bytes) {
-  return nearby.at(FutexSample::kWordIndex + bytes / 4);
-}
-
-// glibc's __pthread_mutex_s: the word, a recursion count, the owner, the users and the kind.
-bool has_glibc_mutex_layout(const NearbyWords& nearby) {
-  return word_after(nearby, 4) < 0x10000 && word_after(nearby, 8) < (1 << 22) &&
-         word_after(nearby, 12) < 0x10000 && word_after(nearby, 16) < 0x400;
-}
-
-bool word_holds_owner(const FutexCall& call) {
-  return call.verb == FutexVerb::LockPi ||
-         (!call.is_private && (call.expected & ~kTidMask) == kWaitersBit &&
-          (call.expected & kTidMask) != 0);
-}
-
 }  // namespace
 
 FrameEvidence kind_by_frames(const Stack& stack) {
@@ -116,13 +93,12 @@ FrameEvidence kind_by_frames(const Stack& stack) {
   for (const Frame& frame : stack) {
     own_frames += frame.library ? 0 : 1;
     if (own_frames > kOwnFramesForRules || !is_building_block(evidence.kind)) break;
-    const std::string bare = bare_name(frame.function);
-    if (const NameRule* rule = matching_rule(kFunctionRules, bare)) {
+    if (const NameRule* rule = matching_rule(kFunctionRules, bare_name(frame.function))) {
       if (evidence.kind == WaitKind::Unknown || evidence.kind == WaitKind::AtomicWait ||
           !is_building_block(rule->kind)) {
         evidence = {rule->kind, evidence.per_thread_word || rule->per_thread_word};
       }
-    } else if (!frame.library && own_frames <= kOwnFramesForHints && takes_a_lock(bare)) {
+    } else if (!frame.library && own_frames <= kOwnFramesForHints && takes_a_lock(frame.function)) {
       evidence.kind = WaitKind::Lock;
     }
   }
@@ -131,31 +107,8 @@ FrameEvidence kind_by_frames(const Stack& stack) {
 
 WaitKind kind_by_type(std::span<const std::string> types) {
   for (auto type = types.rbegin(); type != types.rend(); ++type) {
-    const std::string bare = bare_name(*type);
-    if (const NameRule* rule = matching_rule(kTypeRules, bare)) return rule->kind;
-    if (takes_a_lock(bare) || bare.ends_with("lock_t")) return WaitKind::Lock;
-  }
-  return WaitKind::Unknown;
-}
-
-WaitKind kind_by_protocol(const FutexCall& call, const FutexKey& key, const NearbyWords& nearby) {
-  if (word_holds_owner(call)) return WaitKind::Mutex;
-  if (call.verb == FutexVerb::WaitRequeuePi) return WaitKind::Condition;
-  // The kernel wakes a joiner through a word that holds the thread's id and is never private.
-  if (!call.is_private && !key.shared && call.verb == FutexVerb::WaitBitset && call.expected != 0) {
-    return WaitKind::Join;
-  }
-  // Nearly every futex mutex sleeps on 2, "locked, with waiters". glibc's rwlock sleeps on 2 or 3.
-  if (call.verb == FutexVerb::Wait && call.expected == 2) {
-    return has_glibc_mutex_layout(nearby) ? WaitKind::Mutex : WaitKind::Lock;
-  }
-  if (call.verb != FutexVerb::WaitBitset) return WaitKind::Unknown;
-  if (call.expected == 2) return WaitKind::Lock;
-  if (call.expected == 3) return WaitKind::RwLock;
-  const uint32_t readers = call.expected & kTidMask;
-  if ((call.expected & kReadersWaitingBit) != 0 && call.expected != UINT32_MAX &&
-      (readers == kTidMask || readers < 0x10000)) {
-    return WaitKind::RwLock;
+    if (const NameRule* rule = matching_rule(kTypeRules, bare_name(*type))) return rule->kind;
+    if (is_lock_type(*type)) return WaitKind::Lock;
   }
   return WaitKind::Unknown;
 }
@@ -172,20 +125,6 @@ WaitKind wait_kind(FrameEvidence by_frames, WaitKind by_type, WaitKind by_protoc
   if (by_frames.kind == WaitKind::Lock && is_lock(by_type)) return by_type;
   if (by_frames.kind != WaitKind::Unknown) return by_frames.kind;
   return by_type != WaitKind::Unknown ? by_type : by_protocol;
-}
-
-int owner_of(WaitKind kind, const FutexCall& call, const NearbyWords& nearby) {
-  if (word_holds_owner(call)) return int(word_after(nearby, 0) & kTidMask);
-  if (kind == WaitKind::Mutex && call.address % 8 == 0 && has_glibc_mutex_layout(nearby) &&
-      word_after(nearby, 12) > 0) {
-    return int(word_after(nearby, 8));
-  }
-  // In glibc's rwlock the two futex words are at 8 and 12, and the writer's id is at 24.
-  if (kind == WaitKind::RwLock && call.expected == 3) {
-    const uint32_t writer = word_after(nearby, call.address % 8 == 0 ? 16 : 12);
-    return writer < (1 << 22) ? int(writer) : 0;
-  }
-  return 0;
 }
 
 }  // namespace contend::locks

@@ -9,8 +9,6 @@
 
 namespace contend::locks {
 
-using NearbyWords = decltype(FutexSample::nearby);
-
 // A stack's verdict, made once for all its samples.
 struct FrameEvidence {
   WaitKind kind = WaitKind::Unknown;
@@ -20,12 +18,8 @@ struct FrameEvidence {
 FrameEvidence kind_by_frames(const Stack& stack);
 // `types` is DataName::field_types.
 WaitKind kind_by_type(std::span<const std::string> types);
-WaitKind kind_by_protocol(const FutexCall& call, const FutexKey& key, const NearbyWords& nearby);
 
-// Weighs the three.
+// Weighs those two against what futex_protocol and word_behaviour found.
 WaitKind wait_kind(FrameEvidence by_frames, WaitKind by_type, WaitKind by_protocol);
-
-// The thread that holds a lock of glibc's, in the holder's own pid namespace, or 0.
-int owner_of(WaitKind kind, const FutexCall& call, const NearbyWords& nearby);
 
 }  // namespace contend::locks

@@ -6,6 +6,7 @@
 
 #include "base/function_names.hpp"
 #include "record/waits/java_waits.hpp"
+#include "record/waits/word_behaviour.hpp"
 
 namespace contend::locks {
 namespace {
@@ -15,7 +16,7 @@ Stack::const_iterator waiting_frame(const Stack& stack) {
   const auto own = std::ranges::find(stack, false, &Frame::library);
   auto frame = own;
   for (auto outer = own; outer != stack.end() && outer - own < 8; ++outer) {
-    if (takes_a_lock(bare_name(outer->function))) frame = outer + 1;
+    if (takes_a_lock(outer->function)) frame = outer + 1;
   }
   frame = std::ranges::find(frame, stack.end(), false, &Frame::library);
   return frame != stack.end() ? frame : own;
@@ -23,16 +24,38 @@ Stack::const_iterator waiting_frame(const Stack& stack) {
 
 // malloc, stdio and the like take locks of libc's own, which have no name without its symbols.
 const Frame* libc_entry_point(const Stack& stack) {
-  if (stack.empty() || !has_any(stack.front().function, {"lll_lock_wait_private"})) return nullptr;
+  // Where libc has debug information, inlined helpers come first.
+  const auto waiting = std::ranges::find(stack, false, &Frame::inlined);
+  if (waiting == stack.end() || !has_any(waiting->function, {"lll_lock_wait_private"}))
+    return nullptr;
   const auto outside = std::ranges::find_if(stack, [&](const Frame& frame) {
     return frame.module != stack.front().module || !frame.library;
   });
   return outside == stack.begin() ? nullptr : &*(outside - 1);
 }
 
+// Also when malloc was called by strdup, or by an operator new that is linked into the same file.
+bool is_in_malloc(const Stack& stack, const Frame& entry) {
+  return std::any_of(stack.data(), &entry + 1, [](const Frame& frame) {
+    const std::string bare = bare_name(frame.function);
+    return bare.ends_with("free") ||
+           has_any(bare, {"malloc", "calloc", "realloc", "memalign", "aligned_alloc"});
+  });
+}
+
+// CPython builds its interpreter lock from two conditions and their mutexes. It has no others in
+// _PyRuntime, which even a stripped interpreter exports. A subinterpreter's are on the heap.
+bool waits_for_gil(const DataName& name, WaitKind kind, const Stack& stack) {
+  if (kind != WaitKind::Condition && kind != WaitKind::Mutex) return false;
+  return name.path.starts_with("_PyRuntime") || std::ranges::any_of(stack, [](const Frame& frame) {
+           return frame.function.starts_with("take_gil") || frame.function.starts_with("drop_gil");
+         });
+}
+
 }  // namespace
 
-WaitNamer::WaitNamer(const NamedSamples& samples) : stacks_(samples.stacks) {
+WaitNamer::WaitNamer(const NamedSamples& samples, bool every_call)
+    : stacks_(samples.stacks), every_call_(every_call) {
   for (const Stack& stack : stacks_) evidence_.push_back(kind_by_frames(stack));
   for (const auto& [key, word] : samples.words) {
     if (word.name.path.empty()) continue;
@@ -53,17 +76,18 @@ const DataName& WaitNamer::name_for(const WordSamples& word, StackId stack) cons
   return other.storage == Storage::Global && other.element_size == 0 ? word.name : other;
 }
 
-WaitIdentity WaitNamer::by_place(WaitKind kind, StackId stack_id) const {
+WaitIdentity WaitNamer::by_place(const Verdict& verdict, StackId stack_id) const {
+  const WaitKind kind = verdict.kind;
   const Stack& stack = stacks_[stack_id];
-  WaitIdentity identity{.kind = kind, .per_thread_word = evidence_[stack_id].per_thread_word};
+  WaitIdentity identity{.kind = kind, .per_thread_word = verdict.per_thread_word};
   const auto frame = waiting_frame(stack);
   if (kind == WaitKind::Runtime) {
     identity.name = waits_in_jvm(stack) ? "the JVM's own waits" : "the Go runtime";
   } else if (waits_in_jvm(stack)) {
     identity.name = fmt::format("{} in {}", to_string(kind), java_wait_place(stack));
   } else if (const Frame* entry = libc_entry_point(stack)) {
-    const bool heap = has_any(entry->function, {"alloc", "free", "memalign"});
-    identity.name = heap ? "malloc's arena lock" : "libc's lock in " + entry->function;
+    identity.name =
+        is_in_malloc(stack, *entry) ? "malloc's arena lock" : "libc's lock in " + entry->function;
   } else if (frame != stack.end()) {
     identity.name = fmt::format("{} in {}", to_string(kind), frame->function);
     // Without a name for the memory, two locks of one function differ by their line or call.
@@ -77,47 +101,49 @@ WaitIdentity WaitNamer::by_place(WaitKind kind, StackId stack_id) const {
   return identity;
 }
 
-WaitIdentity WaitNamer::identity_of(const WordSamples& word, uint64_t address, WaitKind kind,
-                                    StackId stack) const {
+WaitIdentity WaitNamer::identity_of(const WordSamples& word, uint64_t address,
+                                    const Verdict& verdict, StackId stack) const {
   const DataName& name = name_for(word, stack);
-  if (name.path.empty() || evidence_[stack].per_thread_word ||
-      libc_entry_point(stacks_[stack]) != nullptr) {
-    return by_place(kind, stack);
+  const WaitKind kind = verdict.kind;
+  // None of its six words is the lock's address.
+  if (waits_for_gil(word.name, kind, stacks_[stack]))
+    return {WaitKind::Lock, kGilName, kGilName, true};
+  if (name.path.empty() || verdict.per_thread_word || libc_entry_point(stacks_[stack]) != nullptr) {
+    return by_place(verdict, stack);
   }
   if (&name != &word.name) return {kind, name.field, name.field, false, 0, name.place()};
   const uint64_t offset = address - name.field_address;
   return {kind, name.field, name.path, false, offset < name.field_size ? offset : 0, name.place()};
 }
 
-WordIdentities WaitNamer::identify(const WordSamples& word, uint64_t address) const {
-  // A barrier or a counter passes through the values that a lock sleeps on. A lock keeps to them.
-  const bool always_lock = std::ranges::all_of(
-      word.waits, [](const WaitSample& wait) { return is_lock(wait.by_protocol); });
+WordIdentities WaitNamer::identify(const WordSamples& word, const FutexWord& counts) const {
+  const WordBehaviour behaviour(word, counts, every_call_);
   // A word is one lock wherever it is waited for, unless it belongs to a thread or its memory is
   // reused for something that is no lock. The heaviest stack speaks for each use.
   using Use = std::pair<bool, int64_t>;
   std::map<Use, size_t> uses;
-  std::vector<std::map<std::pair<StackId, WaitKind>, uint64_t>> weights;
+  std::vector<std::map<std::pair<StackId, Verdict>, uint64_t>> weights;
   std::map<StackId, WaitKind> by_type;
   WordIdentities result;
   for (const WaitSample& wait : word.waits) {
-    const FrameEvidence frames = evidence_[wait.stack];
+    FrameEvidence frames = evidence_[wait.stack];
+    // Abseil's mutex also waits for conditions, in the same functions.
+    if (wait.call.per_thread_word &&
+        (frames.kind == WaitKind::Unknown || frames.kind == WaitKind::Mutex))
+      frames = {wait.call.kind, true};
     const auto [type, first] = by_type.try_emplace(wait.stack);
     if (first) type->second = kind_by_type(name_for(word, wait.stack).field_types);
-    const bool doubtful =
-        is_lock(wait.by_protocol) && !always_lock && frames.kind == WaitKind::Unknown;
-    const WaitKind kind =
-        wait_kind(frames, type->second, doubtful ? WaitKind::Unknown : wait.by_protocol);
+    const WaitKind kind = wait_kind(frames, type->second, behaviour.kind_of(wait.call, frames));
     const Use use(is_lock(kind), frames.per_thread_word ? int64_t(wait.stack) : -1);
     const size_t index = uses.try_emplace(use, uses.size()).first->second;
     weights.resize(uses.size());
-    weights[index][{wait.stack, kind}] += wait.weight_ns;
+    weights[index][{wait.stack, {kind, frames.per_thread_word}}] += wait.weight_ns;
     result.of_wait.push_back(index);
   }
   for (const auto& use : weights) {
-    const auto [stack, kind] =
+    const auto [stack, verdict] =
         std::ranges::max_element(use, {}, [](const auto& each) { return each.second; })->first;
-    result.identities.push_back(identity_of(word, address, kind, stack));
+    result.identities.push_back(identity_of(word, counts.first.address, verdict, stack));
   }
   return result;
 }

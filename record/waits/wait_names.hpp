@@ -25,17 +25,26 @@ struct WordIdentities {
 
 class WaitNamer {
  public:
-  explicit WaitNamer(const NamedSamples& samples);
+  WaitNamer(const NamedSamples& samples, bool every_call);
 
-  WordIdentities identify(const WordSamples& word, uint64_t address) const;
+  WordIdentities identify(const WordSamples& word, const FutexWord& counts) const;
 
  private:
+  // One wait's kind, with all its evidence weighed.
+  struct Verdict {
+    WaitKind kind;
+    bool per_thread_word;
+
+    auto operator<=>(const Verdict&) const = default;
+  };
+
   const DataName& name_for(const WordSamples& word, StackId stack) const;
-  WaitIdentity by_place(WaitKind kind, StackId stack) const;
-  WaitIdentity identity_of(const WordSamples& word, uint64_t address, WaitKind kind,
+  WaitIdentity by_place(const Verdict& verdict, StackId stack) const;
+  WaitIdentity identity_of(const WordSamples& word, uint64_t address, const Verdict& verdict,
                            StackId stack) const;
 
   const StackTable& stacks_;
+  bool every_call_;
   Table<StackId, FrameEvidence> evidence_;
   // The one field that each stack was seen to wait for; null when there were several.
   std::map<StackId, const DataName*> field_of_stack_;

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "record/waits/futex_protocol.hpp"
 #include "record/waits/wait_kinds.hpp"
 
 namespace contend::locks {
@@ -13,7 +14,7 @@ struct WaitSample {
   uint64_t wait_ns = 0;
   uint64_t weight_ns = 0;
   StackId stack{};
-  WaitKind by_protocol = WaitKind::Unknown;
+  CallEvidence call;
   bool open = false;
   bool timed_out = false;
   uint32_t samples = 1;  // more after thinning, and 0 for one that only lends its stack

@@ -4,6 +4,7 @@
 
 #include "base/keep_greatest.hpp"
 #include "record/waits/sample_thinning.hpp"
+#include "record/waits/word_behaviour.hpp"
 
 namespace contend::locks {
 namespace {
@@ -12,6 +13,7 @@ constexpr uint64_t kAnyOffset = UINT64_MAX;
 
 void add_counts(FutexWord& word, const FutexWord& more) {
   word.tally += more.tally;
+  word.passed_on += more.passed_on;
   word.max_ns = std::max(word.max_ns, more.max_ns);
   for (const WaitBucket& bucket : more.histogram) {
     auto same = std::ranges::lower_bound(word.histogram, bucket.low_ns, {}, &WaitBucket::low_ns);
@@ -22,14 +24,9 @@ void add_counts(FutexWord& word, const FutexWord& more) {
   }
 }
 
-bool always_a_lock(const WordSamples& word) {
-  return std::ranges::all_of(word.waits, is_lock, &WaitSample::by_protocol);
-}
-
 std::pair<StackId, WaitKind> heaviest_wait(const WordSamples& word) {
   std::map<std::pair<StackId, WaitKind>, uint64_t> weights;
-  for (const WaitSample& wait : word.waits)
-    weights[{wait.stack, wait.by_protocol}] += wait.weight_ns;
+  for (const WaitSample& wait : word.waits) weights[{wait.stack, wait.call.kind}] += wait.weight_ns;
   return std::ranges::max_element(weights, {}, [](const auto& each) { return each.second; })->first;
 }
 
@@ -42,13 +39,10 @@ std::set<Program> programs_of(const WordSamples& word) {
 }  // namespace
 
 void WordStore::add(const FutexSample& sample, StackId stack, const Owner& process) {
-  const WaitSample kept{sample.time_ns,
-                        sample.wait_ns,
-                        sample.open ? sample.wait_ns : sample.weight_ns,
-                        stack,
-                        kind_by_protocol(sample.call, sample.key, sample.nearby),
-                        sample.open,
-                        sample.timed_out};
+  const WaitSample kept{
+      sample.time_ns,  sample.wait_ns,           sample.open ? sample.wait_ns : sample.weight_ns,
+      stack,           evidence_of_call(sample), sample.open,
+      sample.timed_out};
   WordSamples& word = samples_.words[sample.key];
   // Every program is listed, and an open wait finds its own through this list.
   if (word.processes.size() < limits_.processes || sample.open ||
@@ -59,8 +53,7 @@ void WordStore::add(const FutexSample& sample, StackId stack, const Owner& proce
   } else {
     word.waits.push_back(kept);
     samples_.places[{sample.pid, sample.call.ip, sample.call.sp}] = {
-        {.time_ns = kept.time_ns, .stack = stack, .by_protocol = kept.by_protocol, .samples = 0},
-        process};
+        {.time_ns = kept.time_ns, .stack = stack, .call = kept.call, .samples = 0}, process};
   }
   if (sample.open) {
     samples_.open.push_back({sample, stack});
@@ -112,7 +105,7 @@ void WordStore::trim_open_waits() {
   if (open.size() <= limits_.open_waits) return;
   std::ranges::stable_sort(open, std::greater<>(), [](const OpenSample& each) {
     const FutexSample& wait = each.sample;
-    return std::pair(is_lock(kind_by_protocol(wait.call, wait.key, wait.nearby)), wait.wait_ns);
+    return std::pair(is_lock(evidence_of_call(wait).kind), wait.wait_ns);
   });
   open.resize(limits_.open_waits);
 }
@@ -136,7 +129,8 @@ void WordStore::retire(const FutexWord& word) {
 void WordStore::fold_lighter_half() {
   const std::set<FutexKey> all = apart_;
   keep_greatest(apart_, limits_.retired_words / 2, [&](const FutexKey& key) {
-    return std::pair(always_a_lock(samples_.words.at(key)), retired_.at(key).tally.wait_ns);
+    return std::pair(keeps_to_lock_values(samples_.words.at(key).waits),
+                     retired_.at(key).tally.wait_ns);
   });
   for (const FutexKey& key : all) {
     if (!apart_.contains(key)) fold(key);
@@ -156,7 +150,7 @@ void WordStore::fold_lighter_half() {
 void WordStore::fold(const FutexKey& key) {
   const WordSamples& word = samples_.words.at(key);
   const auto [stack, kind] = heaviest_wait(word);
-  Likeness likeness(stack, kind, always_a_lock(word), key.shared, offset_in_page(key),
+  Likeness likeness(stack, kind, keeps_to_lock_values(word.waits), key.shared, offset_in_page(key),
                     programs_of(word));
   if (hosts_.size() >= limits_.retired_words && !hosts_.contains(likeness))
     std::get<uint64_t>(likeness) = kAnyOffset;

@@ -135,7 +135,7 @@ TEST(LockAdvice, KnowsALibrarysLocks) {
               HasSubstr("MALLOC_ARENA_MAX"));
   EXPECT_THAT(lock_advice({.name = "libstdc++.so.6+0x218da0"}, in_locale()),
               HasSubstr("Reuse one stream"));
-  EXPECT_THAT(lock_advice({.name = "the GIL"}), HasSubstr("multiprocessing"));
+  EXPECT_THAT(lock_advice({.name = kGilName}), HasSubstr("multiprocessing"));
 }
 
 TEST(LockAdvice, DoesNotSplitWhatIsShardedAlready) {

@@ -16,7 +16,18 @@ namespace contend::test {
 namespace {
 
 using ::testing::ContainsRegex;
+using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+// Leaves out the brief contention that any two threads can have.
+Words kinds_of_long_locks(const nlohmann::json& report) {
+  Words kinds;
+  for (const auto& lock : report.at("locks")) {
+    if (lock.at("wait_ns") > 20e6) kinds.push_back(lock.at("kind"));
+  }
+  return kinds;
+}
 
 class Locks : public ::testing::Test {
  protected:
@@ -89,11 +100,39 @@ TEST_F(Locks, AStrippedStaticProgramIsJudgedByItsProtocol) {
   EXPECT_EQ(report.at("locks").at(0).at("kind"), "rwlock");
   EXPECT_EQ(report.at("locks").at(0).at("instances"), 1);
   report = recorded({"--", built("cases/idle_waits.cpp", {"-static", "-s"})});
-  // Without a name, an atomic wait for the value 2 cannot be told from a lock.
-  EXPECT_LE(std::ranges::count_if(report.at("locks"),
-                                  [](auto& lock) { return lock.at("wait_ns") > 20e6; }),
-            1);
+  EXPECT_THAT(kinds_of_long_locks(report), IsEmpty());
   EXPECT_GT(report.at("idle").at(0).at("wait_ns"), 100e6);
+}
+
+TEST_F(Locks, AStrippedStaticProgramOfAnotherLibraryHasJustItsOneLock) {
+  for (const auto& [build, kind] :
+       {std::pair("musl-gcc -O2 -static -s -DRWLOCK musl_waits.c", "rwlock"),
+        {"gcc -O2 -static -s musl_waits.c", "mutex"},
+        {"rustc -O -C strip=symbols -C target-feature=+crt-static rust_locks.rs", "lock"},
+        {"g++ -std=c++20 -O1 -static -s abseil_waits.cpp -Wl,--start-group "
+         "$(pkg-config --static --libs absl_synchronization) -Wl,--end-group",
+         "mutex"}}) {
+    SCOPED_TRACE(build);
+    const Finished compiler =
+        run({"sh", "-c", std::string(build) + " -o \"$0\"", folder_ / "program"},
+            {.folder = source_path("tests/cases")});
+    ASSERT_EQ(compiler.status, 0) << compiler.err;
+    for (const char* traced : {"calls", "sleeps"}) {
+      const auto report = recorded({"--futex", traced, "--", folder_ / "program"});
+      EXPECT_THAT(kinds_of_long_locks(report), ElementsAre(kind)) << traced;
+      EXPECT_GT(report.at("idle").at(0).at("wait_ns"), 100e6) << traced;
+    }
+  }
+}
+
+TEST_F(Locks, BusyPythonThreadsWaitForTheGilAndIdleOnesDoNot) {
+  const std::string script = source_path("tests/cli/locks/programs/python_threads.py");
+  auto report = recorded({"--", "/usr/bin/python3", script});
+  ASSERT_THAT(kinds_of_long_locks(report), ElementsAre("lock"));
+  EXPECT_EQ(report.at("locks").at(0).at("name"), "Python's GIL");
+  report = recorded({"--", "/usr/bin/python3", script, "idle"});
+  const uint64_t idle_ns = report.at("idle").at(0).at("wait_ns");
+  for (const auto& lock : report.at("locks")) EXPECT_LT(lock.at("wait_ns"), idle_ns / 2);
 }
 
 TEST_F(Locks, WithoutPrivilegeTheReportSaysHowToGetThem) {
@@ -160,7 +199,7 @@ TEST_F(Locks, AfterKillNineTheTargetRunsOnAndNoProgramStaysLoaded) {
   for (int tries = 0; tries < 1000 && !loaded.empty(); ++tries, usleep(10'000)) {
     std::erase_if(loaded, [](uint32_t id) { return !FileDescriptor(bpf_prog_get_fd_by_id(id)); });
   }
-  EXPECT_THAT(loaded, ::testing::IsEmpty());
+  EXPECT_THAT(loaded, IsEmpty());
   folder_.write("go", "");
   EXPECT_TRUE(recorder.await_output("finished"));
 }

@@ -83,8 +83,33 @@ TEST_F(WaitGroups, TheTwoWordsOfAnRwlockAreOneInstance) {
 
 TEST_F(WaitGroups, ABarrierThatPassesThroughALocksValueIsNoLock) {
   const StackId unnamed = stack("a+0x1", "a+0x2");
-  word(0x100, 2, 200).waits = {{1, 100, 100, unnamed}, {2, 100, 100, unnamed, WaitKind::Mutex}};
+  word(0x100, 2, 200).waits = {{1, 100, 100, unnamed}, {2, 100, 100, unnamed, {WaitKind::Mutex}}};
+  trace_.words.back().passed_on = 1;
   EXPECT_TRUE(findings().locks.empty());
+}
+
+TEST_F(WaitGroups, ThePartsOfPythonsGilAreOneLock) {
+  const StackId condition = stack("pthread_cond_timedwait", "python3+0x1");
+  word(0x100, 5, 500) = {{{1, 100, 100, condition}}, {}, {"_PyRuntime+432"}};
+  word(0x108, 1, 20) = {
+      {{1, 20, 20, stack("pthread_mutex_lock", "python3+0x2")}}, {}, {"_PyRuntime+440"}};
+  word(0x200, 1, 3).waits = {{1, 3, 3, stack("pthread_cond_timedwait", "take_gil")}};
+  word(0x300, 1, 9000).waits = {{1, 9000, 9000, stack("pthread_cond_wait", "blas_thread")}};
+  const LockFindings found = findings();
+  ASSERT_EQ(found.locks.size(), 1);
+  EXPECT_EQ(found.locks[0].name, "Python's GIL");
+  EXPECT_EQ(found.locks[0].tally.wait_ns, 523);
+  EXPECT_EQ(found.idle.size(), 1);
+}
+
+TEST_F(WaitGroups, AnArenasLockIsNamedAmongOtherLibraryFrames) {
+  samples_.stacks.push_back({{.function = "futex_wait", .inlined = true, .library = true},
+                             {.function = "__GI___lll_lock_wait_private", .library = true},
+                             {.function = "__libc_malloc", .library = true},
+                             {.function = "operator new(unsigned long)", .library = true},
+                             {.function = "parse()"}});
+  word(0x100, 1, 100).waits = {{1, 100, 100, StackId(0)}};
+  EXPECT_EQ(findings().locks.at(0).name, "malloc's arena lock");
 }
 
 TEST_F(WaitGroups, AJavaThreadsWordIsDividedAmongItsMethodsWithTheirHolders) {

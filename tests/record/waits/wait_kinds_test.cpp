@@ -48,18 +48,18 @@ TEST(WaitKinds, ALockBuiltOnAConditionIsALock) {
   }
 }
 
-TEST(WaitKinds, TheProtocolServesWithoutNames) {
-  const auto kind = [](FutexVerb verb, bool is_private, uint32_t expected) {
-    return kind_by_protocol({verb, is_private, expected}, {}, {});
-  };
-  EXPECT_EQ(kind(FutexVerb::Wait, true, 2), WaitKind::Mutex);
-  EXPECT_EQ(kind(FutexVerb::LockPi, true, 0), WaitKind::Mutex);
-  EXPECT_EQ(kind(FutexVerb::Wait, false, 0x80000123), WaitKind::Mutex);
-  EXPECT_EQ(kind(FutexVerb::WaitBitset, true, 3), WaitKind::RwLock);
-  EXPECT_EQ(kind(FutexVerb::WaitBitset, true, 0x7fffffff), WaitKind::RwLock);
-  EXPECT_EQ(kind(FutexVerb::WaitBitset, false, 2), WaitKind::Join);  // thread 2 of a container
-  EXPECT_EQ(kind(FutexVerb::WaitBitset, true, 0), WaitKind::Unknown);
-  EXPECT_EQ(kind(FutexVerb::WaitBitset, true, UINT32_MAX), WaitKind::Unknown);  // Rust's parker
+TEST(WaitKinds, OnlyTheWordLockMakesALock) {
+  for (const char* caller : {"+AtomicLock()", "+block_lock", "+Db::RWLock::Acquire()", "+spinlock",
+                             "+clock_rdlock", "+JobLock::lock() const"})
+    EXPECT_EQ(native_kind({"syscall", caller}), WaitKind::Lock) << caller;
+  for (const char* caller :
+       {"+std::vector<Block>::at(int)", "+read_clock()", "+find_deadlock()", "+Block::acquire()",
+        "+Clock::enter()", "+Pool<Lock>::acquire()", "+unlock"})
+    EXPECT_EQ(native_kind({"syscall", caller}), WaitKind::Unknown) << caller;
+  for (const std::string type : {"spinlock_t", "db::JobLock", "Lock<int>"})
+    EXPECT_EQ(kind_by_type({&type, 1}), WaitKind::Lock) << type;
+  for (const std::string type : {"block_t", "clock_t", "std::vector<Block>", "WallClock"})
+    EXPECT_EQ(kind_by_type({&type, 1}), WaitKind::Unknown) << type;
 }
 
 TEST(WaitKinds, TakingTheMutexBackAfterAConditionIsContention) {
