@@ -21,11 +21,18 @@ inline GateOutcome gate_on(const MadeUp& before, const MadeUp& after) {
       .outcome;
 }
 
+// Watchpoints prove that its last line is shared, however few samples it has.
+inline MadeUp proven(MadeUp run) {
+  run.recording.lines.back().probes.together = 10;
+  return run;
+}
+
 // Two threads with so many samples each on one line, who meet there as often as they are sampled.
 inline MadeUp sharing(uint64_t on_line, uint64_t samples_each = 1000) {
   MadeUp run(samples_each);
-  if (on_line > 0) run.stats_line(on_line).recording.lines.back().pairs[0].count = on_line;
-  return run;
+  if (on_line == 0) return run;
+  run.stats_line(on_line).recording.lines.back().pairs[0].count = on_line;
+  return proven(run);
 }
 
 // A lock with a waiter for each stack, heaviest first.

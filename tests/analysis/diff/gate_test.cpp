@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "record/store/recording_file.hpp"
-#include "tests/analysis/made_up.hpp"
+#include "tests/analysis/diff/diff_of.hpp"
 #include "tests/support/process.hpp"
 
 namespace contend::test {
@@ -53,8 +53,10 @@ TEST_F(Gate, ALimitMayBeLowerThanWhatIsShown) {
 }
 
 TEST_F(Gate, AFewSamplesNeitherFailNorPass) {
-  EXPECT_EQ(status(save(MadeUp(60).line({"S::a", 0, 3}, {"S::b", 8, 2})), "false-sharing"), 4);
-  EXPECT_EQ(status(save(MadeUp(400).line({"S::a", 0, 3}, {"S::b", 8, 2})), "false-sharing"), 4);
+  for (const uint64_t samples_each : {60, 400}) {
+    const MadeUp five = proven(MadeUp(samples_each).line({"S::a", 0, 3}, {"S::b", 8, 2}));
+    EXPECT_EQ(status(save(five), "false-sharing"), 4);
+  }
   EXPECT_EQ(status(save(MadeUp().stats_line(10)), "false-sharing"), 3);
   EXPECT_EQ(status(save(MadeUp().lock("Log::guard", 1, 30'000'000)), "locks"), 4);
 }
