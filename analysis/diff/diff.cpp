@@ -58,6 +58,22 @@ void drop_fences_of_lines(std::vector<Finding>& before, std::vector<Finding>& af
   std::erase_if(after, of_a_line);
 }
 
+bool waits_for_lock_on(const Finding& line, const ComparedRun& run, double min_share) {
+  return std::ranges::any_of(run.findings, [&](const Finding& lock) {
+    return lock.kind == FindingKind::Lock && lock.cost.share() >= min_share &&
+           same_program(lock, line) && overlap(lock.all_names, line.all_names);
+  });
+}
+
+// Threads that sleep on a lock must pass its line around, whether or not a run catches them at it.
+bool comes_with_a_lock(const Change& change, const ComparedRun& before, const ComparedRun& after,
+                       double min_share) {
+  const Finding& line = change.latest();
+  return line.kind == FindingKind::TrueSharing &&
+         change.before.reaches(min_share) != change.after.reaches(min_share) &&
+         waits_for_lock_on(line, before, min_share) && waits_for_lock_on(line, after, min_share);
+}
+
 std::set<std::string> programs_in(const Report& report) {
   std::set<std::string> names;
   for (const ThreadSummary& thread : report.threads) names.insert(thread.program.name);
@@ -115,6 +131,7 @@ Diff make_diff(ComparedRun before, ComparedRun after, double min_share) {
                   .after = side_of(match.after, after, match.before)};
     if (is_contended_fence(change.before) || is_contended_fence(change.after)) continue;
     if (!change.before.reaches(min_share) && !change.after.reaches(min_share)) continue;
+    if (comes_with_a_lock(change, before, after, min_share)) continue;
     judge_change(change, before.report, after.report, min_share);
     changes.push_back(std::move(change));
   }

@@ -150,6 +150,14 @@ TEST(Diff, WhatACureUncoversIsNotNew) {
   EXPECT_THAT(changes(MadeUp(), MadeUp().fence("publish()", 100)), ElementsAre(New));
 }
 
+TEST(Diff, TheLineOfALockThatWasAlreadyContendedIsNotNew) {
+  const MadeUp hot = MadeUp().lock("Ledger::guard", 3000, 600'000'000);
+  const Use guard{"Ledger::guard", 0, 100};
+  const Use total{"Ledger::total", 0, 100};
+  EXPECT_THAT(changes(hot, MadeUp(hot).line(guard, guard)), ElementsAre(Unchanged));
+  EXPECT_THAT(changes(hot, MadeUp(hot).line(total, total)), ElementsAre(New, Unchanged));
+}
+
 TEST(Diff, ComparesLocksOnlyWhereTheyWereObserved) {
   const MadeUp calm = MadeUp().lock("Log::guard", 2, 1000);
   const MadeUp hot = MadeUp().lock("Ledger::guard", 3000, 600'000'000);
