@@ -69,8 +69,9 @@ bool waits_for_lock_on(const Finding& line, const ComparedRun& run, double min_s
 bool comes_with_a_lock(const Change& change, const ComparedRun& before, const ComparedRun& after,
                        double min_share) {
   const Finding& line = change.latest();
-  return line.kind == FindingKind::TrueSharing &&
-         change.before.reaches(min_share) != change.after.reaches(min_share) &&
+  const bool came_or_went = change.kind == ChangeKind::New || change.kind == ChangeKind::Fixed ||
+                            change.kind == ChangeKind::Uncertain;
+  return line.kind == FindingKind::TrueSharing && came_or_went &&
          waits_for_lock_on(line, before, min_share) && waits_for_lock_on(line, after, min_share);
 }
 
@@ -131,9 +132,8 @@ Diff make_diff(ComparedRun before, ComparedRun after, double min_share) {
                   .after = side_of(match.after, after, match.before)};
     if (is_contended_fence(change.before) || is_contended_fence(change.after)) continue;
     if (!change.before.reaches(min_share) && !change.after.reaches(min_share)) continue;
-    if (comes_with_a_lock(change, before, after, min_share)) continue;
     judge_change(change, before.report, after.report, min_share);
-    changes.push_back(std::move(change));
+    if (!comes_with_a_lock(change, before, after, min_share)) changes.push_back(std::move(change));
   }
   std::ranges::stable_sort(changes, {}, [](const Change& change) {
     return std::pair(change.kind, -std::max(change.before.cost.share(), change.after.cost.share()));

@@ -155,6 +155,9 @@ TEST(Diff, TheLineOfALockThatWasAlreadyContendedIsNotNew) {
   const Use guard{"Ledger::guard", 0, 100};
   const Use total{"Ledger::total", 0, 100};
   EXPECT_THAT(changes(hot, MadeUp(hot).line(guard, guard)), ElementsAre(Unchanged));
+  const Use faint{"Ledger::guard", 0, 6};
+  EXPECT_EQ(gate_on(proven(MadeUp(hot).line(faint, faint)), MadeUp(hot).line(guard, guard)),
+            GateOutcome::Passed);
   EXPECT_THAT(changes(hot, MadeUp(hot).line(total, total)), ElementsAre(New, Unchanged));
 }
 
