@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -66,6 +67,7 @@ struct Registers {
 
   std::array<uint64_t, kCount> values{};
   uint32_t known = 0;  // a bit to a register
+  uint32_t flags = 0;  // the processor's, which are never 0 when they are known
 
   bool has(int number) const { return (known >> number & 1) != 0; }
   void set(int number, uint64_t value) {
@@ -83,6 +85,7 @@ using MemoryReader = std::function<size_t(int pid, uint64_t address, std::span<u
 struct ThreadState {
   Registers registers;             // the instruction pointer is always known
   std::span<const uint8_t> stack;  // from the stack pointer up; may be short or empty
+  const std::map<uint64_t, uint64_t>* other_words = nullptr;  // by address; read a moment later
 };
 
 }  // namespace contend

@@ -39,6 +39,11 @@ struct Touch {
   uint64_t watch_hits = 0;
   LoopPace pace;
   LoadCounts loads;  // from hardware samples
+
+  uint64_t alone = 0;    // samples charged to it at other times
+  uint64_t retries = 0;  // contended samples at a swap that had failed
+  // A swap with a new value each time, such as a sum. A lock has the same few.
+  bool swaps_data = false;
 };
 
 // How often two threads were caught on one line together, on different CPUs, one of them writing.
@@ -56,6 +61,16 @@ struct ProbeCounts {
   uint64_t apart = 0;
 };
 
+// How often two samples of one moment were both on a line, and how often they would have been if
+// each thread came and went regardless of the other.
+struct Coincidences {
+  uint64_t seen = 0;
+  double expected = 0;
+};
+
+// A finding needs so many of LineEvidence::witnesses.
+constexpr uint64_t kFewestWitnesses = 3;
+
 struct LineEvidence {
   uint64_t address = 0;  // in the first process seen to touch it
   uint32_t size = 64;
@@ -71,9 +86,11 @@ struct LineEvidence {
   uint64_t returns = 0;     // encounters that brought the line back to a thread that had it before
 
   ProbeCounts probes;
+  Coincidences coincidences;
 
   std::vector<uint32_t> activity;  // contended samples in each Recording::activity_step_ns
   Processes processes;
+  std::vector<Touch> lone_touches;  // those that were only ever `alone`
 };
 
 struct FenceEvidence {
@@ -113,6 +130,10 @@ struct SampleCounts {
   uint64_t dropped = 0;
   uint64_t watch_windows = 0;
   uint64_t watch_hits = 0;
+  // Samples beside another running thread, and enough in one place to hide a finding.
+  uint64_t unproven = 0;        // on one line, by an access that a branch may have skipped
+  uint64_t no_address_hot = 0;  // of `no_address`, at one instruction
+  uint64_t unwatchable = 0;     // reads of one word, by threads too brief for watchpoints
 
   uint64_t unresolved() const { return no_code + no_registers + no_address; }
 };

@@ -133,6 +133,13 @@ struct FenceFinding {
   bool contention_known = true;  // an inconclusive run can find contention, but not rule it out
 };
 
+// CPU time in which sharing could have hidden.
+struct Unseen {
+  std::string what;
+  double share = 0;
+  std::string remedy;
+};
+
 struct Quality {
   SampleMethod method;
   SampleCounts counts;
@@ -140,6 +147,7 @@ struct Quality {
   bool conclusive = true;
   std::string reason;  // why it is inconclusive, and what to do
   std::vector<std::string> warnings;
+  std::vector<Unseen> unseen;  // the largest first
 };
 
 struct ReportOptions {

@@ -21,6 +21,7 @@ RecordingBuilder::RecordingBuilder(Symbolizer& symbolizer, BuilderOptions option
       timer_(target_, paces_, planner_ ? &*planner_ : nullptr),
       hardware_(target_, options.method) {
   target_.threads = ThreadTable(options.method.per_cpu ? options.method.period_ns : 0);
+  target_.period_ns = options.method.period_ns;
   if (planner_) watch_hits_.emplace(target_, *planner_, timer_);
   for (const uint32_t size : options.line_sizes)
     trackers_.emplace_back(size, options.method.period_ns);
@@ -89,6 +90,7 @@ void RecordingBuilder::add_other(Event event, uint64_t now_ns) {
 
 void RecordingBuilder::end_epoch() {
   if (watch_hits_) watch_hits_->close_window(recording_.duration_ns);
+  timer_.proofs().end_epoch();
   SiteMarks in_use(target_.sites.capacity());
   for (LineTracker& tracker : trackers_) {
     tracker.add_epoch(target_.epoch, target_.threads);
@@ -113,6 +115,7 @@ Recording RecordingBuilder::finish(std::optional<uint64_t> end_ns) {
   recording_.activity_step_ns = trackers_.front().activity_step_ns();
   recording_.counts = target_.counts;
   recording_.counts.dropped = trackers_.front().dropped_samples();
+  recording_.counts.unwatchable = trackers_.front().unwatchable_samples();
   name_everything();
   return std::move(recording_);
 }
@@ -122,11 +125,13 @@ void RecordingBuilder::name_everything() {
   SiteNamer namer(sites, stack_tops_, target_.symbolizer, recording_);
   std::unordered_map<SiteId, uint64_t> contended;
   const auto name_touch = [&](Touch& touch, LineEvidence& line, SiteId site) {
+    touch.stack = namer.stack_of(site);
+    touch.name = namer.name_of(site, touch.address);
+    if (is_lone(touch)) return;
     add_process(line.processes, sites[site].image->owner());
     if (line.size == kLineBytes) contended[site] += touch.contended + touch.scattered;
     touch.pace = paces_.pace_of(touch.tid, *sites[site].image, sites[site].calls);
-    touch.stack = namer.stack_of(site);
-    touch.name = namer.name_of(site, touch.address);
+    touch.swaps_data = timer_.swaps().swaps_data(sites[site].calls.front());
   };
   for (LineTracker& tracker : trackers_) {
     if (planner_) tracker.add_probes(*planner_);

@@ -125,6 +125,9 @@ Json quality_json(const Quality& quality, const std::optional<HardwareSummary>& 
       {"unresolved", quality.unresolved_share},  {"watch_windows", quality.counts.watch_windows},
       {"watch_hits", quality.counts.watch_hits}, {"conclusive", quality.conclusive},
       {"reason", or_null(quality.reason)},       {"warnings", quality.warnings}};
+  json["unseen"] = Json::array();
+  for (const Unseen& part : quality.unseen)
+    json["unseen"].push_back({{"what", part.what}, {"share", part.share}, {"remedy", part.remedy}});
   if (quality.method.per_cpu) json["kernel_samples"] = quality.counts.kernel_samples;
   return merged(json, hardware ? hardware_counts_json(*hardware)
                                : Json{{"local_hitm", nullptr}, {"remote_hitm", nullptr}});

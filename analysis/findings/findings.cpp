@@ -148,11 +148,13 @@ bool has_several_processes(const Recording& recording) {
 }  // namespace
 
 Report make_report(const Recording& recording, const ReportOptions& options) {
+  const std::vector<LineGroup> groups = group_lines(recording, options.line_size);
+  const uint64_t undecided = undecided_samples(groups, recording, options.line_size);
   Report report{.command = recording.command,
                 .duration_ns = recording.duration_ns,
                 .activity_step_ns = recording.activity_step_ns,
                 .options = options,
-                .quality = assess_quality(recording),
+                .quality = assess_quality(recording, undecided),
                 .threads = recording.threads,
                 .locks = find_locks(recording.locks),
                 .several_processes = has_several_processes(recording)};
@@ -161,7 +163,8 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
   const double fewest_samples = std::max(1.0, options.min_share * double(recording.counts.samples));
   // Without a timer, the processor's figures decide what matters.
   const bool by_latency = recording.method.hardware && recording.method.period_ns == 0;
-  for (const LineGroup& group : group_lines(recording, options.line_size)) {
+  for (const LineGroup& group : groups) {
+    if (group.timing >= Timing::Doubtful) continue;
     if (by_latency || double(group.samples()) >= fewest_samples)
       report.lines.push_back(finding_for(group, recording));
   }

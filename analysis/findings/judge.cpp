@@ -2,7 +2,8 @@
 
 #include <array>
 #include <map>
-#include <set>
+
+#include "analysis/findings/lock_words.hpp"
 
 namespace contend {
 namespace {
@@ -15,13 +16,9 @@ struct ThreadBytes {
   ByteMask lock_words;
 };
 
-bool in_lock_routine(const Stack& stack) {
-  return !stack.empty() && stack.front().library &&
-         stack.front().function.find("lock") != std::string::npos;
-}
-
 std::map<int, ThreadBytes> bytes_by_thread(const LineEvidence& line, const Recording& recording) {
   constexpr double kLeastUse = 0.04;  // of the thread's busiest byte
+  const ByteMask locks = lock_words_of(line, recording);
   std::map<int, ThreadBytes> threads;
   for (const Touch& touch : line.touches) threads[touch.tid].touches.push_back(&touch);
   for (auto& [tid, thread] : threads) {
@@ -30,15 +27,12 @@ std::map<int, ThreadBytes> bytes_by_thread(const LineEvidence& line, const Recor
     for (const Touch* touch : thread.touches) {
       const ByteMask bytes = bytes_of(touch->address, touch->size, line.size);
       for (uint32_t i = 0; i < line.size; ++i) use[i] += bytes[i] ? weight_of(*touch) : 0;
-      if (!writes(touch->kind)) continue;
-      written |= bytes;
-      if (touch->kind == AccessKind::Swap || in_lock_routine(recording.stacks[touch->stack])) {
-        thread.lock_words |= bytes;
-      }
+      if (writes(touch->kind)) written |= bytes;
     }
     const double busiest = *std::ranges::max_element(use);
     for (uint32_t i = 0; i < line.size; ++i) thread.used[i] = use[i] > kLeastUse * busiest;
     thread.written = thread.used & written;
+    thread.lock_words = thread.used & locks;
   }
   return threads;
 }
@@ -67,23 +61,36 @@ Conflict conflict_between(const ThreadBytes& victim, const ThreadBytes& other, u
   return conflict;
 }
 
-// Pool threads may each use every slot of a line in time, yet never the same slot at once.
-bool avoid_each_other(const LineEvidence& line, const Judgement& judgement) {
-  std::set<uint64_t> offsets;
-  for (const Touch& touch : line.touches) offsets.insert(touch.address % line.size);
-  const double by_chance =
-      double(line.witnesses) * (1 - judgement.false_part) / double(offsets.size());
-  return !judgement.guarded && by_chance >= 10 && double(line.same_bytes) < by_chance / 5;
+}  // namespace
+
+void ByteUse::add(const LineEvidence& line) {
+  for (const Touch& touch : line.touches) {
+    Offset& offset = offsets_[touch.address % line.size];
+    (writes(touch.kind) ? offset.writes : offset.reads) += double(touch.sightings);
+  }
 }
 
-}  // namespace
+bool ByteUse::threads_avoid_each_other(double meetings, uint64_t same_bytes) const {
+  double clashing = 0;
+  double total = 0;
+  for (const auto& [offset, use] : offsets_) {
+    clashing += use.writes * (use.writes + 2 * use.reads);
+    total += use.writes + use.reads;
+  }
+  if (offsets_.size() < 2 || total == 0) return false;
+  // Chance gives under a fifth of five less than once in a hundred times.
+  const double by_chance = meetings * clashing / (total * total);
+  return by_chance >= 5 && double(same_bytes) < kFairPart * by_chance;
+}
 
 double weight_of(const Touch& touch) {
   return double(touch.contended + touch.scattered + touch.watch_hits) + double(touch.sightings) / 4;
 }
 
 Sharing verdict_for(double false_part) {
-  return false_part >= 0.8 ? Sharing::False : false_part <= 0.2 ? Sharing::True : Sharing::Mixed;
+  return false_part >= 1 - kFairPart ? Sharing::False
+         : false_part <= kFairPart   ? Sharing::True
+                                     : Sharing::Mixed;
 }
 
 Judgement judge_line(const LineEvidence& line, const Recording& recording) {
@@ -108,7 +115,12 @@ Judgement judge_line(const LineEvidence& line, const Recording& recording) {
   } else {
     judgement.false_part = line.same_bytes == 0 ? 1 : 0;
   }
-  return avoid_each_other(line, judgement) ? Judgement{} : judgement;
+  // Pool threads may each use every slot of a line in time, yet never the same slot at once.
+  ByteUse use;
+  use.add(line);
+  const double meetings = double(line.witnesses) * (1 - judgement.false_part);
+  return !judgement.guarded && use.threads_avoid_each_other(meetings, line.same_bytes) ? Judgement{}
+                                                                                       : judgement;
 }
 
 }  // namespace contend

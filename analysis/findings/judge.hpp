@@ -1,12 +1,30 @@
 // Tells false sharing from true on one line.
 #pragma once
 
-#include <vector>
+#include <map>
 
 #include "model/byte_mask.hpp"
 #include "model/report.hpp"
 
 namespace contend {
+
+// A cause with less than this part of a line's conflict does not decide its verdict.
+constexpr double kFairPart = 0.2;
+
+// How busy each offset of a line is, or of many lines laid over each other.
+class ByteUse {
+ public:
+  void add(const LineEvidence& line);
+  // Whether far fewer meetings were on the same bytes than if any thread used any of them.
+  bool threads_avoid_each_other(double meetings, uint64_t same_bytes) const;
+
+ private:
+  struct Offset {
+    double reads = 0;
+    double writes = 0;
+  };
+  std::map<uint64_t, Offset> offsets_;
+};
 
 struct Judgement {
   double false_part = 1;  // of the conflict between threads, the part over different bytes

@@ -3,15 +3,17 @@
 #include <fmt/core.h>
 
 #include <boost/pending/disjoint_sets.hpp>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
 #include <unordered_map>
 
+#include "analysis/findings/lock_words.hpp"
+
 namespace contend {
 namespace {
 
-constexpr uint64_t kFewestWitnesses = 3;
 constexpr uint64_t kFewestMeetings = 12;
 constexpr size_t kFewestScatteredLines = 6;
 
@@ -72,9 +74,12 @@ std::vector<std::vector<size_t>> families(const Recording& recording, uint32_t l
 struct Pooled {
   uint64_t meetings = 0;
   uint64_t same_bytes = 0;
+  uint64_t at_one_lock = 0;
   uint64_t comebacks = 0;
   double atomic_weight = 0;
   double weight = 0;
+  ByteUse use;
+  TimingEvidence timing;
   std::map<int, ByteMask> bytes_of_thread;
   std::map<int, std::set<std::string>> fields_of_thread;
 
@@ -82,6 +87,9 @@ struct Pooled {
     meetings += line.witnesses + line.encounters;
     comebacks += line.witnesses + line.returns;
     same_bytes += line.same_bytes;
+    at_one_lock += meetings_at_one_lock(line, recording);
+    use.add(line);
+    timing.add(line);
     for (const Touch& touch : line.touches) {
       weight += weight_of(touch);
       atomic_weight += is_atomic(touch.kind) ? weight_of(touch) : 0;
@@ -108,13 +116,15 @@ struct Pooled {
   }
 
   // Plain accesses to the same bytes of many lines are just as likely to be data handed on, or
-  // memory freed and reused, so they get no verdict.
+  // memory freed and reused, so they get no verdict without a sign of use at once.
   std::optional<double> false_part() const {
-    constexpr uint64_t kBeyondChance = 200;
-    if (meetings < kFewestMeetings || comebacks < 2) return std::nullopt;
-    if (same_bytes * 100 <= meetings && (meetings >= kBeyondChance || threads_keep_apart()))
+    if (meetings < (timing.users_coincide() ? kFewestWitnesses : kFewestMeetings) || comebacks < 2)
+      return std::nullopt;
+    if (at_one_lock * 2 > meetings) return 0;
+    if (use.threads_avoid_each_other(double(meetings), same_bytes) ||
+        (same_bytes * 100 <= meetings && threads_keep_apart()))
       return 1;
-    if (same_bytes > 0 && atomic_weight > weight / 2) return 0;
+    if (same_bytes > 0 && (atomic_weight > weight / 2 || timing.users_coincide())) return 0;
     return std::nullopt;
   }
 };
@@ -125,7 +135,7 @@ std::optional<LineGroup> judge_together(const std::vector<size_t>& family,
   for (const size_t index : family) pooled.add(recording.lines[index], recording);
   const auto false_part = pooled.false_part();
   if (!false_part) return std::nullopt;
-  LineGroup group{.false_part = *false_part, .scattered = true};
+  LineGroup group{.false_part = *false_part, .scattered = true, .timing = pooled.timing.timing()};
   const Judgement judgement{*false_part, false, *false_part == 0 ? ~ByteMask() : ByteMask()};
   for (const size_t index : family) {
     const LineEvidence& line = recording.lines[index];
@@ -149,18 +159,16 @@ void judge_one_by_one(const std::vector<size_t>& family, const Recording& record
   for (auto& [verdict, group] : by_verdict) {
     uint64_t witnesses = 0;
     double false_samples = 0;
-    ProbeCounts probes;
+    TimingEvidence timing;
     for (const JudgedLine& line : group.lines) {
       const LineEvidence& evidence = recording.lines[line.index];
       witnesses += evidence.witnesses;
-      probes.together += evidence.probes.together;
-      probes.apart += evidence.probes.apart;
+      timing.add(evidence);
       false_samples += line.judgement.false_part * double(line.samples);
     }
     group.false_part = false_samples / double(group.samples());
-    const bool only_changes_hands =
-        probes.apart >= kFewestWitnesses && probes.apart >= 3 * probes.together;
-    if (witnesses >= kFewestWitnesses && !only_changes_hands) groups.push_back(std::move(group));
+    group.timing = timing.timing();
+    if (witnesses >= kFewestWitnesses) groups.push_back(std::move(group));
   }
 }
 
@@ -178,6 +186,38 @@ bool is_scattered(const std::vector<size_t>& family, const Recording& recording)
   return thin_lines >= kFewestScatteredLines && thin_sightings * 3 >= sightings;
 }
 
+// A few hot lines among many cold ones still speak for themselves, but not one that chance or a
+// watchpoint has made to look hotter than its like.
+std::vector<size_t> outstanding(std::vector<size_t> family, const Recording& recording) {
+  const auto samples = [&](size_t index) {
+    const LineEvidence& line = recording.lines[index];
+    return double(sum_over_touches(line, &Touch::contended) +
+                  sum_over_touches(line, &Touch::scattered));
+  };
+  double mean = 0;
+  for (const size_t index : family) mean += samples(index) / double(family.size());
+  std::erase_if(family, [&](size_t index) {
+    // Five standard deviations of a count's square root, which has one of a half.
+    return is_thin(recording.lines[index]) || std::sqrt(samples(index)) < std::sqrt(mean) + 2.5;
+  });
+  return family;
+}
+
+// Data under a contended lock has one user at a time as well, but it moves as often as the lock.
+// So it may cost about as much as the lock does, and a line that takes far longer is doing work.
+void keep_guarded_data(std::vector<LineGroup>& groups, const Recording& recording) {
+  uint64_t on_locks = 0;
+  for (const LineGroup& group : groups) {
+    if (group.timing != Timing::AtOnce) continue;
+    for (const JudgedLine& line : group.lines)
+      on_locks += lock_words_of(recording.lines[line.index], recording).any() ? line.samples : 0;
+  }
+  for (LineGroup& group : groups) {
+    if (double(on_locks) >= kFairPart * double(group.lines.front().samples))
+      group.timing = std::min(group.timing, Timing::Unknown);
+  }
+}
+
 }  // namespace
 
 uint64_t LineGroup::samples() const {
@@ -192,22 +232,56 @@ std::string field_or_code(const Touch& touch, const Recording& recording) {
   return frame == nullptr ? "" : fmt::format("{}+{:#x}", frame->module, frame->offset);
 }
 
+uint64_t undecided_samples(std::span<const LineGroup> groups, const Recording& recording,
+                           uint32_t line_size) {
+  uint64_t samples = 0;
+  std::set<std::string> judged;
+  for (const LineGroup& group : groups) {
+    samples += group.timing == Timing::Doubtful ? group.samples() : 0;
+    for (const JudgedLine& line : group.lines) {
+      for (const Touch& touch : recording.lines[line.index].touches)
+        judged.insert(field_or_code(touch, recording));
+    }
+  }
+  // Fields on which two threads were caught at one moment, though too seldom for a verdict.
+  std::set<std::string> suspect;
+  for (const LineEvidence& line : recording.lines) {
+    if (line.size != line_size || line.witnesses == 0 || line.coincidences.seen == 0) continue;
+    for (const Touch& touch : line.touches) suspect.insert(field_or_code(touch, recording));
+  }
+  std::erase_if(suspect, [&](const std::string& field) { return judged.contains(field); });
+  for (const LineEvidence& line : recording.lines) {
+    if (line.size != line_size || suspect.empty()) continue;
+    for (const auto* touches : {&line.touches, &line.lone_touches}) {
+      for (const Touch& touch : *touches)
+        samples +=
+            suspect.contains(field_or_code(touch, recording)) ? touch.contended + touch.alone : 0;
+    }
+  }
+  return samples;
+}
+
 std::vector<LineGroup> group_lines(const Recording& recording, uint32_t line_size) {
   std::vector<LineGroup> groups;
   for (const std::vector<size_t>& family : families(recording, line_size)) {
     if (!is_scattered(family, recording)) {
+      const size_t before = groups.size();
       judge_one_by_one(family, recording, groups);
+      if (groups.size() > before) continue;
+      // With too few witnesses, encounters still count where threads were caught together.
+      TimingEvidence timing;
+      for (const size_t index : family) timing.add(recording.lines[index]);
+      if (auto group = timing.users_coincide() ? judge_together(family, recording) : std::nullopt)
+        groups.push_back(std::move(*group));
     } else if (auto group = judge_together(family, recording)) {
       groups.push_back(std::move(*group));
     } else {
-      // A few hot lines among many cold ones still speak for themselves.
-      std::vector<size_t> firm = family;
-      std::erase_if(firm, [&](size_t index) { return is_thin(recording.lines[index]); });
-      judge_one_by_one(firm, recording, groups);
+      judge_one_by_one(outstanding(family, recording), recording, groups);
     }
   }
   for (LineGroup& group : groups)
     std::ranges::stable_sort(group.lines, std::greater<>(), &JudgedLine::samples);
+  keep_guarded_data(groups, recording);
   return groups;
 }
 

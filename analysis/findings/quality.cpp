@@ -11,6 +11,9 @@ namespace {
 // A line with 5% of the time is then expected to have the few samples that a verdict needs.
 constexpr uint64_t kFewestSamples = 100;
 
+// Sharing that costs two threads a tenth of their time may show in the samples of only one.
+constexpr double kMostUnseen = 0.05;
+
 constexpr const char* kSerialisedRemedy = "Record on an idle machine, with two or more CPUs.";
 
 // The threads wanted to run side by side, and the machine did not let them.
@@ -92,15 +95,51 @@ std::string why_inconclusive(const Recording& recording, double unresolved_share
   return "";
 }
 
+// A thread's own timer first fires when the thread has run for a whole period.
+double share_of_unsampled_threads(const Recording& recording) {
+  const uint64_t running_ns = recording.scheduling.running_ns;
+  if (recording.method.per_cpu || recording.method.period_ns == 0 || running_ns == 0) return 0;
+  uint64_t sampled_ns = 0;
+  for (const ThreadSummary& thread : recording.threads) sampled_ns += thread.running_ns;
+  return double(running_ns - std::min(sampled_ns, running_ns)) / double(running_ns);
+}
+
+void note_unseen(const Recording& recording, uint64_t undecided, Quality& quality) {
+  const SampleCounts& counts = recording.counts;
+  const auto share = [&](uint64_t samples) {
+    return double(samples) / double(std::max<uint64_t>(counts.samples, 1));
+  };
+  std::vector<Unseen>& unseen = quality.unseen = {
+      {"threads that ended before their first sample", share_of_unsampled_threads(recording),
+       "Record with sudo, or with a higher --frequency."},
+      {"accesses that a branch may have skipped", share(counts.unproven),
+       "Record for longer, with watchpoints."},
+      {"busy instructions whose address was lost", share(counts.no_address_hot),
+       "Try a build with other optimisation, or a machine with PEBS or IBS."},
+      {"reads by threads that ended before a watchpoint could look for a writer",
+       share(counts.unwatchable), "Give each thread more work while you record."},
+      {"lines that may be shared or may only change hands", share(undecided),
+       "Record for longer, with sudo."}};
+  std::erase_if(unseen, [](const Unseen& part) { return part.share == 0; });
+  std::ranges::stable_sort(unseen, std::greater<>(), &Unseen::share);
+  double total = 0;
+  for (const Unseen& part : unseen) total += part.share;
+  if (total < kMostUnseen || !quality.reason.empty()) return;
+  quality.reason = fmt::format("Sharing could hide in {:.0f}% of the CPU time, {}in {}. {}",
+                               100 * std::min(total, 1.0), unseen.size() > 1 ? "chiefly " : "",
+                               unseen.front().what, unseen.front().remedy);
+}
+
 }  // namespace
 
-Quality assess_quality(const Recording& recording) {
+Quality assess_quality(const Recording& recording, uint64_t undecided) {
   const SampleCounts& counts = recording.counts;
   Quality quality{.method = recording.method, .counts = counts, .warnings = recording.warnings};
   if (counts.samples > 0)
     quality.unresolved_share = double(counts.unresolved()) / double(counts.samples);
   quality.reason = why_inconclusive(recording, quality.unresolved_share);
   note_serialised_programs(recording, quality);
+  note_unseen(recording, undecided, quality);
   quality.conclusive = quality.reason.empty();
   if (counts.lost_metadata > 0) {
     quality.warnings.push_back(fmt::format(

@@ -5,6 +5,7 @@
 
 namespace contend {
 
-Quality assess_quality(const Recording& recording);
+// `undecided` are the samples on lines that may be shared, or may only change hands.
+Quality assess_quality(const Recording& recording, uint64_t undecided = 0);
 
 }  // namespace contend

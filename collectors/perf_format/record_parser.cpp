@@ -15,6 +15,8 @@ namespace {
 constexpr std::array<int, 24> kDwarfNumbers = {0,  3,  2,  1,  4, 5, 6,  7,  16, -1, -1, -1,
                                                -1, -1, -1, -1, 8, 9, 10, 11, 12, 13, 14, 15};
 
+constexpr size_t kFlagsIndex = 9;
+
 // PERF_SAMPLE_BRANCH_COUNTERS, from Linux 6.8.
 constexpr uint64_t kBranchCounters = 1U << 19;
 
@@ -50,6 +52,7 @@ void read_registers(Fields& fields, uint64_t mask, Registers& registers) {
   for (; mask != 0; mask &= mask - 1) {
     const size_t index = std::countr_zero(mask);
     const uint64_t value = fields.next();
+    if (index == kFlagsIndex) registers.flags = uint32_t(value);
     if (abi == PERF_SAMPLE_REGS_ABI_64 && index < kDwarfNumbers.size() &&
         kDwarfNumbers[index] >= 0) {
       registers.set(kDwarfNumbers[index], value);
@@ -135,7 +138,7 @@ Forked parse_task(Fields& fields, Event& event) {
 }  // namespace
 
 uint64_t general_register_mask() {
-  uint64_t mask = 0;
+  uint64_t mask = uint64_t{1} << kFlagsIndex;
   for (size_t i = 0; i < kDwarfNumbers.size(); ++i) mask |= uint64_t(kDwarfNumbers[i] >= 0) << i;
   return mask;
 }

@@ -52,6 +52,8 @@ void LineTracker::fold(const Line& line, Line& host, const SiteTable& sites) con
   evidence.encounters += line.evidence.encounters;
   evidence.same_bytes += line.evidence.same_bytes;
   evidence.returns += line.evidence.returns;
+  evidence.coincidences.seen += line.evidence.coincidences.seen;
+  evidence.coincidences.expected += line.evidence.coincidences.expected;
   const std::vector<uint32_t>& activity = line.evidence.activity;
   evidence.activity.resize(std::max(evidence.activity.size(), activity.size()));
   for (size_t step = 0; step < activity.size(); ++step) evidence.activity[step] += activity[step];
@@ -71,6 +73,8 @@ void LineTracker::fold(const Line& line, Line& host, const SiteTable& sites) con
     sum.watch_hits += touch.watch_hits;
     sum.contended += touch.contended;
     sum.scattered += touch.scattered;
+    sum.alone += touch.alone;
+    sum.retries += touch.retries;
     sum.loads += touch.loads;
   }
 }

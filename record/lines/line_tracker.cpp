@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/byte_mask.hpp"
+#include "record/lines/coincidences.hpp"
 #include "record/lines/transfers.hpp"
 
 namespace contend {
@@ -15,6 +16,25 @@ constexpr size_t kMostEntries = 100'000;
 constexpr size_t kMostEntriesOfOneLine = 8192;
 constexpr size_t kActivitySteps = 128;
 
+bool is_hot(std::span<const ObservedAccess> line, const ThreadTable& threads) {
+  return threads.is_hot(std::ranges::count(line, Sighting::Blamed, &ObservedAccess::sighting));
+}
+
+// Only a watchpoint finds a writer that samples miss, and it needs a thread that stays for a while.
+uint64_t unwatchable_reads(std::span<const ObservedAccess> line, uint64_t period_ns,
+                           const ThreadTable& threads) {
+  std::map<uint64_t, uint64_t> by_address;
+  for (const ObservedAccess& access : line) {
+    if (access.sighting != Sighting::Blamed || writes(access.kind) ||
+        threads.samples_this_epoch(access.tid) >= kBriefSamples)
+      continue;
+    by_address[access.address] += threads.had_company(access.time_ns, period_ns) ? 1 : 0;
+  }
+  uint64_t most = 0;
+  for (const auto& [address, reads] : by_address) most = std::max(most, reads);
+  return threads.is_hot(most) ? most : 0;
+}
+
 }  // namespace
 
 void LineTracker::add_epoch(std::span<const ObservedAccess> accesses, const ThreadTable& threads) {
@@ -23,7 +43,11 @@ void LineTracker::add_epoch(std::span<const ObservedAccess> accesses, const Thre
   widen_activity_to(latest_ns);
   for (const std::span<const ObservedAccess> line : sorter_.sort(accesses, line_size_)) {
     const Overlap overlap = overlap_of(line, threads);
-    if (!overlap.meetings.empty()) add_line(line, overlap);
+    const bool hot = is_hot(line, threads);
+    if (hot && overlap.witnesses < kFewestWitnesses && period_ns_ != 0)
+      unwatchable_samples_ += unwatchable_reads(line, period_ns_, threads);
+    if (!overlap.meetings.empty() || (hot && may_be_shared(line)))
+      add_line(line, overlap, hot, threads);
     if (entries_ > kMostEntries) drop_coldest_lines();
   }
 }
@@ -40,7 +64,9 @@ Overlap LineTracker::overlap_of(std::span<const ObservedAccess> accesses,
   return overlap;
 }
 
-void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap) {
+// Of a hot line, the samples in which no other thread was about are kept too.
+void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap,
+                           bool hot, const ThreadTable& threads) {
   const ObservedAccess& first = accesses.front();
   const uint64_t offset = first.address % line_size_;
   const auto [entry, added] =
@@ -54,18 +80,25 @@ void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overl
   evidence.encounters += overlap.encounters;
   evidence.same_bytes += overlap.same_bytes;
   evidence.returns += overlap.returns;
+  if (period_ns_ != 0) {
+    const Coincidences found = count_coincidences(accesses, period_ns_, threads);
+    evidence.coincidences.seen += found.seen;
+    evidence.coincidences.expected += found.expected;
+  }
   // A hot line has few touches and very many accesses, so most need not search for theirs.
   std::array<KeyedTouch*, 128> recent{};
   for (size_t i = 0; i < accesses.size(); ++i) {
-    if (overlap.contention[i] == Contention::Alone) continue;
     const ObservedAccess& access = accesses[i];
+    const Contention contention =
+        overlap.contention.empty() ? Contention::Alone : overlap.contention[i];
+    if (contention == Contention::Alone && !(hot && access.sighting == Sighting::Blamed)) continue;
     KeyedTouch*& touch =
         recent[(access.address + (uint64_t(access.tid) << 8) + (uint64_t(access.site) << 32)) *
                    0x9e3779b97f4a7c15 >>
                57];
     if (touch == nullptr || touch->first != TouchKey(access.tid, access.address, access.site))
       touch = &touch_for(line, access);
-    count(line, touch->second, access, overlap.contention[i]);
+    count(line, touch->second, access, contention);
   }
   for (const auto& pair : overlap.meetings) {
     if (line.pairs.size() < kMostEntriesOfOneLine || line.pairs.contains(pair)) ++line.pairs[pair];
@@ -86,11 +119,13 @@ void LineTracker::count(Line& line, Touch& touch, const ObservedAccess& access,
                         Contention contention) const {
   // Where the code cannot be read, one instruction is a load in some samples and a store in others.
   touch.kind = std::max(touch.kind, access.kind);
+  if (contention == Contention::Alone) return void(++touch.alone);
   ++(access.sighting == Sighting::Watched ? touch.watch_hits : touch.sightings);
   const PreciseSighting& precise = access.precise;
   touch.loads += {precise.load, precise.cycles, precise.local_hitm, precise.remote_hitm};
   if (access.sighting != Sighting::Blamed) return;
   ++(contention == Contention::Contended ? touch.contended : touch.scattered);
+  touch.retries += access.failed_swap ? 1 : 0;
   ++line.samples;
   std::vector<uint32_t>& activity = line.evidence.activity;
   const size_t step = access.time_ns / activity_step_ns_;
@@ -145,8 +180,10 @@ std::vector<LineEvidence> LineTracker::take_lines(const TouchNamer& name) {
   while (!lines_.empty()) {
     auto node = lines_.extract(lines_.begin());
     LineEvidence& evidence = taken.emplace_back(std::move(node.mapped().evidence));
-    for (const auto& [key, touch] : node.mapped().touches)
-      name(evidence.touches.emplace_back(touch), evidence, std::get<SiteId>(key));
+    for (const auto& [key, touch] : node.mapped().touches) {
+      std::vector<Touch>& touches = is_lone(touch) ? evidence.lone_touches : evidence.touches;
+      name(touches.emplace_back(touch), evidence, std::get<SiteId>(key));
+    }
     for (const auto& [tids, count] : node.mapped().pairs)
       evidence.pairs.push_back({tids.first, tids.second, count});
   }

@@ -14,6 +14,8 @@
 
 namespace contend {
 
+inline bool is_lone(const Touch& touch) { return touch.sightings + touch.watch_hits == 0; }
+
 class LineTracker {
  public:
   static constexpr size_t kEndedLinesKeptApart = 512;
@@ -36,6 +38,7 @@ class LineTracker {
   std::vector<LineEvidence> take_lines(const TouchNamer& name);
   uint64_t activity_step_ns() const { return activity_step_ns_; }
   uint64_t dropped_samples() const { return dropped_samples_; }
+  uint64_t unwatchable_samples() const { return unwatchable_samples_; }
 
  private:
   using TouchKey = std::tuple<int, uint64_t, SiteId>;  // with the thread and the address
@@ -50,7 +53,8 @@ class LineTracker {
   };
 
   Overlap overlap_of(std::span<const ObservedAccess> accesses, const ThreadTable& threads) const;
-  void add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap);
+  void add_line(std::span<const ObservedAccess> accesses, const Overlap& overlap, bool hot,
+                const ThreadTable& threads);
   static KeyedTouch& touch_for(Line& line, const ObservedAccess& access);
   void count(Line& line, Touch& touch, const ObservedAccess& access, Contention contention) const;
   void widen_activity_to(uint64_t time_ns);
@@ -64,6 +68,7 @@ class LineTracker {
   size_t entries_ = 0;
   uint64_t activity_step_ns_ = 20'000'000;
   uint64_t dropped_samples_ = 0;
+  uint64_t unwatchable_samples_ = 0;
 };
 
 }  // namespace contend

@@ -1,7 +1,9 @@
 #include "record/lines/overlap.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "model/byte_mask.hpp"
 
@@ -14,6 +16,8 @@ constexpr uint64_t kLongestGapNs = 500'000'000;
 // and is sampled in proportion, but a writer's cost hides in its store buffer.
 constexpr double kSamplesPerReadWitness = 8;
 constexpr double kSamplesPerWriteWitness = 50;
+// Setting a watchpoint may itself have taken the other thread's CPU for a moment.
+constexpr uint64_t kSlackNs = 1'000'000;
 
 // What one sample, or one watchpoint hit, saw of the line.
 struct Visit {
@@ -39,7 +43,8 @@ struct ThreadVisits {
   bool writes = false;
   uint64_t longest_gap_ns = 0;  // within one run of visits
   std::vector<std::pair<uint64_t, uint64_t>> contended_ns;
-  double allowance = 0;  // samples that may count as contended
+  std::set<int> watched_guests;  // it is contended whenever one of them runs
+  double allowance = 0;          // samples that may count as contended
 };
 
 class OverlapSearch {
@@ -53,7 +58,9 @@ class OverlapSearch {
     for (ThreadVisits& user : users_) user.longest_gap_ns = longest_gap(user);
     find_witnesses();
     for (Visit& visit : visits_) {
-      if (visit.watched()) weigh_watch_hit(visit);
+      if (!visit.watched()) continue;
+      weigh_watch_hit(visit);
+      if (visit.written.any() && threads_.has_ended(visit.first().tid)) weigh_brief_writer(visit);
     }
     for (ThreadVisits& user : users_) mark_contended(user);
     find_encounters();
@@ -142,11 +149,9 @@ class OverlapSearch {
     return true;
   }
 
-  // A hit is certain and comes with a rate, so it speaks for the whole epoch, up to that rate's
-  // cost.
+  // A hit is certain and comes with a rate, so it speaks for all the time that its thread runs in
+  // the epoch, up to that rate's cost.
   void weigh_watch_hit(Visit& hit) {
-    // Setting the watchpoint may itself have taken the other thread's CPU for a moment.
-    constexpr uint64_t kSlackNs = 1'000'000;
     for (ThreadVisits& host : users_) {
       if (host.tid == hit.first().tid || host.visits.size() < 2) continue;
       if (!(host.writes || hit.written.any())) continue;
@@ -165,11 +170,36 @@ class OverlapSearch {
           hit.first().greatest_cost * double(threads_.samples_this_epoch(host.tid));
       if (affordable < 1) continue;
       host.allowance = std::max(host.allowance, affordable);
-      host.contended_ns.emplace_back(0, UINT64_MAX);
+      host.watched_guests.insert(hit.first().tid);
       hit.contention = Contention::Contended;
       ++result_.witnesses;
       meet(hit, before, hit.clashes_with(before) || hit.clashes_with(visits_[*after]));
     }
+  }
+
+  // Where threads come and go, a writer and a reader that ran together stand for their like.
+  void weigh_brief_writer(Visit& hit) {
+    const auto is_brief_reader = [&](const ThreadVisits& user) {
+      constexpr uint64_t kSamplesOfTwoWatches = 50;
+      return !user.writes && !user.visits.empty() &&
+             threads_.samples_this_epoch(user.tid) < kSamplesOfTwoWatches;
+    };
+    const auto reader = std::ranges::find_if(users_, [&](const ThreadVisits& user) {
+      return is_brief_reader(user) && threads_.was_running(user.tid, hit.time_ns(), kSlackNs) &&
+             visits_[user.visits.front()].time_ns() < hit.time_ns() + kSlackNs &&
+             visits_[user.visits.front()].first().cpu != hit.first().cpu;
+    });
+    if (reader == users_.end()) return;
+    for (ThreadVisits& user : users_) {
+      if (!is_brief_reader(user)) continue;
+      const auto samples = double(threads_.samples_this_epoch(user.tid));
+      user.allowance = std::max(user.allowance, hit.first().greatest_cost * samples);
+      if (user.contended_ns.empty()) user.contended_ns.emplace_back(0, UINT64_MAX);
+    }
+    if (std::exchange(hit.contention, Contention::Contended) == Contention::Contended) return;
+    ++result_.witnesses;
+    const Visit& read = visits_[reader->visits.front()];
+    meet(hit, read, hit.clashes_with(read));
   }
 
   void mark_contended(ThreadVisits& user) {
@@ -180,46 +210,72 @@ class OverlapSearch {
     for (const size_t index : user.visits) {
       Visit& visit = visits_[index];
       while (stretch != user.contended_ns.end() && stretch->second < visit.time_ns()) ++stretch;
-      if (stretch == user.contended_ns.end() || stretch->first > visit.time_ns()) continue;
+      const auto runs = [&](int guest) { return threads_.was_running(guest, visit.time_ns()); };
+      if ((stretch == user.contended_ns.end() || stretch->first > visit.time_ns()) &&
+          std::ranges::none_of(user.watched_guests, runs))
+        continue;
       within.push_back(&visit);
       charged += std::ranges::count(visit.accesses, Sighting::Blamed, &ObservedAccess::sighting);
     }
-    // Where the allowance falls short, an even selection of the visits counts.
-    const double part = std::min(1.0, user.allowance / double(std::max<size_t>(charged, 1)));
+    mark_evenly(within, user.allowance / double(std::max<size_t>(charged, 1)));
+  }
+
+  // Where an allowance falls short, an even selection of the visits counts.
+  static void mark_evenly(std::span<Visit* const> visits, double part) {
     double owed = 0.5;
-    for (Visit* visit : within) {
-      owed += part;
+    for (Visit* visit : visits) {
+      owed += std::min(1.0, part);
       if (owed < 1) continue;
       owed -= 1;
       visit->contention = Contention::Contended;
     }
   }
 
-  // When threads range over thousands of objects, no line gets enough samples to show a run.
+  // When threads range over thousands of objects, or are brief, no line gets a run of visits.
   void find_encounters() {
-    constexpr size_t kFewVisits = 8;
     const auto is_rare = [&](const Visit& visit) {
-      return !visit.watched() && users_[visit.user].visits.size() <= kFewVisits;
+      return !visit.watched() && users_[visit.user].visits.size() <= kBriefSamples;
     };
-    const auto is_brief = [&](const Visit& visit) {
-      return threads_.samples_this_epoch(visit.first().tid) <= 2;
-    };
+    // A sample may catch only the load of an update, which its like has shown to be one.
+    ByteMask written;
+    ByteMask written_again;
+    for (const Visit& visit : visits_) {
+      if (visit.watched() || !is_brief(visit)) continue;
+      written_again |= written & visit.written;
+      written |= visit.written;
+    }
+    double allowance = 0;
     for (size_t i = 1; i < visits_.size(); ++i) {
       Visit& earlier = visits_[i - 1];
       Visit& later = visits_[i];
       if (earlier.user == later.user || !is_rare(earlier) || !is_rare(later)) continue;
-      if (later.contention == Contention::Contended || (earlier.written | later.written).none())
+      // Brief threads have no runs, so being there a moment apart must do.
+      const bool at_once = later.time_ns() - earlier.time_ns() <= period_ns_ && is_brief(earlier);
+      const bool updates = at_once && ((earlier.touched ^ later.touched) & written_again).any();
+      if (later.contention == Contention::Contended ||
+          !(updates || (earlier.written | later.written).any()))
         continue;
       if (later.first().cpu >= 0 && earlier.first().cpu == later.first().cpu) continue;
       if (!threads_.was_running(earlier.first().tid, later.time_ns())) continue;
-      // Threads that last a sample or two have no runs, so being there a moment apart must do.
-      const bool at_once = later.time_ns() - earlier.time_ns() <= period_ns_ && is_brief(earlier);
       later.contention = at_once ? Contention::Contended : Contention::Scattered;
       earlier.contention = std::max(earlier.contention, later.contention);
+      allowance += at_once ? kSamplesPerReadWitness : 0;
       ++(at_once ? result_.witnesses : result_.encounters);
       if (users_[later.user].visits.front() < i) ++result_.returns;
       meet(earlier, later, earlier.clashes_with(later));
     }
+    if (result_.witnesses < kFewestWitnesses || allowance == 0) return;
+    std::vector<Visit*> their_like;
+    for (Visit& visit : visits_) {
+      if (!visit.watched() && is_brief(visit) && visit.contention != Contention::Contended &&
+          threads_.had_company(visit.time_ns(), period_ns_))
+        their_like.push_back(&visit);
+    }
+    mark_evenly(their_like, allowance / double(std::max<size_t>(their_like.size(), 1)));
+  }
+
+  bool is_brief(const Visit& visit) const {
+    return threads_.samples_this_epoch(visit.first().tid) < kBriefSamples;
   }
 
   void meet(const Visit& one, const Visit& other, bool on_same_bytes) {
@@ -236,15 +292,17 @@ class OverlapSearch {
 
 }  // namespace
 
-Overlap find_overlap(std::span<const ObservedAccess> accesses, uint32_t line_size,
-                     uint64_t period_ns, const ThreadTable& threads) {
+bool may_be_shared(std::span<const ObservedAccess> accesses) {
   const auto by_another = [&](const ObservedAccess& access) {
     return access.tid != accesses[0].tid;
   };
-  if (std::ranges::none_of(accesses, by_another) ||
-      std::ranges::none_of(accesses, writes, &ObservedAccess::kind)) {
-    return {};
-  }
+  return std::ranges::any_of(accesses, by_another) &&
+         std::ranges::any_of(accesses, writes, &ObservedAccess::kind);
+}
+
+Overlap find_overlap(std::span<const ObservedAccess> accesses, uint32_t line_size,
+                     uint64_t period_ns, const ThreadTable& threads) {
+  if (!may_be_shared(accesses)) return {};
   return OverlapSearch(period_ns, threads).run(accesses, line_size);
 }
 

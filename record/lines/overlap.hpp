@@ -13,6 +13,9 @@
 
 namespace contend {
 
+// A thread with fewer samples than this is brief: they show no run of visits.
+constexpr uint64_t kBriefSamples = 8;
+
 enum class Contention : uint8_t {
   Alone,
   Scattered,  // took part in an encounter
@@ -29,7 +32,9 @@ struct Overlap {
   uint64_t returns = 0;
 };
 
-// `accesses` are those of one line in one epoch, in order of time.
+// `accesses` are those of one line in one epoch, in order of time. They may be shared when they
+// are of two threads or more, and one is a write.
+bool may_be_shared(std::span<const ObservedAccess> accesses);
 Overlap find_overlap(std::span<const ObservedAccess> accesses, uint32_t line_size,
                      uint64_t period_ns, const ThreadTable& threads);
 

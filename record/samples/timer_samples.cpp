@@ -15,6 +15,7 @@ constexpr uint64_t kLowestAddress = 4096;
 void TimerSamples::add(const Event& event, const Sample& sample) {
   const ThreadState& state = sample.state;
   if (!state.registers.has(Registers::kStackPointer)) return void(++target_.counts.no_registers);
+  if (planner_ != nullptr) planner_->note_tick();
   const auto image = target_.processes.image(event.pid);
   paces_.add_sample(event, sample, *image);
   const auto position = target_.code.find(*image, state.registers.ip());
@@ -23,26 +24,25 @@ void TimerSamples::add(const Event& event, const Sample& sample) {
   DecodedSample decoded =
       decode_sample(*position->code, position->index, state,
                     [&](uint64_t address) { return steady_pointer(event.pid, address); });
-  if (decoded.address_unknown) ++target_.counts.no_address;
+  if (decoded.address_unknown) {
+    ++target_.counts.no_address;
+    if (target_.processes.can_be_shared(event.pid, event.tid, 0))
+      without_address_[state.registers.ip()].push_back(target_.since_start(event.time_ns));
+  }
   // A server of many processes spends most of its time there, and unwinding is the dear part.
-  std::erase_if(decoded.accesses, [&](const DecodedAccess& access) {
+  const auto is_private = [&](const DecodedAccess& access) {
     if (access.address < kLowestAddress) return true;
     if (target_.processes.can_be_shared(event.pid, event.tid, access.address)) return false;
     if (access.blamed && planner_ != nullptr) planner_->note_private_sample();
     return true;
-  });
-  if (decoded.accesses.empty() && decoded.fence == nullptr) return;
+  };
+  std::erase_if(decoded.accesses, is_private);
+  std::erase_if(decoded.suspects, is_private);
+  if (decoded.accesses.empty() && decoded.suspects.empty() && decoded.fence == nullptr) return;
 
   SampleContext context = target_.unwind(image, state);
-  std::optional<SiteId> blamed_site;
-  for (const DecodedAccess& access : decoded.accesses) {
-    const ObservedAccess observed = target_.observe(
-        event, sample.cpu, context, access, access.blamed ? Sighting::Blamed : Sighting::Nearby);
-    const bool believed = believes(access);
-    if (access.blamed && planner_ != nullptr) planner_->note_sample(observed, believed);
-    if (access.blamed) blamed_site = observed.site;
-    if (believed) target_.epoch.push_back(observed);
-  }
+  const std::optional<SiteId> blamed_site = add_accesses(event, sample.cpu, context, decoded);
+  if (decoded.swapped_value) swaps_.note(decoded.fence->address, *decoded.swapped_value);
   if (decoded.fence != nullptr) {
     const SiteId site = target_.sites.intern(context, decoded.fence->address);
     FenceEvidence& fence = fences_[{site, blamed_site.value_or(site)}];
@@ -53,18 +53,34 @@ void TimerSamples::add(const Event& event, const Sample& sample) {
   if (blamed_site) paces_.follow(event.tid, *image, target_.sites[*blamed_site].calls);
 }
 
-// An access on one of several ways to a sample might be on a path that is never taken. It counts
-// only while other samples, or a watchpoint, keep showing that it runs.
-bool TimerSamples::believes(const DecodedAccess& access) {
-  constexpr uint64_t kSuppositionsPerProof = 16;
-  Proofs& proofs = proofs_[access.instruction->address];
-  if (access.certain) {
-    ++proofs.proven;
-    return true;
+// Returns the site that is charged with the sample.
+std::optional<SiteId> TimerSamples::add_accesses(const Event& event, int cpu,
+                                                 SampleContext& context,
+                                                 const DecodedSample& decoded) {
+  std::vector<ObservedAccess> suspects;
+  suspects.reserve(decoded.suspects.size());
+  for (const DecodedAccess& suspect : decoded.suspects)
+    suspects.push_back(target_.observe(event, cpu, context, suspect, Sighting::Blamed));
+  std::optional<ObservedAccess> blamed = proofs_.choose(
+      std::move(suspects), std::ranges::any_of(decoded.accesses, &DecodedAccess::blamed));
+  if (blamed) target_.epoch.push_back(*blamed);
+
+  for (const DecodedAccess& access : decoded.accesses) {
+    const bool charged = access.blamed && !blamed;
+    ObservedAccess& observed = target_.epoch.emplace_back(target_.observe(
+        event, cpu, context, access, charged ? Sighting::Blamed : Sighting::Nearby));
+    observed.failed_swap = decoded.swap_failed && access.instruction == decoded.fence;
+    proofs_.prove(event.tid, access.instruction->address, 1);
+    if (charged) blamed = observed;
   }
-  if (proofs.supposed >= proofs.proven * kSuppositionsPerProof) return false;
-  ++proofs.supposed;
-  return true;
+  if (!blamed) return std::nullopt;
+  if (planner_ != nullptr) {
+    const bool line_written = std::ranges::any_of(decoded.accesses, [&](const DecodedAccess& near) {
+      return near.instruction->stores() && near.address == blamed->address;
+    });
+    planner_->note_sample(*blamed, line_written || writes(blamed->kind));
+  }
+  return blamed->site;
 }
 
 // The word is read some milliseconds after the sample, so it is trusted only if it has not changed
@@ -79,11 +95,16 @@ std::optional<uint64_t> TimerSamples::steady_pointer(int pid, uint64_t address) 
 }
 
 void TimerSamples::end_epoch(SiteMarks& in_use) {
-  constexpr size_t kMostProofs = 200'000;
   fold_fences(fences_, target_.sites);
   for (const auto& [key, fence] : fences_) in_use[key.site] = in_use[key.waited_for] = true;
   pointers_.clear();
-  if (proofs_.size() > kMostProofs) proofs_.clear();
+  // Chasing pointers loses addresses all over a program, so only the very busiest places count.
+  for (const auto& [ip, times] : std::exchange(without_address_, {})) {
+    const uint64_t samples = std::ranges::count_if(times, [&](uint64_t time_ns) {
+      return target_.threads.had_company(time_ns, target_.period_ns);
+    });
+    target_.counts.no_address_hot += target_.threads.is_hot(samples / 4) ? samples : 0;
+  }
 }
 
 }  // namespace contend

@@ -32,7 +32,7 @@ void WatchHits::close_window(uint64_t since_start_ns) {
   constexpr uint64_t kProofsPerHit = 20;
   for (const ObservedAccess& hit : planner_.window_closed(since_start_ns, target_.threads)) {
     if (hit.greatest_cost >= kFrequent)
-      timer_.prove(target_.sites[hit.site].calls.front(), kProofsPerHit);
+      timer_.proofs().prove(hit.tid, target_.sites[hit.site].calls.front(), kProofsPerHit);
     target_.epoch.push_back(hit);
   }
 }

@@ -52,6 +52,7 @@ void check_references(const Recording& recording, const store::Database& databas
       check(is_named(touch), "an access has no stack or no name");
       check(recording.stacks.has(touch.block.stack), "a heap block has no stack");
     }
+    check(std::ranges::all_of(line.lone_touches, is_named), "an access has no stack or no name");
   }
   for (const HardwareLine& line : recording.hardware.lines)
     check(line.counts.transfers() == 0 || is_named(line), "a HITM line has no stack or no name");

@@ -28,6 +28,9 @@ constexpr auto kRunColumns = [](auto& column, auto& run) {
   column("no_code", run.counts.no_code);
   column("no_registers", run.counts.no_registers);
   column("no_address", run.counts.no_address);
+  column("no_address_hot", run.counts.no_address_hot);
+  column("unproven", run.counts.unproven);
+  column("unwatchable", run.counts.unwatchable);
   column("dropped", run.counts.dropped);
   column("watch_windows", run.counts.watch_windows);
   column("watch_hits", run.counts.watch_hits);
@@ -102,21 +105,30 @@ constexpr auto kLineColumns = [](auto& column, auto& line) {
   column("returns", line.returns);
   column("probes_together", line.probes.together);
   column("probes_apart", line.probes.apart);
+  column("coincidences", line.coincidences.seen);
+  column("expected_coincidences", line.coincidences.expected);
 };
 
-constexpr auto kTouchColumns = [](auto& column, auto& touch) {
+constexpr auto kLoneTouchColumns = [](auto& column, auto& touch) {
   column("tid", touch.tid);
   column("address", touch.address);
   column("size", touch.size);
   column("kind", touch.kind);
   column("stack", touch.stack);
   column("name", touch.name);
+  column("alone", touch.alone);
+};
+
+constexpr auto kTouchColumns = [](auto& column, auto& touch) {
+  kLoneTouchColumns(column, touch);
   column("block_address", touch.block.address);
   column("block_size", touch.block.size);
   column("block_stack", touch.block.stack);
   column("sightings", touch.sightings);
   column("contended", touch.contended);
   column("scattered", touch.scattered);
+  column("retries", touch.retries);
+  column("swaps_data", touch.swaps_data);
   column("watch_hits", touch.watch_hits);
   column("loop_instructions", touch.pace.instructions);
   column("loop_calls", touch.pace.calls);
@@ -162,6 +174,8 @@ void recording_tables(const auto& file, auto& recording) {
                 kDeclarationColumns);
   file.rows("lines", recording.lines, kLineColumns);
   file.children("touches", "line", recording.lines, &LineEvidence::touches, kTouchColumns);
+  file.children("lone_touches", "line", recording.lines, &LineEvidence::lone_touches,
+                kLoneTouchColumns);
   file.children("pairs", "line", recording.lines, &LineEvidence::pairs, kPairColumns);
   file.children("activity", "line", recording.lines, &LineEvidence::activity, kValueColumn);
   file.children("line_processes", "line", recording.lines, &LineEvidence::processes,

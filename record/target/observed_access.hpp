@@ -38,6 +38,7 @@ struct ObservedAccess {
   AccessKind kind = AccessKind::Read;
   Sighting sighting = Sighting::Blamed;
   PreciseSighting precise;
+  bool failed_swap = false;
 };
 
 }  // namespace contend

@@ -18,6 +18,10 @@ DataName moved_by(DataName name, uint64_t distance) {
 // pointers lead to, such as a reference count, keeps one name: a field's before a local variable's.
 bool says_more(const DataName& name, const DataName& other) {
   if (name.object_size != other.object_size) return name.object_size > other.object_size;
+  // A wrapper is no larger than its only member, but its path is longer.
+  if (name.type != other.type && name.field_address == other.field_address &&
+      name.path.starts_with(name.type + "::") && other.path.starts_with(other.type + "::"))
+    return std::ranges::count(name.path, '.') > std::ranges::count(other.path, '.');
   const auto rank = [](const DataName& each) {
     return std::pair(each.path.find("::") == std::string::npos, std::string_view(each.field));
   };
@@ -83,8 +87,16 @@ const std::vector<DataName>& SiteNamer::names_of_examples(SiteId id) {
   if (!added) return names->second;
   const Site& site = sites_[id];
   for (const Site::Example& example : site.examples) {
-    names->second.push_back(symbolizer_.name_data(*site.image, example.state->view(),
-                                                  example.address, site.calls.front()));
+    ThreadState state = example.state->view();
+    const auto name_it = [&] {
+      return symbolizer_.name_data(*site.image, state, example.address, site.calls.front());
+    };
+    DataName& name = names->second.emplace_back(name_it());
+    // Memory that was read later is the last resort, and counts only if it shows a type.
+    if (!example.pointed_words || !(name.path.empty() || name.path.starts_with('*'))) continue;
+    state.other_words = &*example.pointed_words;
+    if (DataName fuller = name_it(); fuller.path.starts_with(fuller.type + "::"))
+      name = std::move(fuller);
   }
   return names->second;
 }

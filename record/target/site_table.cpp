@@ -37,19 +37,21 @@ SiteId SiteTable::intern(const SampleContext& sample, uint64_t ip) {
   return entry->second;
 }
 
-void SiteTable::note_access(SiteId id, SampleContext& sample, uint64_t address, bool blamed) {
+Site::Example* SiteTable::note_access(SiteId id, SampleContext& sample, uint64_t address,
+                                      bool blamed) {
   Site& site = sites_[id];
   site.samples += blamed ? 1 : 0;
   auto example = std::ranges::find(site.examples, address, &Site::Example::address);
   if (example != site.examples.end()) {
-    if (example->blamed || !blamed) return;
+    if (example->blamed || !blamed) return &*example;
   } else {
     const bool room = *saved_bytes_ < kSavedBytesBudget;
-    if (site.examples.size() >= (room ? kExamplesPerSite : 1)) return;
+    if (site.examples.size() >= (room ? kExamplesPerSite : 1)) return nullptr;
     example = site.examples.emplace(site.examples.end());
   }
   if (!sample.saved) sample.saved = save(sample.state);
   *example = {address, blamed, sample.saved};
+  return &*example;
 }
 
 std::shared_ptr<const SavedState> SiteTable::save(const ThreadState& state) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -29,6 +31,8 @@ struct Site {
     uint64_t address;
     bool blamed;  // so the state is from right beside the access
     std::shared_ptr<const SavedState> state;
+    uint64_t samples = 0;
+    std::optional<std::map<uint64_t, uint64_t>> pointed_words;  // once it is hot
   };
 
   std::shared_ptr<const ProcessImage> image;
@@ -48,7 +52,8 @@ struct SampleContext {
 class SiteTable {
  public:
   SiteId intern(const SampleContext& sample, uint64_t ip);
-  void note_access(SiteId id, SampleContext& sample, uint64_t address, bool blamed);
+  // Returns the site's example of that address, if it keeps one.
+  Site::Example* note_access(SiteId id, SampleContext& sample, uint64_t address, bool blamed);
 
   const Site& operator[](SiteId id) const { return sites_[id]; }
   size_t capacity() const { return sites_.size(); }

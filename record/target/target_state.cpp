@@ -1,5 +1,7 @@
 #include "record/target/target_state.hpp"
 
+#include "record/target/pointed_words.hpp"
+
 namespace contend {
 
 SampleContext TargetState::unwind(std::shared_ptr<const ProcessImage> image,
@@ -13,7 +15,11 @@ ObservedAccess TargetState::observe(const Event& event, int cpu, SampleContext& 
                                     const DecodedAccess& decoded, Sighting sighting) {
   allocations.note(context.image, event.tid, decoded.address, event.time_ns);
   const SiteId site = sites.intern(context, decoded.instruction->address);
-  sites.note_access(site, context, decoded.address, sighting == Sighting::Blamed);
+  const bool blamed = sighting == Sighting::Blamed;
+  Site::Example* example = sites.note_access(site, context, decoded.address, blamed);
+  if (example != nullptr && blamed && threads.is_hot(++example->samples) && read_memory &&
+      !example->pointed_words)
+    example->pointed_words = pointed_words(event.pid, example->state->view(), read_memory);
   return {.time_ns = since_start(event.time_ns),
           .location = processes.locate(event.pid, decoded.address),
           .address = decoded.address,

@@ -24,6 +24,7 @@ struct TargetState {
   SampleCounts counts;
   std::vector<ObservedAccess> epoch;
   std::optional<uint64_t> start_ns;  // on the source's own clock
+  uint64_t period_ns = 0;
 
   uint64_t since_start(uint64_t time_ns) const {
     return time_ns - std::min(time_ns, start_ns.value_or(time_ns));

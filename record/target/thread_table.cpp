@@ -25,7 +25,9 @@ void ThreadTable::apply(const Event& event, uint64_t time_ns, const Program* pro
     if (has_ticks() && sample->in_kernel) return;
     thread.last_sample_ns = time_ns;
     ++thread.summary.samples;
-    if (thread.epoch_samples++ == 0) sampled_.push_back(event.tid);
+    if (thread.epoch_samples.empty()) sampled_.push_back(event.tid);
+    thread.epoch_samples.push_back(time_ns);
+    samples_.push_back({time_ns, event.tid});
   } else if (std::holds_alternative<WatchHit>(event.what)) {
     if (has_ticks()) set_watched_running(thread, true, true, time_ns);
     thread.of_note = true;
@@ -92,6 +94,8 @@ void ThreadTable::set_watched_running(Thread& thread, bool before, bool after,
     thread.stints.clear();
     if (before) thread.stints.push_back({watched_from_ns_, kNever});
   }
+  // It left its CPU before its switches were being recorded.
+  if (after && !before && thread.running()) thread.stints.pop_back();
   if (after && !thread.running()) thread.stints.push_back({time_ns, kNever});
   if (!after && thread.running()) thread.stints.back().to_ns = time_ns;
 }
@@ -144,9 +148,25 @@ uint64_t ThreadTable::running_since(int tid) const {
              : thread->second.stints.back().from_ns;
 }
 
+bool ThreadTable::has_ended(int tid) const {
+  const auto thread = threads_.find(tid);
+  return thread == threads_.end() || thread->second.ended;
+}
+
 uint64_t ThreadTable::samples_this_epoch(int tid) const {
   const auto thread = threads_.find(tid);
-  return thread == threads_.end() ? 0 : thread->second.epoch_samples;
+  return thread == threads_.end() ? 0 : thread->second.epoch_samples.size();
+}
+
+std::span<const ThreadTable::Sampled> ThreadTable::samples_from(uint64_t time_ns) const {
+  return {std::ranges::lower_bound(samples_, time_ns, {}, &Sampled::time_ns), samples_.end()};
+}
+
+size_t ThreadTable::samples_between(int tid, uint64_t from_ns, uint64_t to_ns) const {
+  const auto thread = threads_.find(tid);
+  if (thread == threads_.end()) return 0;
+  const std::vector<uint64_t>& times = thread->second.epoch_samples;
+  return std::ranges::upper_bound(times, to_ns) - std::ranges::lower_bound(times, from_ns);
 }
 
 std::vector<ThreadTable::Active> ThreadTable::active_since(uint64_t time_ns, size_t most) const {
@@ -155,7 +175,8 @@ std::vector<ThreadTable::Active> ThreadTable::active_since(uint64_t time_ns, siz
     const Thread& thread = threads_.at(tid);
     if (!thread.ended && thread.last_sample_ns >= time_ns) recent.push_back(&thread);
   }
-  std::ranges::sort(recent, std::greater<>(), &Thread::epoch_samples);
+  std::ranges::sort(recent, std::greater<>(),
+                    [](const Thread* thread) { return thread->epoch_samples.size(); });
   recent.resize(std::min(recent.size(), most));
   std::vector<Active> active;
   active.reserve(recent.size());
@@ -186,8 +207,9 @@ void ThreadTable::start_epoch() {
   for (auto& [tid, thread] : threads_) {
     thread.stints = thread.running() ? std::vector{thread.stints.back()} : std::vector<Stint>{};
     thread.ticks.clear();
-    thread.epoch_samples = 0;
+    thread.epoch_samples = std::vector<uint64_t>();
   }
+  samples_.clear();
   sampled_.clear();
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -17,6 +18,11 @@ class ThreadTable {
  public:
   struct Active {
     int pid;
+    int tid;
+  };
+
+  struct Sampled {
+    uint64_t time_ns;
     int tid;
   };
 
@@ -38,7 +44,18 @@ class ThreadTable {
   uint64_t running_between(int tid, uint64_t from_ns, uint64_t to_ns) const;
   // When the thread last got a CPU.
   uint64_t running_since(int tid) const;
+  bool has_ended(int tid) const;
   uint64_t samples_this_epoch(int tid) const;
+  // This epoch's samples of all threads from that time on, and one thread's between two times.
+  std::span<const Sampled> samples_from(uint64_t time_ns) const;
+  size_t samples_between(int tid, uint64_t from_ns, uint64_t to_ns) const;
+  // Whether the sample at that time has another within half a period.
+  bool had_company(uint64_t time_ns, uint64_t period_ns) const {
+    const auto near = samples_from(time_ns - std::min(time_ns, period_ns / 2));
+    return near.size() > 1 && near[1].time_ns <= time_ns + period_ns / 2;
+  }
+  // Whether so many of this epoch's samples could make a finding.
+  bool is_hot(uint64_t samples) const { return samples >= 3 && samples * 200 >= samples_.size(); }
   // Those sampled since the time, the busiest first.
   std::vector<Active> active_since(uint64_t time_ns, size_t most) const;
 
@@ -66,7 +83,7 @@ class ThreadTable {
     uint64_t known_from_ns = 0;  // with ticks: the start of the watch that `stints` belong to
     uint64_t preempted_at_ns = kNever;
     uint64_t last_sample_ns = 0;
-    uint64_t epoch_samples = 0;
+    std::vector<uint64_t> epoch_samples;  // their times
     bool of_note = false;
     bool ended = false;
 
@@ -85,6 +102,7 @@ class ThreadTable {
   uint64_t watched_from_ns_ = 0;
   std::unordered_map<int, Thread> threads_;
   std::vector<int> sampled_;  // in this epoch
+  std::vector<Sampled> samples_;
   // For each program in the latest tick: its thread while that is alone, and then 0.
   std::unordered_map<uint64_t, int> lone_threads_;
   bool switches_seen_ = false;

@@ -10,20 +10,17 @@
 namespace contend {
 namespace {
 
-// A line that changes hands less often than this costs under half a percent, however far it moves.
-constexpr uint64_t kAtOnceNs = 50'000;
+// Memory cannot be handed over while its owner is trapped, nor in much under this after the trap.
+constexpr uint64_t kAtOnceNs = 10'000;
+// From a context switch to the thread's own code, at the least.
+constexpr uint64_t kSwitchNs = 6'000;
 
 }  // namespace
 
 void LatestUsers::note(const ObservedAccess& access) {
-  if (access.tid != tids[0]) tids = {access.tid, tids[0]};
-  words |= 1U << (access.address % kLineBytes / kWatchedBytes);
-  takes_lock |= access.kind == AccessKind::Swap;
-}
-
-// A lock is shared by its nature. With more words than slots, a thread could slip past.
-bool LatestUsers::can_be_probed() const {
-  return tids[1] != 0 && !takes_lock && size_t(std::popcount(words)) <= kWatchSlots;
+  if (access.tid != latest()) users[1] = users[0];
+  users[0] = {access.tid, uint8_t(access.address % kLineBytes / kWatchedBytes)};
+  words |= 1U << users[0].word;
 }
 
 ProbeCounts HandoverProbe::counts(MemoryLocation line) const {
@@ -33,26 +30,31 @@ ProbeCounts HandoverProbe::counts(MemoryLocation line) const {
 
 bool HandoverProbe::is_unsettled(MemoryLocation line) const {
   const ProbeCounts so_far = counts(line);
-  return so_far.together < 2 || so_far.together < so_far.apart;
+  return so_far.together < so_far.apart + 3;
 }
 
-WatchRequest HandoverProbe::start(MemoryLocation line, const LatestUsers& users,
+WatchRequest HandoverProbe::start(MemoryLocation line, const LatestUsers& users, double share,
                                   std::span<const ThreadTable::Active> active,
                                   ProcessTable& processes) {
   WatchRequest request;
-  for (const int tid : users.tids) {
+  // With more words than slots, each thread is looked for where it was last.
+  const size_t words = std::popcount(users.words);
+  for (const LatestUsers::User& user : users.users) {
+    const int tid = user.tid;
     const auto thread = std::ranges::find(active, tid, &ThreadTable::Active::tid);
     const auto start =
         thread != active.end() ? processes.address_of(thread->pid, line) : std::nullopt;
     if (!start) return {};
     for (uint64_t word = 0; word < kLineBytes / kWatchedBytes; ++word) {
-      if ((users.words >> word & 1) == 0) continue;
+      if (words <= kWatchSlots ? (users.words >> word & 1) == 0 : word != user.word) continue;
       request.push_back(
           {.tid = tid, .address = *start + word * kWatchedBytes, .reads_too = true, .hits = 1});
     }
   }
   line_ = line;
-  tids_ = users.tids;
+  tids_ = {users.users[0].tid, users.users[1].tid};
+  // To cost its share of the time, the line has to move at least this often.
+  patience_ns_ = uint64_t(kDearTransferNs / share * double(words <= kWatchSlots ? 1 : words / 2));
   traps_.clear();
   return request;
 }
@@ -71,14 +73,15 @@ void HandoverProbe::finish(uint64_t armed_ns, uint64_t now_ns, const ThreadTable
   }
   const int other = traps_[0].first == tids_[0] ? tids_[1] : tids_[0];
   const auto second = std::ranges::find(traps_, other, &std::pair<int, uint64_t>::first);
-  const uint64_t waited_ns =
-      threads.running_between(other, std::max(armed_ns, traps_[0].second),
-                              second != traps_.end() ? second->second : now_ns);
-  // While the first thread is trapped, the other may be waiting for it.
-  const uint64_t excused_ns = kAtOnceNs + trap_ns_ * (second - traps_.begin() + 1);
-  if (waited_ns > excused_ns) {
+  const uint64_t from_ns = std::max(armed_ns, traps_[0].second);
+  const uint64_t to_ns = second != traps_.end() ? second->second : now_ns;
+  const uint64_t waited_ns = threads.running_between(other, from_ns, to_ns);
+  // A thread that had no CPU needs a while more to get going, and how long varies.
+  const uint64_t soon_ns = std::max({patience_ns_, trap_ns_ * 3 / 4, kAtOnceNs});
+  const uint64_t start_ns = from_ns + waited_ns < to_ns ? std::max(trap_ns_, kSwitchNs) : 0;
+  if (waited_ns > soon_ns + 3 * start_ns) {
     ++counts_[line].apart;
-  } else if (second != traps_.end()) {
+  } else if (second != traps_.end() && waited_ns <= soon_ns + start_ns) {
     ++counts_[line].together;
   }
 }

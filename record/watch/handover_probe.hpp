@@ -15,14 +15,20 @@
 
 namespace contend {
 
+// A slow cache-to-cache transfer, as between sockets.
+constexpr double kDearTransferNs = 250;
+
 // What samples have shown of one line's latest two users.
 struct LatestUsers {
-  std::array<int, 2> tids{};
-  uint8_t words = 0;  // a bit to each 8 bytes
-  bool takes_lock = false;
+  struct User {
+    int tid = 0;
+    uint8_t word = 0;  // which 8 bytes it was last on
+  };
+  std::array<User, 2> users{};
+  uint8_t words = 0;  // a bit to each that anyone was on
 
   void note(const ObservedAccess& access);
-  bool can_be_probed() const;
+  int latest() const { return users[0].tid; }
 };
 
 class HandoverProbe {
@@ -35,7 +41,8 @@ class HandoverProbe {
   bool is_unsettled(MemoryLocation line) const;
   ProbeCounts counts(MemoryLocation line) const;
 
-  WatchRequest start(MemoryLocation line, const LatestUsers& users,
+  // `share` is the line's part of all samples.
+  WatchRequest start(MemoryLocation line, const LatestUsers& users, double share,
                      std::span<const ThreadTable::Active> active, ProcessTable& processes);
   bool running() const { return line_.has_value(); }
   void abandon() { line_.reset(); }
@@ -47,6 +54,7 @@ class HandoverProbe {
   std::map<MemoryLocation, ProbeCounts> counts_;
   std::optional<MemoryLocation> line_;
   std::array<int, 2> tids_{};
+  uint64_t patience_ns_ = 0;
   std::vector<std::pair<int, uint64_t>> traps_;
 };
 

@@ -1,6 +1,7 @@
 #include "record/watch/watch_planner.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "model/byte_mask.hpp"
@@ -11,35 +12,36 @@ namespace {
 constexpr uint64_t kFadeEveryNs = 250'000'000;
 constexpr uint64_t kWatchAgainNs = 300'000'000;
 constexpr size_t kMostWatchedThreads = 8;
-// A slow cache-to-cache transfer, as between sockets.
-constexpr double kDearTransferNs = 250;
+constexpr double kFewSamples = 2.5;
+constexpr double kLeastShare = 0.004;
 
 }  // namespace
 
-void WatchPlanner::note_sample(const ObservedAccess& access, bool certain) {
+void WatchPlanner::note_sample(const ObservedAccess& access, bool written) {
   const uint64_t offset = access.location.offset % kLineBytes;
   HotLine& line = lines_[{access.location.space, access.location.offset - offset}];
   ++samples_;
   ++line.samples;
-  if (certain && writes(access.kind)) ++line.writes;
-  if (line.users.tids[0] != 0 && line.users.tids[0] != access.tid) ++line.thread_changes;
+  if (written) ++line.writes;
+  if (line.users.latest() != 0 && line.users.latest() != access.tid) ++line.thread_changes;
   line.users.note(access);
-  if (!certain) line.unproven_offset = offset - offset % kWatchedBytes;
+}
+
+double WatchPlanner::fewest_samples() const {
+  return std::max(kFewSamples, kLeastShare * samples_);
 }
 
 bool WatchPlanner::may_hide_a_thread(const HotLine& line, uint64_t now_ns) const {
-  constexpr double kFewSamples = 2.5;
-  const bool hot = line.samples > std::max(kFewSamples, 0.004 * samples_);
   const bool plainly_shared =
       line.writes > 2 * kFewSamples && line.thread_changes > 0.2 * line.samples;
-  return hot && line.due_ns <= now_ns && (line.unproven_offset || !plainly_shared);
+  return line.samples > fewest_samples() && line.due_ns <= now_ns && !plainly_shared;
 }
 
 bool WatchPlanner::may_be_handed_over(MemoryLocation location, const HotLine& line,
                                       uint64_t now_ns) const {
-  return line.samples > std::max(5.0, 0.03 * samples_) && line.writes >= 1 &&
-         line.thread_changes >= 2 && !line.unproven_offset && line.users.can_be_probed() &&
-         line.probe_due_ns <= now_ns && probe_.is_unsettled(location);
+  const bool has_two_users = line.seems_shared() || line.guest_cost >= kLeastShare;
+  return line.samples > fewest_samples() && has_two_users && line.probe_due_ns <= now_ns &&
+         probe_.is_unsettled(location);
 }
 
 WatchRequest WatchPlanner::plan(uint64_t now_ns, const ThreadTable& threads,
@@ -50,23 +52,33 @@ WatchRequest WatchPlanner::plan(uint64_t now_ns, const ThreadTable& threads,
       threads.active_since(now_ns - std::min(now_ns, kFadeEveryNs), kMostWatchedThreads);
   const auto doubt = [&](const auto& entry) {
     const auto& [location, line] = entry;
-    return may_be_handed_over(location, line, now_ns) || may_hide_a_thread(line, now_ns)
-               ? line.samples
-               : 0;
+    if (may_be_handed_over(location, line, now_ns)) return line.samples;
+    // Samples all over a line are more often a loop over an array than a wait for a field.
+    return may_hide_a_thread(line, now_ns) ? line.samples / std::popcount(line.users.words) : 0;
   };
   const auto hottest = std::ranges::max_element(lines_, {}, doubt);
-  if (active.size() < 2 || hottest == lines_.end() || doubt(*hottest) == 0) return {};
+  if (active.size() < 2) return {};
+  const double most_samples = hottest == lines_.end() ? 0 : doubt(*hottest);
+  if (suspects_.most_samples(now_ns) > std::max(most_samples / 2, fewest_samples())) {
+    WatchRequest request = suspects_.start(fewest_samples(), now_ns, active);
+    if (!request.empty()) return request;
+  }
+  if (most_samples == 0) return {};
 
   auto& [location, line] = *hottest;
   if (may_be_handed_over(location, line, now_ns)) {
-    constexpr int kEagerProbes = 6;
-    WatchRequest request = probe_.start(location, line.users, active, processes);
+    constexpr int kEagerProbes = 8;
+    const double share =
+        std::min(line.samples / all_samples_, line.seems_shared() ? 1 : line.guest_cost);
+    WatchRequest request = probe_.start(location, line.users, share, active, processes);
     if (request.empty() || ++line.probes >= kEagerProbes)
       line.probe_due_ns = now_ns + kWatchAgainNs;
     return request;
   }
   watched_ = location;
   WatchRequest request = look_for_others(location, line, active, processes);
+  watched_threads_.clear();
+  for (const WatchedWord& word : request) watched_threads_.insert(word.tid);
   if (request.empty()) line.due_ns = now_ns + kWatchAgainNs;
   return request;
 }
@@ -78,11 +90,7 @@ WatchRequest WatchPlanner::look_for_others(MemoryLocation location, const HotLin
   for (const auto& [pid, tid] : active) {
     const auto start = processes.address_of(pid, location);
     if (!start) continue;
-    const bool latest_user = tid == line.users.tids[0];
-    if (line.unproven_offset) {
-      if (latest_user) request.push_back({tid, *start + *line.unproven_offset, true});
-      continue;
-    }
+    const bool latest_user = tid == line.users.latest();
     // A line's only known user would spend the watchpoints on what is known already.
     if (latest_user && line.thread_changes < 1) continue;
     const uint64_t half = *start + (line.upper_half ? kLineBytes / 2 : 0);
@@ -98,7 +106,9 @@ void WatchPlanner::window_opened(uint64_t now_ns, uint64_t setup_ns, bool comple
   opened_ns_ = now_ns;
   // Taking the watchpoints down costs about as much again.
   spent_ns_ += 2 * setup_ns;
-  if (!complete) probe_.abandon();
+  if (complete) return;
+  probe_.abandon();
+  suspects_.abandon();
 }
 
 void WatchPlanner::note_trap(int tid, uint64_t time_ns) {
@@ -115,7 +125,8 @@ std::vector<ObservedAccess> WatchPlanner::window_closed(uint64_t now_ns,
                                                         const ThreadTable& threads) {
   if (probe_.running()) probe_.finish(opened_ns_, now_ns, threads);
   // A probe's single hits have no rate, and the samples have shown those accesses already.
-  if (!watched_) trapped_.clear();
+  if (!watched_ && !suspects_.running()) trapped_.clear();
+  suspects_.finish(opened_ns_, now_ns, threads);
   std::vector<ObservedAccess> hits;
   for (const auto& [tid, thread] : trapped_) {
     for (const ObservedAccess& hit : thread.hits) {
@@ -126,13 +137,19 @@ std::vector<ObservedAccess> WatchPlanner::window_closed(uint64_t now_ns,
   const auto entry = watched_ ? lines_.find(*std::exchange(watched_, std::nullopt)) : lines_.end();
   if (entry == lines_.end()) return hits;
 
+  // A thread that ended at once has shown nothing, and the next window tries its successor.
+  const auto has_run = [&](int tid) {
+    return threads.samples_between(tid, opened_ns_, now_ns) > 0 || !threads.has_ended(tid);
+  };
   HotLine& line = entry->second;
-  if (std::exchange(line.unproven_offset, std::nullopt)) {
-    line.due_ns = hits.empty() ? now_ns + kWatchAgainNs : now_ns;
-  } else if (!hits.empty()) {
+  if (!hits.empty()) {
+    // They may be those of a thread to which the line has been handed, so a probe is to follow.
+    const ObservedAccess& hit = *std::ranges::max_element(hits, {}, &ObservedAccess::greatest_cost);
+    if (hit.tid != line.users.latest()) line.users.note(hit);
+    line.guest_cost = hit.greatest_cost;
     line.quiet_windows = 0;
     line.due_ns = now_ns + kWatchAgainNs;
-  } else {
+  } else if (std::ranges::all_of(watched_threads_, has_run)) {
     // Four slots cover half a line: try the other half at once, then ever less often.
     line.upper_half = !line.upper_half;
     const int rounds = ++line.quiet_windows / 2;
@@ -171,6 +188,8 @@ void WatchPlanner::fade(uint64_t now_ns) {
   faded_ns_ = now_ns;
   constexpr double kKept = 0.7;
   samples_ *= kKept;
+  all_samples_ *= kKept;
+  suspects_.fade(kKept);
   for (auto& [location, line] : lines_) {
     for (double* count : {&line.samples, &line.writes, &line.thread_changes}) *count *= kKept;
   }

@@ -7,11 +7,13 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "model/watch_request.hpp"
 #include "record/target/thread_table.hpp"
 #include "record/watch/handover_probe.hpp"
+#include "record/watch/suspect_words.hpp"
 
 namespace contend {
 
@@ -24,8 +26,13 @@ class WatchPlanner {
   // `trap_ns` is what one hit costs.
   explicit WatchPlanner(uint64_t trap_ns) : trap_ns_(trap_ns), probe_(trap_ns) {}
 
-  // A blamed access. One that is not `certain` may never have run.
-  void note_sample(const ObservedAccess& access, bool certain);
+  // Every sample, whatever it shows.
+  void note_tick() { ++all_samples_; }
+  // A blamed access, and whether it or the code beside it wrote those bytes.
+  void note_sample(const ObservedAccess& access, bool written);
+  // One that may never have run, and whether a watchpoint has since had the chance to show it.
+  void note_suspect(const ObservedAccess& suspect) { suspects_.note(suspect); }
+  bool has_tested(const ObservedAccess& suspect) const { return suspects_.has_tested(suspect); }
   // One on memory that no other thread can reach.
   void note_private_sample() { ++samples_; }
 
@@ -52,18 +59,21 @@ class WatchPlanner {
     double writes = 0;
     LatestUsers users;
     double thread_changes = 0;  // between one sample and the next
-    std::optional<uint64_t> unproven_offset;
+    double guest_cost = 0;      // the greatest_cost of the thread that a watchpoint last found
     uint64_t due_ns = 0;
     uint64_t probe_due_ns = 0;
     int probes = 0;
     int quiet_windows = 0;
     bool upper_half = false;
+
+    bool seems_shared() const { return writes >= 1 && thread_changes >= 2; }
   };
   struct Trapped {
     uint64_t from_ns;  // since when the thread has been both watched and running
     std::vector<ObservedAccess> hits;
   };
 
+  double fewest_samples() const;
   bool may_hide_a_thread(const HotLine& line, uint64_t now_ns) const;
   bool may_be_handed_over(MemoryLocation location, const HotLine& line, uint64_t now_ns) const;
   WatchRequest look_for_others(MemoryLocation location, const HotLine& line,
@@ -74,11 +84,14 @@ class WatchPlanner {
 
   uint64_t trap_ns_;
   HandoverProbe probe_;
+  SuspectWords suspects_;
   std::map<MemoryLocation, HotLine> lines_;
-  double samples_ = 0;
+  double samples_ = 0;  // those that blamed an access
+  double all_samples_ = 1;
   uint64_t faded_ns_ = 0;
   uint64_t spent_ns_ = 0;
   std::optional<MemoryLocation> watched_;
+  std::set<int> watched_threads_;
   uint64_t opened_ns_ = 0;
   std::map<int, Trapped> trapped_;
 };

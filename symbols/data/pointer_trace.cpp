@@ -132,6 +132,10 @@ std::vector<TypeHint> PointerTrace::explain(const Site& site, Query query) {
     hint.offset += int64_t(from.offset);
     hint.stride = Value::common_stride(query.used_stride, from.stride);
     hint.is_exact = from.stride == 0;
+    // With the offset known, a choice among an element's fields need not hide the array.
+    const uint64_t size = hint.types->size_of(hint.type);
+    if (hint.is_exact && query.widest_stride != 0 && query.widest_stride == size)
+      hint.stride = size;
   }
   if (origin.kind == Origin::Kind::Sum) add_hints(hints, by_sum(site, query));
   if (origin.kind == Origin::Kind::Choice) add_hints(hints, by_choice(site, query));
@@ -147,6 +151,7 @@ std::vector<TypeHint> PointerTrace::by_sum(const Site& site, const Query& query)
   for (size_t i = 0; i < 2; i++) {
     Query next = query;
     Value index = flow.as_integer(terms[1 - i]);
+    next.widest_stride = std::max(next.widest_stride, Value::common_stride(index.stride, 0));
     const auto known = site.known.find(terms[1 - i].symbol);
     if (known != site.known.end() && query.address && open_choices_.empty()) {
       next.used_stride = Value::common_stride(next.used_stride, index.stride);
@@ -172,6 +177,13 @@ std::vector<TypeHint> PointerTrace::by_choice(const Site& site, const Query& que
     if (common->empty()) break;
   }
   open_choices_.erase(open);
+  // The ways may lead to different fields of one object, and then the address tells which it is.
+  if (common && common->empty() && query.address && query.from.stride != 1) {
+    Query loose = query;
+    loose.from.stride = 1;
+    common = by_choice(site, loose);
+    std::erase_if(*common, [](const TypeHint& hint) { return !hint.is_exact; });
+  }
   return common.value_or(std::vector<TypeHint>());
 }
 

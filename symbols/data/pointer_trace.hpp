@@ -44,7 +44,8 @@ class PointerTrace {
   struct Query {
     Value from;
     std::optional<uint64_t> address;
-    uint64_t used_stride = 0;  // of indices that are known, and so have left `from`
+    uint64_t used_stride = 0;    // of indices that are known, and so have left `from`
+    uint64_t widest_stride = 0;  // of any one index
     int depth = 0;
   };
 

@@ -54,8 +54,10 @@ Registers undo(const Instruction& instruction, const Registers& after) {
   return before;
 }
 
-// Memory is seen at one moment only, so a word that the path changes may have held anything.
-bool path_writes(std::span<const PathStep> path, const Formula& address) {
+// Memory is seen only `now`, so a word that changes between then and the load may hold anything.
+bool changes_before_seen(std::span<const PathStep> path, size_t load, size_t now) {
+  const Formula& address = path[load].instruction->access_address;
+  path = path.first(std::max(load, now)).subspan(std::min(load, now));
   const bool is_slot = address.base < 0 || address.base == Registers::kStackPointer ||
                        address.base == Registers::kFramePointer;
   return is_slot && std::ranges::any_of(path, [&](const PathStep& step) {
@@ -87,33 +89,90 @@ void fill_gaps(Registers& registers, const Registers& more) {
   }
 }
 
-}  // namespace
+struct Replay {
+  std::vector<Registers> before;  // each step
+  std::vector<std::optional<uint64_t>> addresses;
+  bool consistent = true;  // no step gives a register another value than it is known to have had
+};
 
 // Going backward loses whatever an instruction overwrote. Coming forward again recovers much of it,
 // as when a pointer is computed and then replaced by what it points to.
-std::vector<std::optional<uint64_t>> addresses_along(std::span<const PathStep> path, size_t now,
-                                                     const ThreadState& state,
-                                                     const PointerReader& read_pointer) {
-  std::vector<Registers> before(path.size() + 1);
+Replay replay(std::span<const PathStep> path, size_t now, const ThreadState& state,
+              const PointerReader& read_pointer) {
+  Replay run{std::vector<Registers>(path.size() + 1),
+             std::vector<std::optional<uint64_t>>(path.size())};
+  std::vector<Registers>& before = run.before;
   before[now] = state.registers;
   for (size_t i = now; i-- > 0;) {
     Registers after = before[i + 1];
     after.known &= ~path[i].unreliable;
     before[i] = undo(*path[i].instruction, after);
   }
-  std::vector<std::optional<uint64_t>> addresses(path.size());
   for (size_t i = 0; i < path.size(); ++i) {
     const Instruction& instruction = *path[i].instruction;
     if (instruction.access_size != 0)
-      addresses[i] = evaluate(instruction.access_address, before[i]);
-    const auto load = [&, &address = addresses[i]]() -> std::optional<uint64_t> {
-      if (!address || path_writes(path, instruction.access_address)) return std::nullopt;
+      run.addresses[i] = evaluate(instruction.access_address, before[i]);
+    const auto load = [&, &address = run.addresses[i]]() -> std::optional<uint64_t> {
+      if (!address || changes_before_seen(path, i, now)) return std::nullopt;
       const auto word = isa::read_stack(state, *address);
       return !word && read_pointer ? read_pointer(*address) : word;
     };
-    fill_gaps(before[i + 1], redo(instruction, before[i], load));
+    const Registers after = redo(instruction, before[i], load);
+    // Undoing a 32-bit sum does not bring the upper half back.
+    if (const int8_t result = instruction.result;
+        instruction.assigns_formula() && after.has(result) && before[i + 1].has(result))
+      run.consistent &= uint32_t(after.values[result]) == uint32_t(before[i + 1].values[result]);
+    fill_gaps(before[i + 1], after);
   }
-  return addresses;
+  return run;
+}
+
+// 0 when the operands are not known.
+uint32_t flags_set_by(std::span<const PathStep> path, size_t step, const Replay& run,
+                      const ThreadState& state) {
+  const Instruction& comparison = *path[step].instruction;
+  if (comparison.flag_effect == FlagEffect::Other) return 0;
+  const auto value_of = [&](const Operand& operand) -> std::optional<uint64_t> {
+    if (operand.kind == Operand::Kind::Computed) return evaluate(operand.formula, run.before[step]);
+    const auto& address = run.addresses[step];
+    if (operand.kind == Operand::Kind::Unknown || !address ||
+        changes_before_seen(path, step, path.size()))
+      return std::nullopt;
+    return isa::read_stack(state, *address);
+  };
+  const auto left = value_of(comparison.left);
+  const auto right = value_of(comparison.right);
+  return left && right ? isa::flags_after(comparison, *left, *right) : 0;
+}
+
+}  // namespace
+
+std::vector<std::optional<uint64_t>> addresses_along(std::span<const PathStep> path, size_t now,
+                                                     const ThreadState& state,
+                                                     const PointerReader& read_pointer) {
+  return replay(path, now, state, read_pointer).addresses;
+}
+
+bool may_have_run(std::span<const PathStep> path, size_t now, const ThreadState& state) {
+  const Replay run = replay(path.first(now), now, state, {});
+  const auto agrees = [&](size_t step, uint32_t flags) {
+    const Instruction& branch = *path[step].instruction;
+    if (flags == 0 || branch.condition < 0) return true;
+    return path[step + 1].instruction->address ==
+           (isa::is_taken(branch, flags) ? branch.target : branch.end());
+  };
+  // The sample has the flags of the last step that set any, and earlier ones are worked out.
+  size_t since_last = now;
+  while (since_last > 0 && path[since_last - 1].instruction->flag_effect == FlagEffect::None)
+    --since_last;
+  uint32_t flags = 0;
+  for (size_t step = 0; step < now; ++step) {
+    if (path[step].instruction->flag_effect != FlagEffect::None)
+      flags = flags_set_by(path.first(now), step, run, state);
+    if (!agrees(step, flags) || (step >= since_last && !agrees(step, state.registers.flags)))
+      return false;
+  }
+  return run.consistent;
 }
 
 }  // namespace contend

@@ -24,4 +24,8 @@ std::vector<std::optional<uint64_t>> addresses_along(std::span<const PathStep> p
                                                      const ThreadState& state,
                                                      const PointerReader& read_pointer = {});
 
+// False when the thread cannot have come this way: a branch would have gone the other way, or a
+// register would have another value.
+bool may_have_run(std::span<const PathStep> path, size_t now, const ThreadState& state);
+
 }  // namespace contend

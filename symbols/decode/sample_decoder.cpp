@@ -1,6 +1,8 @@
 #include "symbols/decode/sample_decoder.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 namespace contend {
 namespace {
@@ -32,13 +34,29 @@ void walk_back(const Listing& code, std::vector<Listing::Predecessor> ways, size
   path.fork = ways.size() > 1 ? std::move(ways) : decltype(ways){};
 }
 
-Path path_through(const Listing& code, size_t now) {
+// Drops the ways into a join that the registers rule out, and goes on back if only one is left.
+void settle_joins(const Listing& code, const ThreadState& state, Path& path) {
+  constexpr size_t kMostWays = 8;
+  while (path.now < kStepsBack / 2 && !path.fork.empty() && path.fork.size() <= kMostWays) {
+    std::vector<Listing::Predecessor> ways = path.fork;
+    std::erase_if(ways, [&](const Listing::Predecessor& way) {
+      Path supposed = path;
+      walk_back(code, {{way.index}}, kStepsBack, supposed);
+      return !may_have_run(supposed.steps, supposed.now, state);
+    });
+    if (ways.size() != 1) return void(path.fork = std::move(ways));
+    walk_back(code, {{ways[0].index}}, kStepsBack - path.now, path);
+  }
+}
+
+Path path_through(const Listing& code, size_t now, const ThreadState& state) {
   Path path;
   for (std::optional next = now; next && path.steps.size() < kStepsForward;
        next = code.successor(*next)) {
     path.steps.push_back({&code[*next]});
   }
   walk_back(code, code.predecessors(now), kStepsBack, path);
+  settle_joins(code, state, path);
   return path;
 }
 
@@ -90,21 +108,65 @@ std::optional<size_t> frame_step_to_blame(const Path& path) {
 }
 
 // The sample is just past a join, so the slow instruction may lie on any way into it.
-void blame_across_join(const Listing& code, const Path& common, const ThreadState& state,
-                       DecodedSample& sample) {
-  std::optional<DecodedAccess> best;
-  size_t best_distance = SIZE_MAX;
+std::vector<DecodedAccess> suspects_across_join(const Listing& code, const Path& common,
+                                                size_t reach, const ThreadState& state,
+                                                const PointerReader& read_pointer) {
+  std::multimap<size_t, DecodedAccess> by_distance;
   for (const Listing::Predecessor& way : common.fork) {
     Path path = common;
     walk_back(code, {way}, kStepsBack, path);
-    const auto step = slow_step_behind(path, kSkid, state.registers);
-    if (!step || path.now - *step >= best_distance) continue;
-    if (const auto address = addresses_along(path.steps, path.now, state)[*step]) {
-      best = {path.steps[*step].instruction, *address, true, false};
-      best_distance = path.now - *step;
+    const auto step = slow_step_behind(path, reach, state.registers);
+    if (!step) continue;
+    if (const auto address = addresses_along(path.steps, path.now, state, read_pointer)[*step]) {
+      by_distance.emplace(path.now - *step,
+                          DecodedAccess{path.steps[*step].instruction, *address, true});
     }
   }
-  if (best) sample.accesses.push_back(*best);
+  std::vector<DecodedAccess> suspects;
+  suspects.reserve(by_distance.size());
+  for (const auto& [distance, access] : by_distance) suspects.push_back(access);
+  return suspects;
+}
+
+// An exchange that finds its word set may also be a release, or a store, but those do not test
+// what they got and go round again.
+bool will_retry(const Listing& code, size_t now, const isa::SwapResult& swap) {
+  if (!swap.found_taken || code[now - 1].locked) return swap.found_taken;
+  if (code[now].flag_effect == FlagEffect::None || (code[now].read & code[now - 1].written) == 0)
+    return false;
+  std::vector<size_t> reached{now};
+  for (size_t step = 0; step < kSkid && !reached.empty(); ++step) {
+    std::vector<size_t> next;
+    for (const size_t at : reached)
+      std::ranges::copy(code.successors(at), std::back_inserter(next));
+    if (std::ranges::count(next, now - 1) > 0) return true;
+    reached = std::move(next);
+  }
+  return false;
+}
+
+// A function that calls nothing may keep its variables below the stack pointer, which a sample does
+// not copy. Unoptimised code does so with its arguments, and often leaves their registers alone.
+std::optional<uint64_t> spilled_argument(const Listing& code, const Registers& registers,
+                                         uint64_t address) {
+  constexpr size_t kLargestFunction = 512;
+  if (code.size() > kLargestFunction) return std::nullopt;
+  const Formula slot{.base = Registers::kFramePointer,
+                     .constant = address - registers.values[Registers::kFramePointer]};
+  const Instruction* spill = nullptr;
+  uint32_t written = 0;
+  for (const Instruction& instruction : code.instructions()) {
+    if (instruction.calls_function()) return std::nullopt;
+    written |= instruction.written;
+    const Formula& at = instruction.access_address;
+    if (!instruction.stores() || at.base != slot.base || at.constant != slot.constant) continue;
+    if (std::exchange(spill, &instruction) != nullptr) return std::nullopt;
+  }
+  if (spill == nullptr || spill->opcode != Opcode::Move || spill->access_size != sizeof(uint64_t))
+    return std::nullopt;
+  const int source = spill->left.formula.base;
+  if (source < 0 || (written >> source & 1) != 0 || !registers.has(source)) return std::nullopt;
+  return registers.values[source];
 }
 
 // A load that overwrote its own pointer has left no trace of its address. In a loop, the address
@@ -126,19 +188,29 @@ std::optional<uint64_t> address_next_time(const Listing& code, size_t now,
 }  // namespace
 
 DecodedSample decode_sample(const Listing& code, size_t now, const ThreadState& state,
-                            const PointerReader& read_pointer) {
-  const Path path = path_through(code, now);
+                            const PointerReader& read_memory) {
+  const PointerReader read_pointer = [&](uint64_t address) {
+    const bool below_stack = state.registers.sp() - address <= code.convention().red_zone_bytes;
+    const auto word = below_stack ? spilled_argument(code, state.registers, address) : std::nullopt;
+    return !word && read_memory ? read_memory(address) : word;
+  };
+  const Path path = path_through(code, now, state);
   DecodedSample sample;
   if (path.now > 0 && is_barrier(*path.steps[path.now - 1].instruction)) {
     sample.fence = path.steps[path.now - 1].instruction;
   }
-  auto blamed = step_to_blame(path, state.registers);
-  if (!blamed && sample.fence == nullptr) {
-    if (path.now < kSkid) blame_across_join(code, path, state, sample);
-    if (sample.accesses.empty()) blamed = frame_step_to_blame(path);
+  if (sample.fence != nullptr && sample.fence->kind == AccessKind::Swap) {
+    const isa::SwapResult swap = isa::result_of_swap(*sample.fence, state.registers);
+    sample.swapped_value = swap.value;
+    sample.swap_failed = will_retry(code, now, swap);
   }
+  auto blamed = step_to_blame(path, state.registers);
+  if (sample.fence == nullptr && path.now < (blamed ? 1 : kSkid))
+    sample.suspects = suspects_across_join(code, path, blamed ? 1 : kSkid, state, read_pointer);
+  if (!blamed && sample.fence == nullptr && sample.suspects.empty())
+    blamed = frame_step_to_blame(path);
   auto addresses = addresses_along(path.steps, path.now, state);
-  if (blamed && !addresses[*blamed] && read_pointer) {
+  if (blamed && !addresses[*blamed]) {
     addresses = addresses_along(path.steps, path.now, state, read_pointer);
   }
   if (blamed && !addresses[*blamed] && *blamed < path.now) {

@@ -12,18 +12,23 @@ struct DecodedAccess {
   const Instruction* instruction;
   uint64_t address;
   bool blamed = false;  // the sample's time is charged to this one
-  bool certain = true;  // false when it lies on only one of several ways to the sample
 };
 
 struct DecodedSample {
   std::vector<DecodedAccess> accesses;  // those of the basic block whose addresses are known
   const Instruction* fence = nullptr;   // the fence or locked instruction that was waited for
   bool address_unknown = false;         // the access to blame has no address
+  // The last accesses of several ways to the sample, the likeliest first. The one that ran, if any,
+  // has a better claim to the blame than `accesses`.
+  std::vector<DecodedAccess> suspects;
+  // When `fence` is a swap.
+  std::optional<uint64_t> swapped_value;
+  bool swap_failed = false;
 };
 
 // `now` is the instruction that was about to run.
 DecodedSample decode_sample(const Listing& code, size_t now, const ThreadState& state,
-                            const PointerReader& read_pointer = {});
+                            const PointerReader& read_memory = {});
 
 // The access to a watched word that has just trapped. Its address is the word's if not known
 // better.

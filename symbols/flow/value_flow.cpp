@@ -159,7 +159,8 @@ Value ValueFlow::result_of(size_t position, const FlowState& state) {
     case Opcode::And:
       if (!instruction.right.is_constant()) return {};
       if (is_on_stack(left())) return make(position, kArithmetic, {Origin::Kind::AlignedStack});
-      if (int64_t(constant) < 0) return {};
+      // It may be aligning a pointer, unless it keeps only 32 bits.
+      if (int64_t(constant) < 0 && instruction.left.formula.mask == ~uint64_t{0}) return {};
       return make(position, kArithmetic, {}) * (constant & -constant);
     default: return instruction.moves() ? left() : Value();
   }

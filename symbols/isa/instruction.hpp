@@ -51,11 +51,16 @@ enum class Opcode : uint8_t {
 
 enum class Flow : uint8_t { Next, Branch, Jump, Call, Stop };
 
+// What an instruction does to the flags. A comparison sets them from `left` and `right`.
+enum class FlagEffect : uint8_t { None, Other, Difference, CommonBits };
+
 struct Instruction {
   uint64_t address = 0;
   uint8_t length = 0;
   Flow flow = Flow::Next;
-  uint64_t target = 0;  // of a direct branch, jump or call
+  FlagEffect flag_effect = FlagEffect::None;
+  int8_t condition = -1;  // of a branch on the flags, for isa::is_taken()
+  uint64_t target = 0;    // of a direct branch, jump or call
 
   uint16_t access_size = 0;  // 0 without a memory operand, and for one relative to thread storage
   AccessKind kind = AccessKind::Read;

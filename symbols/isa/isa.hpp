@@ -16,6 +16,18 @@ std::optional<Instruction> decode(std::span<const uint8_t> bytes, uint64_t addre
 // The mnemonic with its prefix, as an assembler has it.
 std::string name_of(const Instruction& instruction);
 
+// The flags after a comparison of these values.
+uint32_t flags_after(const Instruction& comparison, uint64_t left, uint64_t right);
+// For a branch that has a condition.
+bool is_taken(const Instruction& branch, uint32_t flags);
+
+// What the registers just after a swap tell of it.
+struct SwapResult {
+  std::optional<uint64_t> value;  // that it offered or, for an exchange, that it got
+  bool found_taken = false;       // a lock that is taken this way was not free
+};
+SwapResult result_of_swap(const Instruction& swap, const Registers& after);
+
 struct CallingConvention {
   uint32_t arguments;  // a bit to a register
   uint32_t preserved;

@@ -191,6 +191,30 @@ void find_registers(const ZydisDecodedInstruction& decoded, const Operands& oper
   if (zeroes) out.read = 0;
 }
 
+// Only comparisons and swaps follow the low 8 or 16 bits of a register.
+Operand narrow_operand(const ZydisDecodedOperand& operand) {
+  const bool narrow = operand.type == ZYDIS_OPERAND_TYPE_REGISTER && operand.size < 32;
+  return narrow ? zero_extended(operand) : operand_of(operand);
+}
+
+void find_flags(const ZydisDecodedInstruction& decoded, const Operands& operands,
+                Instruction& out) {
+  const ZydisAccessedFlags& flags = *decoded.cpu_flags;
+  if ((flags.modified | flags.set_0 | flags.set_1 | flags.undefined) != 0)
+    out.flag_effect = FlagEffect::Other;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_CMP) out.flag_effect = FlagEffect::Difference;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_TEST) out.flag_effect = FlagEffect::CommonBits;
+  if (out.flag_effect > FlagEffect::Other || out.kind == AccessKind::Swap) {
+    out.left = narrow_operand(operands[0]);
+    out.right = narrow_operand(operands[1]);
+    out.left.formula.mask = ~uint64_t{0} >> (64 - operands[0].size);
+  }
+  // Jcc has its condition in the low four bits of its opcode.
+  const int family = decoded.opcode_map == ZYDIS_OPCODE_MAP_DEFAULT ? 0x70 : 0x80;
+  if (out.flow == Flow::Branch && (decoded.opcode & 0xf0) == family)
+    out.condition = int8_t(decoded.opcode & 0xf);
+}
+
 Flow flow_of(const ZydisDecodedInstruction& decoded) {
   switch (decoded.meta.category) {
     case ZYDIS_CATEGORY_COND_BR: return Flow::Branch;
@@ -227,6 +251,7 @@ std::optional<Instruction> decode(std::span<const uint8_t> bytes, uint64_t addre
     find_access(decoded, operands, out);
   }
   find_result(decoded, operands, out);
+  find_flags(decoded, operands, out);
   if (decoded.meta.category == ZYDIS_CATEGORY_SYSCALL) {
     out.opcode = Opcode::SystemCall;
     out.written |= 1U << dwarf_number(ZYDIS_REGISTER_RAX);  // Linux's result

@@ -60,7 +60,10 @@ Value FrameView::in_register(int number) const {
 }
 
 Value FrameView::in_memory(const Value& address) const {
-  return address.number() ? Value::maybe(isa::read_stack(state_, address.offset)) : Value();
+  if (!address.number()) return {};
+  if (const auto* words = state_.other_words; words != nullptr && words->contains(address.offset))
+    return Value::constant(words->at(address.offset));
+  return Value::maybe(isa::read_stack(state_, address.offset));
 }
 
 std::vector<MachineFrame> unwind_frames(ModuleCache& modules, const ProcessImage& image,

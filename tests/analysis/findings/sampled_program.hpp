@@ -25,6 +25,8 @@ class SampledProgram {
     uint32_t space = 1;
     // For how much of each millisecond it has a CPU, around its sample.
     uint64_t running_ns = kMillisecond;
+    // When in each millisecond it is sampled.
+    uint64_t phase_ns = (tid % 4) * kMillisecond / 4;
   };
 
   static Behaviour always(uint64_t address) {
@@ -33,7 +35,7 @@ class SampledProgram {
 
   SampledProgram& run(const Thread& thread, int from_ms = 0, int to_ms = 1000) {
     for (int ms = from_ms; ms < to_ms; ++ms) {
-      const uint64_t time_ns = (ms + 1) * kMillisecond + (thread.tid % 4) * kMillisecond / 4;
+      const uint64_t time_ns = (ms + 1) * kMillisecond + thread.phase_ns;
       events_.push_back(
           {time_ns - thread.running_ns / 2, 1, thread.tid, Switched{.running = true}});
       events_.push_back({time_ns, 1, thread.tid, Sample{}});
@@ -42,6 +44,11 @@ class SampledProgram {
       if (const uint64_t address = thread.address(ms))
         accesses_.push_back(access(thread, time_ns, address));
     }
+    return *this;
+  }
+
+  SampledProgram& end(int tid, int ms) {
+    events_.push_back({(ms + 2) * kMillisecond, 1, tid, Exited{}});
     return *this;
   }
 
@@ -65,11 +72,15 @@ class SampledProgram {
     recording.lines = tracker.take_lines([&](Touch& touch, const LineEvidence&, SiteId) {
       if (name_of) touch.name = recording.names.add(name_of(touch.address));
     });
+    recording.counts.unwatchable = tracker.unwatchable_samples();
+    if (amend) std::ranges::for_each(recording.lines, amend);
     return make_report(recording, options);
   }
 
   Recording recording{.stacks = {{Frame{.function = "work", .file = "work.cpp", .line = 1}}}};
   std::function<DataName(uint64_t address)> name_of;
+  // Adds to each line what samples of addresses do not show.
+  std::function<void(LineEvidence&)> amend;
 
  private:
   static ObservedAccess access(const Thread& thread, uint64_t time_ns, uint64_t address) {

@@ -107,13 +107,20 @@ TEST(Sharing, OneStrayWriteDoesNotTaintALine) {
 }
 
 TEST(Sharing, AWatchedWriterCountsAsFarAsItsRateAllows) {
-  const Program::Thread reader{1, always(kLine), AccessKind::Read};
   const Program::Thread writer{2, always(kLine + 8), AccessKind::Write};
-  EXPECT_NEAR(only_line(Program().run(reader).watched(writer, 300, 0.1F)).share, 0.1, 0.01);
-  EXPECT_THAT(Program().run(reader).watched(writer, 300, 0.002F).report(), IsClean());
-  EXPECT_THAT(
-      Program().run(reader).watched({2, writer.address, AccessKind::Write, 1}, 300, 1).report(),
-      IsClean());
+  Program both;
+  both.run({1, always(kLine), AccessKind::Read}).run({2, always(0)});
+  EXPECT_NEAR(only_line(Program(both).watched(writer, 300, 0.1F)).share, 0.05, 0.005);
+  EXPECT_THAT(Program(both).watched(writer, 300, 0.002F).report(), IsClean());
+  EXPECT_THAT(Program(both).watched({2, writer.address, AccessKind::Write, 1}, 300, 1).report(),
+              IsClean());
+}
+
+TEST(Sharing, AWatchedWriterCountsOnlyWhileItRuns) {
+  Program program;
+  program.run({1, always(kLine), AccessKind::Read}).run({2, always(0)}, 299, 301);
+  EXPECT_THAT(program.watched({2, always(kLine + 8), AccessKind::Write}, 300, 1).report(),
+              IsClean());
 }
 
 TEST(Sharing, ThreadsTooShortForARunOfSamplesStillCount) {

@@ -23,6 +23,8 @@ PRELUDE = """#include <limits.h>
 #include <time.h>
 
 #define LINE_START __attribute__((aligned(128)))
+// Where a loop lies in its line of code can change its speed as much as sharing does.
+#define SAME_PLACE __attribute__((aligned(64)))
 #define LINE_OF(pointer) ((uintptr_t)(pointer) / 64)
 #ifdef CURED
 #define APART LINE_START
@@ -113,7 +115,7 @@ def work(traits: Traits) -> str:
 
 def steps(traits: Traits) -> tuple[str, list[str]]:
     """Returns the functions that make one step, and each thread's call. One call may serve both."""
-    prefix = "static inline" if traits.inlined else "__attribute__((noinline))"
+    prefix = "static inline" if traits.inlined else "SAME_PLACE __attribute__((noinline))"
 
     def function(name: str, parameters: str, body: str) -> str:
         return block(f"{prefix} uint64_t {name}(Root* root, {parameters}uint64_t x)", work(traits), body, "return x;")
@@ -143,7 +145,7 @@ def loop(traits: Traits, layout: Layout, name: str, call: str) -> str:
     if traits.truth == "seldom written":
         seldom = block(f"if (!me && n % {batch * 1000} == 0)", access(traits, "FIRST", True))
     return block(
-        f"static void {name}(struct Worker* worker, Root* root, long until)",
+        f"SAME_PLACE static void {name}(struct Worker* worker, Root* root, long until)",
         "long me = worker->index, n = worker->steps;\nuint64_t x = worker->random;",
         block("do", block(f"for (long end = n + {batch}; n < end; n++)", f"x = {call};", swap), seldom)
         + " while (now() < until);",

@@ -14,7 +14,7 @@ class WatchPlanning : public ::testing::Test {
   // Thread 1 reads the line while thread 2 is busy elsewhere.
   void sample_until(uint64_t time_ns) {
     for (const int tid : {1, 2}) threads_.apply({.pid = 1, .tid = tid, .what = Sample{}}, time_ns);
-    for (int i = 0; i < 20; ++i) planner_.note_sample(access(1, time_ns), true);
+    for (int i = 0; i < 20; ++i) planner_.note_sample(access(1, time_ns), false);
   }
   ObservedAccess access(int tid, uint64_t time_ns) {
     return {.time_ns = time_ns,
@@ -66,6 +66,14 @@ TEST_F(WatchPlanning, OccasionalHitsCanCostLittle) {
   EXPECT_LT(cost_of_hits_every(1'000'000), 0.001);
 }
 
+TEST_F(WatchPlanning, ProbesALineOnWhichAWatchpointFoundAnotherThread) {
+  cost_of_hits_every(kTrapNs + 1000);
+  const WatchRequest request = plan(2 * kNowNs);
+  ASSERT_EQ(request.size(), 2);
+  EXPECT_NE(request[0].tid, request[1].tid);
+  EXPECT_EQ(request[0].hits, 1);
+}
+
 TEST_F(WatchPlanning, ProbesALineThatBothThreadsWrite) {
   const auto probe = [&](uint64_t second_trap_after_ns) {
     sample_until(kNowNs);
@@ -81,7 +89,7 @@ TEST_F(WatchPlanning, ProbesALineThatBothThreadsWrite) {
     planner_.window_closed(2 * kNowNs, threads_);
     return planner_.probes_of(processes_.locate(1, kHotLine));
   };
-  EXPECT_EQ(probe(400'000).apart, 1);
+  EXPECT_EQ(probe(2 * kTrapNs).apart, 1);
   EXPECT_EQ(probe(10'000).together, 1);
 }
 

@@ -13,7 +13,9 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-enum RegisterNumber { kAx, kDx, kCx, kBx, kSi, kDi, kBp, kSp };
+enum RegisterNumber { kAx, kDx, kCx, kBx, kSi, kDi, kBp, kSp, kFlags = -1 };
+constexpr uint64_t kZero = 0x42;
+constexpr uint64_t kNotZero = 0x02;
 constexpr uint64_t kCodeStart = 0x400000;
 
 class Decoded {
@@ -24,7 +26,13 @@ class Decoded {
     ThreadState state{.stack = stack};
     for (int number = 0; number < Registers::kCount; ++number) state.registers.set(number, 0);
     state.registers.set(kSp, 0x7000);
-    for (const auto& [number, value] : values) state.registers.set(number, value);
+    for (const auto& [number, value] : values) {
+      if (number == kFlags) {
+        state.registers.flags = uint32_t(value);
+      } else {
+        state.registers.set(number, value);
+      }
+    }
     sample_ = decode_sample(listing_, *listing_.index_of(kCodeStart + (code.sampled - code.start)),
                             state, reader);
   }
@@ -33,13 +41,13 @@ class Decoded {
   // Such as "write 8 at 0x1000 blamed".
   std::vector<std::string> accesses() const {
     std::vector<std::string> texts;
-    texts.reserve(sample_.accesses.size());
-    for (const DecodedAccess& access : sample_.accesses) {
-      texts.push_back(fmt::format("{} {} at {:#x}{}{}",
-                                  writes(access.instruction->kind) ? "write" : "read",
-                                  access.instruction->access_size, access.address,
-                                  access.blamed ? " blamed" : "", access.certain ? "" : " maybe"));
-    }
+    const auto add = [&](const DecodedAccess& access, const char* doubt) {
+      texts.push_back(fmt::format(
+          "{} {} at {:#x}{}{}", writes(access.instruction->kind) ? "write" : "read",
+          access.instruction->access_size, access.address, access.blamed ? " blamed" : "", doubt));
+    };
+    for (const DecodedAccess& access : sample_.suspects) add(access, " maybe");
+    for (const DecodedAccess& access : sample_.accesses) add(access, "");
     return texts;
   }
 
@@ -100,9 +108,70 @@ TEST(SampleDecoder, TakesTheNextNodeWhenChasingPointers) {
 }
 
 TEST(SampleDecoder, DoubtsAnAccessThatABranchMayHaveSkipped) {
-  const Decoded sample(SNIPPET("testq %%rax, %%rax; je 2f; lock incq (%%rdi)", "2: ret"),
-                       {{kDi, 0x1000}});
-  EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1000 blamed maybe"));
+  const Decoded sample(
+      SNIPPET("cmpl $0, (%%rsi); je 2f; lock incq (%%rdi)", "2: movq (%%rbx), %%rax; ret"),
+      {{kDi, 0x1000}, {kBx, 0x2000}});
+  EXPECT_THAT(sample.accesses(),
+              ElementsAre("write 8 at 0x1000 blamed maybe", "read 8 at 0x2000 blamed"));
+}
+
+TEST(SampleDecoder, TellsWhichWayABranchWentFromTheRegisterThatItTested) {
+  const Snippet code = SNIPPET("testb %%al, %%al; je 2f; lock incq (%%rdi)", "2: ret");
+  EXPECT_THAT(Decoded(code, {{kDi, 0x1000}, {kAx, 1}}).accesses(),
+              ElementsAre("write 8 at 0x1000 blamed"));
+  EXPECT_THAT(Decoded(code, {{kDi, 0x1000}, {kAx, 0x100}}).accesses(), IsEmpty());
+}
+
+TEST(SampleDecoder, ComparesWithAndWithoutSignAtTheOperandsWidth) {
+  const std::map<int, uint64_t> minus_one{{kDi, 0x1000}, {kAx, 0xffffffff}};
+  EXPECT_THAT(
+      Decoded(SNIPPET("cmpl $5, %%eax; jl 2f; incq (%%rdi)", "2: ret"), minus_one).accesses(),
+      IsEmpty());
+  for (const Snippet& code : {SNIPPET("cmpl $5, %%eax; jb 2f; incq (%%rdi)", "2: ret"),
+                              SNIPPET("cmpq $5, %%rax; jle 2f; incq (%%rdi)", "2: ret"),
+                              SNIPPET("cmpl $-1, %%eax; jne 2f; incq (%%rdi)", "2: ret")})
+    EXPECT_THAT(Decoded(code, minus_one).accesses(), ElementsAre("write 8 at 0x1000 blamed"));
+}
+
+TEST(SampleDecoder, TellsWhichWayABranchWentFromTheFlags) {
+  const Snippet code = SNIPPET(
+      "cmpl $0, %%fs:8; je 2f; movq %%rax, (%%rdi); jmp 3f; 2: movq 8(%%rdi), %%rax", "3: ret");
+  EXPECT_THAT(Decoded(code, {{kDi, 0x1000}, {kFlags, kZero}}).accesses(),
+              ElementsAre("read 8 at 0x1008 blamed"));
+  EXPECT_THAT(Decoded(code, {{kDi, 0x1000}, {kFlags, kNotZero}}).accesses(),
+              ElementsAre("write 8 at 0x1000 blamed"));
+  EXPECT_THAT(Decoded(code, {{kDi, 0x1000}}).accesses(),
+              ElementsAre("read 8 at 0x1008 blamed maybe", "write 8 at 0x1000 blamed maybe"));
+}
+
+TEST(SampleDecoder, RulesOutAWayThatSetsARegisterToSomethingElse) {
+  const Decoded sample(
+      SNIPPET("cmpl $0, %%fs:8; je 2f; movq (%%rdi), %%rax; jmp 3f; 2: movl $7, %%eax", "3: ret"),
+      {{kDi, 0x1000}, {kAx, 9}});
+  EXPECT_THAT(sample.accesses(), ElementsAre("read 8 at 0x1000 blamed"));
+}
+
+TEST(SampleDecoder, FindsAnArgumentThatWasSpilledBelowTheStackPointer) {
+  const Decoded sample(
+      SNIPPET("movq %%rdi, -8(%%rbp); movq -8(%%rbp), %%rax; movq 16(%%rax), %%rax", "ret"),
+      {{kDi, 0x1000}, {kBp, 0x7000}});
+  EXPECT_EQ(sample.accesses().back(), "read 8 at 0x1010 blamed");
+}
+
+TEST(SampleDecoder, KnowsASwapThatFailedFromAReleaseOrAStore) {
+  const Snippet take =
+      SNIPPET("2: movl $1, %%eax; xchgl %%eax, (%%rdi)", "test %%eax, %%eax; jne 2b");
+  EXPECT_TRUE(Decoded(take, {{kAx, 1}})->swap_failed);
+  EXPECT_FALSE(Decoded(take, {{kAx, 0}})->swap_failed);
+  EXPECT_FALSE(
+      Decoded(SNIPPET("2: ret; xchgl %%eax, (%%rdi)", "cmpl $1, %%eax; jle 2b"), {{kAx, 1}})
+          ->swap_failed);
+  EXPECT_FALSE(
+      Decoded(SNIPPET("2: xchgl %%eax, (%%rdi)", "decl %%ecx; jne 2b"), {{kAx, 1}})->swap_failed);
+  const Decoded compared(SNIPPET("lock cmpxchgl %%edx, (%%rdi)", "ret"),
+                         {{kDx, 5}, {kFlags, kNotZero}});
+  EXPECT_TRUE(compared->swap_failed);
+  EXPECT_EQ(compared->swapped_value, 5);
 }
 
 TEST(SampleDecoder, NeverInventsTheElementBeforeTheFirst) {

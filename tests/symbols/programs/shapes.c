@@ -97,6 +97,14 @@ SEPARATE void either(struct slot* slot, long which) {
   long* mine = which ? &slot->misses : &slot->id;
   for (int n = 0; n < 3; n++) BUMP(*mine);
 }
+SEPARATE void either_of_element(struct slot* slots, long key) {
+  struct slot* row = &slots[(unsigned long)key >> 60];
+  for (int n = 0; n < 3; n++) through_scalar(key & 1 ? &row->misses : &row->id, 0);
+  __asm__ volatile("" : : "r"(slots));
+}
+SEPARATE void hashed_element(struct job* jobs, long key) {
+  BUMP(jobs[(unsigned long)key >> 60].id);
+}
 SEPARATE void outer_frame(struct server* server, long n) {
   while (n-- > 0) through_scalar(&server->slots[2].misses, 0);
 }
@@ -162,6 +170,9 @@ int main(void) {
   expect(&AT(queue_t, queue)->lock, "queue_t::lock"), RUN(locks, queue, 1);
   expect(&AT(queue_t, queue)->lock, "queue_t::lock"), RUN(locks_far, server, 1);
   expect(&AT(struct slot, slots)->misses, "slot::misses or *mine"), RUN(either, slots, 1);
+  expect(&AT(struct slot, slots)[3].misses, "slot::misses");
+  RUN(either_of_element, slots, (3L << 60) + 1);
+  expect(&AT(struct job, slots)[2].id, "job::id"), RUN(hashed_element, slots, 2L << 60);
   expect(&AT(struct server, server)->slots[2].misses, "server::slots[2].misses"),
       RUN(outer_frame, server, 2);
   expect(&AT(queue_t, queue)->tail, "queue_t::tail"), RUN(returned, 0, 2);

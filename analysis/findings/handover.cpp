@@ -1,0 +1,79 @@
+#include "analysis/findings/handover.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace contend {
+namespace {
+
+// What each explanation predicts.
+struct Prediction {
+  double coincidences;  // for each one that chance would give
+  double together;      // the part of the probes
+};
+using Explanations = std::array<Prediction, 2>;
+// Threads that share a line use it steadily, or in bursts.
+constexpr Explanations kIfShared{{{0.8, 0.85}, {0.8, 0.3}}};
+// Memory changes hands slowly, or within the moment that two samples are apart.
+constexpr Explanations kIfHandedOver{{{0.05, 0.05}, {0.8, 0.05}}};
+
+constexpr double kDecisiveOdds = 20;
+constexpr double kDoubtfulOdds = 3;
+// So few may be the first accesses to memory that has just changed hands.
+constexpr uint64_t kFewSamples = 20;
+
+// Coincidences follow Poisson's law, and probes the binomial.
+double log_likelihood(const Prediction& predicted, const Coincidences& coincidences,
+                      const ProbeCounts& probes) {
+  return double(coincidences.seen) * std::log(predicted.coincidences) -
+         coincidences.expected * predicted.coincidences +
+         double(probes.together) * std::log(predicted.together) +
+         double(probes.apart) * std::log(1 - predicted.together);
+}
+
+// Each of the two is as likely beforehand.
+double log_likelihood(const Explanations& explanations, const Coincidences& coincidences,
+                      const ProbeCounts& probes) {
+  const auto [less, more] = std::minmax({log_likelihood(explanations[0], coincidences, probes),
+                                         log_likelihood(explanations[1], coincidences, probes)});
+  return more + std::log1p(std::exp(less - more));
+}
+
+}  // namespace
+
+void TimingEvidence::add(const LineEvidence& line) {
+  probes_.together += line.probes.together;
+  probes_.apart += line.probes.apart;
+  coincidences_.seen += line.coincidences.seen;
+  coincidences_.expected += line.coincidences.expected;
+  for (const Touch& touch : line.touches) {
+    const uint64_t samples = touch.contended + touch.scattered;
+    samples_ += samples;
+    waiting_ += touch.pace.polls && !writes(touch.kind) ? samples : touch.retries;
+    transfers_ += touch.loads.local_hitm + touch.loads.remote_hitm;
+  }
+}
+
+bool TimingEvidence::users_coincide() const {
+  return log_likelihood(kIfHandedOver[1], coincidences_, {}) >
+         log_likelihood(kIfHandedOver[0], coincidences_, {}) + std::log(kDecisiveOdds);
+}
+
+Timing TimingEvidence::timing() const {
+  // A thread that spins on a line waits for another, which is elsewhere until it lets go.
+  if (waiting_ * 5 > samples_) return Timing::AtOnce;
+  const double log_odds = log_likelihood(kIfHandedOver, coincidences_, probes_) -
+                          log_likelihood(kIfShared, coincidences_, probes_);
+  if (log_odds < -std::log(kDecisiveOdds)) return Timing::AtOnce;
+  // The processor saw the line move, and its own figures say what that costs.
+  if (transfers_ > 0) return Timing::Unknown;
+  // Probes alone do not clear a line on which the samples show two threads at once.
+  if (log_odds > std::log(kDecisiveOdds) && !users_coincide()) return Timing::ChangesHands;
+  const bool questioned = probes_.apart > 0 || (coincidences_.expected > 0 && !users_coincide());
+  const bool doubtful =
+      log_odds > std::log(kDoubtfulOdds) || (questioned && samples_ < kFewSamples);
+  return doubtful ? Timing::Doubtful : Timing::Unknown;
+}
+
+}  // namespace contend
