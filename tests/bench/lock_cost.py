@@ -3,7 +3,7 @@
 
 usage: lock_cost.py CONTEND ROUNDS [WORKLOAD...]      (as root)
 
-A WORKLOAD is a command line. Without any, two `sysbench mutex` runs are used. Each run is timed by
+A WORKLOAD is a command line. Without any, three `sysbench` runs are used. Each run is timed by
 the shell that the profiler starts, so no profiler's own start-up or report is counted.
 """
 import os
@@ -17,6 +17,7 @@ from pathlib import Path
 WORKLOADS = [
     "sysbench mutex --threads=4 --mutex-locks=20000 run",
     "sysbench mutex --threads=8 --mutex-num=4 --mutex-loops=50 --mutex-locks=300000 run",
+    "sysbench threads --threads=8 --thread-locks=2 --thread-yields=100 --events=3000 run",
 ]
 # Classic tracepoints need tracefs, so bpftrace gets a mount namespace of its own.
 SCRIPT = """
@@ -56,7 +57,7 @@ def main():
         ways = {
             "alone": seconds,
             "contend": lambda workload: seconds(workload, [*record, "--"]),
-            "contend, locks only": lambda workload: seconds(workload, [*record, "-F", "10", "--no-watchpoints", "--"]),
+            "contend, sleeps": lambda workload: seconds(workload, [*record, "--futex", "sleeps", "--"]),
             "bpftrace": seconds_under_bpftrace,
         }
         for workload in sys.argv[3:] or WORKLOADS:
