@@ -70,7 +70,8 @@ Timing TimingEvidence::timing() const {
   if (transfers_ > 0) return Timing::Unknown;
   // Probes alone do not clear a line on which the samples show two threads at once.
   if (log_odds > std::log(kDecisiveOdds) && !users_coincide()) return Timing::ChangesHands;
-  const bool questioned = probes_.apart > 0 || (coincidences_.expected > 0 && !users_coincide());
+  const bool tested = probes_.together > 0 || coincidences_.expected > 0;
+  const bool questioned = probes_.apart > 0 || (tested && !users_coincide());
   const bool doubtful =
       log_odds > std::log(kDoubtfulOdds) || (questioned && samples_ < kFewSamples);
   return doubtful ? Timing::Doubtful : Timing::Unknown;

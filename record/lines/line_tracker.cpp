@@ -91,7 +91,7 @@ void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overl
     const ObservedAccess& access = accesses[i];
     const Contention contention =
         overlap.contention.empty() ? Contention::Alone : overlap.contention[i];
-    if (contention == Contention::Alone && !(hot && access.sighting == Sighting::Blamed)) continue;
+    if (contention == Contention::Alone && (!hot || access.sighting != Sighting::Blamed)) continue;
     KeyedTouch*& touch =
         recent[(access.address + (uint64_t(access.tid) << 8) + (uint64_t(access.site) << 32)) *
                    0x9e3779b97f4a7c15 >>

@@ -164,7 +164,7 @@ std::optional<uint64_t> spilled_argument(const Listing& code, const Registers& r
   }
   if (spill == nullptr || spill->opcode != Opcode::Move || spill->access_size != sizeof(uint64_t))
     return std::nullopt;
-  const int source = spill->left.formula.base;
+  const int8_t source = spill->left.formula.base;
   if (source < 0 || (written >> source & 1) != 0 || !registers.has(source)) return std::nullopt;
   return registers.values[source];
 }
