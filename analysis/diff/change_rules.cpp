@@ -97,11 +97,11 @@ bool rest_explains(const ChangeSide& high, const ChangeSide& low) {
 // One meeting can vouch for many samples, as when a thread spins on a flag that is seldom written.
 // So where both runs saw the same conflict, the meetings must bear a change out.
 bool meetings_disagree(const Sighted& high, const Sighted& low) {
-  if (!high.side.finding || low.side.meetings == 0) return false;
+  if (!high.side.finding || !low.side.meetings) return false;
   if (low.side.finding && !has_names_of(low.side.finding->all_names, *high.side.finding))
     return false;
   const auto meetings = [](const ChangeSide& side) {
-    return Cost{{side.meetings, side.cost.portion.whole}};
+    return Cost{{side.meetings.value_or(0), side.cost.portion.whole}};
   };
   return !clearly_costlier(meetings(high.side), meetings(low.side));
 }

@@ -19,12 +19,15 @@ ComparedRun::ComparedRun(const Recording& recording, Report whole_report)
     const LineEvidence& line = recording.lines[index];
     if (judged[index] || line.size != report.options.line_size) continue;
     std::set<std::string> names;
-    for (const Touch& touch : line.touches)
-      names.insert(lasting_name(recording.names[touch.name], recording.stacks[touch.stack]));
+    for (const auto* touches : {&line.touches, &line.lone_touches}) {
+      for (const Touch& touch : *touches)
+        names.insert(lasting_name(recording.names[touch.name], recording.stacks[touch.stack]));
+    }
     Trace& trace = traces_[names];
     for (const Touch& touch : line.touches)
       trace.samples += double(touch.contended + touch.scattered);
-    for (const ThreadPair& pair : line.pairs) trace.meetings += double(pair.count);
+    for (const ThreadPair& pair : line.pairs)
+      trace.meetings = trace.meetings.value_or(0) + double(pair.count);
   }
 }
 
@@ -34,7 +37,7 @@ Trace ComparedRun::trace_of(const Finding& finding) const {
   for (const auto& [names, trace] : traces_) {
     if (!has_names_of(names, finding)) continue;
     sum.samples += trace.samples;
-    sum.meetings += trace.meetings;
+    sum.meetings = sum.meetings.value_or(0) + trace.meetings.value_or(0);
   }
   return sum;
 }

@@ -8,7 +8,7 @@ namespace contend {
 // What was seen on lines that got no verdict.
 struct Trace {
   double samples = 0;
-  double meetings = 0;
+  std::optional<double> meetings;  // empty when no such line was seen
 };
 
 class ComparedRun {

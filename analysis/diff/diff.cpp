@@ -24,7 +24,7 @@ ChangeSide side_of(const std::vector<const Finding*>& findings, const ComparedRu
   for (const Finding* finding : findings) side.parts.push_back(*finding);
   const Finding& sum = side.finding.emplace(sum_of(findings));
   side.cost = sum.cost;
-  side.meetings = sum.meetings;
+  if (is_sharing(sum.kind)) side.meetings = sum.meetings;
   return side;
 }
 

@@ -20,7 +20,7 @@ struct ChangeSide {
   std::vector<Finding> parts;      // heaviest first
   std::optional<Finding> finding;  // their sum
   Cost cost;                       // without a finding, what was seen of it but not proven
-  double meetings = 0;
+  std::optional<double> meetings;  // empty unless the run saw several threads use such a line
 
   bool reaches(double share) const { return finding && cost.share() >= share; }
 };

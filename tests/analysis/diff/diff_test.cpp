@@ -65,6 +65,18 @@ TEST(Diff, ASpinningReaderThatOneRunHappenedToBlameIsNotNew) {
   EXPECT_EQ(gate_on(sharing(3), sharing(330)), GateOutcome::Failed);
 }
 
+TEST(Diff, ALineThatWasBusyButNeverBlamedNeedsMeetingsToBeNew) {
+  MadeUp unblamed = sharing(330);
+  LineEvidence& line = unblamed.recording.lines[0];
+  line = {.address = line.address, .lone_touches = line.touches};
+  for (Touch& touch : line.lone_touches) touch.alone = std::exchange(touch.contended, 0);
+  MadeUp blamed = sharing(330);
+  blamed.recording.lines[0].pairs[0].count = 20;
+  EXPECT_EQ(gate_on(unblamed, blamed), GateOutcome::Passed);
+  EXPECT_EQ(gate_on(unblamed, sharing(330)), GateOutcome::Failed);
+  EXPECT_EQ(gate_on(MadeUp(), blamed), GateOutcome::Failed);
+}
+
 TEST(Diff, AnEarlierRunThatIsTooShortCannotTell) {
   EXPECT_EQ(gate_on(MadeUp(60), sharing(50)), GateOutcome::Inconclusive);
   EXPECT_EQ(gate_on(sharing(3), sharing(12)), GateOutcome::Passed);
