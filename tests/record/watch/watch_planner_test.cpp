@@ -74,6 +74,19 @@ TEST_F(WatchPlanning, ProbesALineOnWhichAWatchpointFoundAnotherThread) {
   EXPECT_EQ(request[0].hits, 1);
 }
 
+TEST_F(WatchPlanning, AMiddlingWaitSaysNothingOfASeldomUsedLine) {
+  sample_until(kNowNs);
+  for (int i = 0; i < 20'000; ++i) planner_.note_tick();
+  for (int i = 0; i < 40; ++i) planner_.note_sample(access(1 + i % 2, kNowNs), true);
+  ASSERT_EQ(plan(kNowNs).size(), 2);
+  planner_.window_opened(kNowNs, 0, true);
+  planner_.note_trap(1, kNowNs);
+  planner_.note_trap(2, kNowNs + 2 * kTrapNs);
+  planner_.window_closed(2 * kNowNs, threads_);
+  const ProbeCounts counts = planner_.probes_of(processes_.locate(1, kHotLine));
+  EXPECT_EQ(counts.together + counts.apart, 0);
+}
+
 TEST_F(WatchPlanning, ProbesALineThatBothThreadsWrite) {
   const auto probe = [&](uint64_t second_trap_after_ns) {
     sample_until(kNowNs);
