@@ -32,6 +32,17 @@ std::map<int, ThreadBytes> bytes_by_thread(const LineEvidence& line, const Recor
     const double busiest = *std::ranges::max_element(use);
     for (uint32_t i = 0; i < line.size; ++i) thread.used[i] = use[i] > kLeastUse * busiest;
     thread.written = thread.used & written;
+    // A brief thread may be seen at any one word of a mutex, but it takes the lock all the same.
+    for (const Touch* touch : thread.touches) {
+      const DataName& name = recording.names[touch->name];
+      if (name.field_types.empty() || name.field_size > kLineBytes ||
+          touch->address % line.size < touch->address - name.field_address)
+        continue;
+      const ByteMask own = locks & bytes_of(name.field_address, name.field_size, line.size);
+      if (use[touch->address % line.size] <= kLeastUse * busiest) continue;
+      thread.used |= own;
+      thread.written |= own;
+    }
     thread.lock_words = thread.used & locks;
   }
   return threads;

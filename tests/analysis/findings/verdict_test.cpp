@@ -84,6 +84,14 @@ TEST(LockWords, ThreadsAtDifferentWordsOfManyMutexesShareThemTruly) {
   EXPECT_EQ(make_report(recording).lines.at(0).verdict, Sharing::True);
 }
 
+TEST(LockWords, AThreadSeenOnlyAtAMutexsOtherWordStillTakesIt) {
+  Recording recording = with_line({touch_at(1, 16, Read, 50), touch_at(2, 0, Swap, 50)}, 0);
+  const NameId guard = recording.names.add(
+      {.path = "guard", .field_address = kBase, .field_size = 40, .field_types = {"std::mutex"}});
+  for (Touch& touch : recording.lines[0].touches) touch.name = guard;
+  EXPECT_EQ(make_report(recording).lines.at(0).verdict, Sharing::True);
+}
+
 TEST(Verdict, TwoCoincidencesLetEncountersCount) {
   Recording recording = with_line({touch_at(1, 0, Write, 12), touch_at(2, 8, Write, 12)}, 0);
   LineEvidence& line = recording.lines[0];
