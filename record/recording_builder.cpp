@@ -136,8 +136,10 @@ void RecordingBuilder::name_everything() {
   for (LineTracker& tracker : trackers_) {
     if (planner_) tracker.add_probes(*planner_);
     tracker.link(hardware_.tally(), int(recording_.lines.size()));
-    for (LineEvidence& line : tracker.take_lines(name_touch))
+    for (LineEvidence& line : tracker.take_lines(name_touch)) {
+      namer.add_outer_objects(line);
       share_names_within(recording_.lines.emplace_back(std::move(line)), recording_.names);
+    }
   }
   for (const auto& [key, sampled] : with_contention(timer_.fences(), contended, sites)) {
     FenceEvidence& fence = recording_.fences.emplace_back(sampled);

@@ -1,5 +1,7 @@
 #include "record/target/site_namer.hpp"
 
+#include "model/cache_line.hpp"
+
 namespace contend {
 namespace {
 
@@ -34,6 +36,18 @@ bool hides(const DataName& outer, const DataName& inner) {
   return outer.field_size > inner.field_size && inner.path.starts_with(inner.type + "::");
 }
 
+bool adds_outer_object(const DataName& fuller, const DataName& name) {
+  return fuller.field_address == name.field_address && fuller.field_size == name.field_size &&
+         fuller.object_size > name.object_size;
+}
+
+bool has_namesake_nearby(const DataName& name, std::span<const DataName> others) {
+  return std::ranges::any_of(others, [&](const DataName& other) {
+    return other.path == name.path && other.field_address != name.field_address &&
+           holds(name.field_address - kPairBytes, uint64_t{2} * kPairBytes, other.field_address);
+  });
+}
+
 }  // namespace
 
 StackId SiteNamer::stack_of(SiteId site) {
@@ -49,15 +63,38 @@ StackId SiteNamer::stack_of(SiteId site) {
 
 NameId SiteNamer::name_of(SiteId site, uint64_t address) {
   const auto [known, added] = name_of_address_.try_emplace({site, address});
-  if (!added) return known->second;
-  DataName name = find_name(site, address);
+  if (added) known->second = intern(find_name(site, address), address);
+  return known->second;
+}
+
+NameId SiteNamer::intern(DataName name, uint64_t address) {
   if (name.path.empty()) return NameId::Unknown;
   if (name.storage == Storage::Unknown)
     name.storage = stack_tops_.on_a_stack(address) ? Storage::ThreadStack : Storage::Heap;
   const auto [entry, fresh] = name_ids_.try_emplace(
       {name.object_address, name.field_address, name.path}, recording_.names.next_id());
   if (fresh) recording_.names.push_back(std::move(name));
-  return known->second = entry->second;
+  return entry->second;
+}
+
+void SiteNamer::add_outer_objects(LineEvidence& line) {
+  for (Touch& touch : line.touches) {
+    const DataName& name = recording_.names[touch.name];
+    const auto known = with_outer_object_.find({name.object_address, name.type});
+    if (known == with_outer_object_.end()) continue;
+    const auto& [site, example] = known->second;
+    DataName fuller = name_data(*site, *example, touch.address, true);
+    if (adds_outer_object(fuller, name)) touch.name = intern(std::move(fuller), touch.address);
+  }
+}
+
+DataName SiteNamer::name_data(const Site& site, const Site::Example& example, uint64_t address,
+                              bool with_pointed_words) {
+  ThreadState state = example.state->view();
+  if (with_pointed_words && example.pointed_words) state.other_words = &*example.pointed_words;
+  return address == example.address
+             ? symbolizer_.name_data(*site.image, state, address, site.calls.front())
+             : symbolizer_.name_data(*site.image, state, address);
 }
 
 // A site keeps the thread's state for a few addresses only. The others are named by analogy.
@@ -74,7 +111,7 @@ DataName SiteNamer::find_name(SiteId id, uint64_t address) {
   }
   for (size_t i = 0; i < known.size(); ++i) {
     if (!holds(known[i].object_address, known[i].object_size, address)) continue;
-    return symbolizer_.name_data(*site.image, site.examples[i].state->view(), address);
+    return name_data(site, site.examples[i], address, false);
   }
   const bool one_field = !known.empty() && std::ranges::all_of(known, [&](const DataName& name) {
     return name.storage != Storage::Global && name.field == known[0].field;
@@ -86,17 +123,23 @@ const std::vector<DataName>& SiteNamer::names_of_examples(SiteId id) {
   const auto [names, added] = example_names_.try_emplace(id);
   if (!added) return names->second;
   const Site& site = sites_[id];
-  for (const Site::Example& example : site.examples) {
-    ThreadState state = example.state->view();
-    const auto name_it = [&] {
-      return symbolizer_.name_data(*site.image, state, example.address, site.calls.front());
-    };
-    DataName& name = names->second.emplace_back(name_it());
-    // Memory that was read later is the last resort, and counts only if it shows a type.
-    if (!example.pointed_words || !(name.path.empty() || name.path.starts_with('*'))) continue;
-    state.other_words = &*example.pointed_words;
-    if (DataName fuller = name_it(); fuller.path.starts_with(fuller.type + "::"))
-      name = std::move(fuller);
+  std::vector<DataName> plain;
+  plain.reserve(site.examples.size());
+  for (const Site::Example& example : site.examples)
+    plain.push_back(name_data(site, example, example.address, false));
+  names->second = plain;
+  // Memory that was read later is the last resort. It counts if it shows a type where there was
+  // none, or the object around two neighbours that would go by one name.
+  for (size_t i = 0; i < plain.size(); ++i) {
+    const DataName& name = plain[i];
+    const bool untyped = name.path.empty() || name.path.starts_with('*');
+    const Site::Example& example = site.examples[i];
+    if (!example.pointed_words || !(untyped || has_namesake_nearby(name, plain))) continue;
+    DataName fuller = name_data(site, example, example.address, true);
+    if (untyped ? !fuller.path.starts_with(fuller.type + "::") : !adds_outer_object(fuller, name))
+      continue;
+    if (!untyped) with_outer_object_[{name.object_address, name.type}] = {&site, &example};
+    names->second[i] = std::move(fuller);
   }
   return names->second;
 }

@@ -22,8 +22,14 @@ class SiteNamer {
 
   StackId stack_of(SiteId site);
   NameId name_of(SiteId site, uint64_t address);
+  // After name_of() for all of a line's touches. What one site has found around an object holds for
+  // the object's other fields too.
+  void add_outer_objects(LineEvidence& line);
 
  private:
+  NameId intern(DataName name, uint64_t address);
+  DataName name_data(const Site& site, const Site::Example& example, uint64_t address,
+                     bool with_pointed_words);
   DataName find_name(SiteId site, uint64_t address);
   const std::vector<DataName>& names_of_examples(SiteId site);
 
@@ -34,6 +40,9 @@ class SiteNamer {
   std::unordered_map<SiteId, StackId> stack_of_site_;
   std::map<Stack, StackId> stack_ids_;
   std::unordered_map<SiteId, std::vector<DataName>> example_names_;
+  // By the inner object's address and type.
+  std::map<std::pair<uint64_t, std::string>, std::pair<const Site*, const Site::Example*>>
+      with_outer_object_;
   std::map<std::pair<SiteId, uint64_t>, NameId> name_of_address_;
   std::map<std::tuple<uint64_t, uint64_t, std::string>, NameId> name_ids_;
 };

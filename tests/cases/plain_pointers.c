@@ -1,5 +1,5 @@
-// The code that counts sees only a plain pointer. The types are known from the object that leads
-// there. expect: false-sharing intake::packets output::frames
+// The code that counts sees only a plain pointer. The object that leads there shows the types.
+// expect: false-sharing intake::packets output::frames
 #include "case.h"
 
 struct intake {

@@ -1,5 +1,7 @@
 // Each round the threads free their blocks, and each is then given the other's. Both run
-// throughout. expect: clean
+// throughout.
+//
+// expect: clean
 #include "case.h"
 
 struct LINE_START block {

@@ -125,6 +125,16 @@ bool needs_ebpf(const Words& check) {
          check[0] == "holder";
 }
 
+// A formatter can fold a check into the sentence before it, which would drop the case in silence.
+TEST(CaseHeaders, EveryCheckStartsItsLine) {
+  for (const auto& entry : fs::directory_iterator(source_path("tests/cases"))) {
+    if (!entry.is_regular_file()) continue;
+    EXPECT_THAT(read_text_file(entry.path()),
+                testing::Not(testing::ContainsRegex("[^/] (expect|fixed): ")))
+        << entry.path();
+  }
+}
+
 class Cases : public ::testing::TestWithParam<Case> {};
 
 TEST_P(Cases, Report) {
