@@ -1,6 +1,7 @@
 // A question for hardware watchpoints: who else touches these words?
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "model/watch_request.hpp"
 #include "record/target/observed_access.hpp"
