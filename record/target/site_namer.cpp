@@ -53,10 +53,10 @@ bool has_namesake_nearby(const DataName& name, std::span<const DataName> others)
 StackId SiteNamer::stack_of(SiteId site) {
   const auto [known, added] = stack_of_site_.try_emplace(site);
   if (added) {
-    Stack stack = symbolizer_.describe(*sites_[site].image, sites_[site].calls);
-    const auto [entry, fresh] = stack_ids_.try_emplace(stack, recording_.stacks.next_id());
-    if (fresh) recording_.stacks.push_back(std::move(stack));
-    known->second = entry->second;
+    const auto [entry, fresh] = stack_ids_.insert(
+        recording_.stacks.add(symbolizer_.describe(*sites_[site].image, sites_[site].calls)));
+    if (!fresh) recording_.stacks.pop_back();
+    known->second = *entry;
   }
   return known->second;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -27,6 +28,12 @@ class SiteNamer {
   void add_outer_objects(LineEvidence& line);
 
  private:
+  // Stacks are much of a large recording's memory, so their index holds no second copy.
+  struct ByFrames {
+    const StackTable* stacks;
+    bool operator()(StackId one, StackId other) const { return (*stacks)[one] < (*stacks)[other]; }
+  };
+
   NameId intern(DataName name, uint64_t address);
   DataName name_data(const Site& site, const Site::Example& example, uint64_t address,
                      bool with_pointed_words);
@@ -38,7 +45,7 @@ class SiteNamer {
   Symbolizer& symbolizer_;
   Recording& recording_;
   std::unordered_map<SiteId, StackId> stack_of_site_;
-  std::map<Stack, StackId> stack_ids_;
+  std::set<StackId, ByFrames> stack_ids_{ByFrames{&recording_.stacks}};
   std::unordered_map<SiteId, std::vector<DataName>> example_names_;
   // By the inner object's address and type.
   std::map<std::pair<uint64_t, std::string>, std::pair<const Site*, const Site::Example*>>
