@@ -1,5 +1,5 @@
 // Follows futex waits through the scheduler. While any system call's tracepoint is on, Linux takes
-// a slower path through every call on the machine; these hooks cost a server a third of that.
+// a slower path through every call on the machine; these hooks cost a server less.
 //
 // A task's saved registers say which system call it is in. They are tested first, because the hooks
 // run at every switch and wake-up of the machine.
