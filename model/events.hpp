@@ -45,6 +45,7 @@ struct Sample {
   // is the instruction that made the access. The stack bytes last only until the handler returns.
   ThreadState state;
   std::optional<HardwareAccess> hardware;
+  bool in_32_bit_code = false;  // and so without registers
 };
 
 // A watched word was touched. The instruction pointer is just after the access.

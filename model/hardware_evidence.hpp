@@ -35,6 +35,8 @@ struct HardwareLine {
   // The entries of Recording::lines for this line and for its pair, or -1.
   int line = -1;
   int pair = -1;
+  KeptSiteId kept_site = KeptSiteId::None;
+  uint64_t load_address = 0;  // of that load, if its site is kept
 };
 
 struct HardwareEvidence {

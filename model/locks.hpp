@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -99,11 +100,15 @@ struct WaitSiteEvidence {
 struct WaitEvidence : WaitSummary {
   std::vector<WaitSiteEvidence> waiters;
   std::vector<WaitSiteEvidence> holders;
+  bool provisional = false;  // `contend symbolize` makes it anew, from the words behind it
 };
 
 struct OpenWaitEvidence : OpenWaitSummary {
   StackId stack{};
+  bool provisional = false;
 };
+
+struct KeptWaits;
 
 struct LockProfile {
   bool observed = false;
@@ -112,6 +117,7 @@ struct LockProfile {
   StackTable stacks;
   std::vector<WaitEvidence> waits;
   std::vector<OpenWaitEvidence> open;
+  std::shared_ptr<KeptWaits> kept;  // behind the provisional waits, until Recording::naming has it
 };
 
 struct WaitSite {

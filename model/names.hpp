@@ -10,6 +10,10 @@
 
 namespace contend {
 
+// What a frame's address is of. Recordings hold these numbers.
+enum class FrameAddress : uint8_t { Instruction, Return, TailJump };
+constexpr bool is_known(FrameAddress kind) { return kind <= FrameAddress::TailJump; }
+
 struct Frame {
   std::string function;  // demangled, with parameters; "module+0x1234" without a symbol
   std::string file;      // empty without line information
@@ -18,6 +22,9 @@ struct Frame {
   uint64_t offset = 0;  // the ELF address, which is the same in every run
   bool inlined = false;
   bool library = false;  // the C, C++ or Rust runtime or a system library, also when inlined
+  // Set only while its file lacks debug information, so that `contend symbolize` can name it.
+  FrameAddress address_kind = FrameAddress::Instruction;
+  KeptFileId stripped_file = KeptFileId::None;
 
   auto operator<=>(const Frame&) const = default;
 };

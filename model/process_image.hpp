@@ -82,10 +82,13 @@ struct Registers {
 // Copies a running process's memory and says how many bytes it got. Unset for a perf.data file.
 using MemoryReader = std::function<size_t(int pid, uint64_t address, std::span<uint8_t> into)>;
 
+struct KeptPointers;
+
 struct ThreadState {
   Registers registers;             // the instruction pointer is always known
   std::span<const uint8_t> stack;  // from the stack pointer up; may be short or empty
   const std::map<uint64_t, uint64_t>* other_words = nullptr;  // by address; read a moment later
+  const KeptPointers* kept = nullptr;  // all that a recording has of the stack and its frames
 };
 
 }  // namespace contend

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,7 @@ struct Touch {
   uint64_t retries = 0;  // contended samples at a swap that had failed
   // A swap with a new value each time, such as a sum. A lock has the same few.
   bool swaps_data = false;
+  KeptSiteId kept_site = KeptSiteId::None;
 };
 
 // How often two threads were caught on one line together, on different CPUs, one of them writing.
@@ -134,6 +136,7 @@ struct SampleCounts {
   uint64_t unproven = 0;        // on one line, by an access that a branch may have skipped
   uint64_t no_address_hot = 0;  // of `no_address`, at one instruction
   uint64_t unwatchable = 0;     // reads of one word, by threads too brief for watchpoints
+  uint64_t in_32_bit_code = 0;  // of `no_registers`
 
   uint64_t unresolved() const { return no_code + no_registers + no_address; }
 };
@@ -144,6 +147,8 @@ struct SchedulingTotals {
   uint64_t parallel_ns = 0;   // running while another of the program's threads was too
   uint64_t preempted_ns = 0;  // ready to run, but without a CPU
 };
+
+struct NamingEvidence;
 
 struct Recording {
   std::vector<std::string> command;
@@ -163,6 +168,8 @@ struct Recording {
   std::vector<FenceEvidence> fences;
   HardwareEvidence hardware;
   LockProfile locks;
+  // What `contend symbolize` needs. Null when no file lacked names, and when loaded for a report.
+  std::shared_ptr<NamingEvidence> naming;
 };
 
 }  // namespace contend

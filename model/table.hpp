@@ -9,6 +9,9 @@ namespace contend {
 
 enum class StackId : uint32_t {};
 enum class NameId : uint32_t { Unknown };
+// Rows of the evidence for naming later.
+enum class KeptFileId : uint32_t { None };
+enum class KeptSiteId : uint32_t { None };
 
 template <typename Id, typename Row>
 struct Table : std::vector<Row> {

@@ -18,6 +18,8 @@ constexpr auto kHardwareLineColumns = [](auto& column, auto& line) {
   column("pair", line.pair);
   column("stack", line.stack);
   column("name", line.name);
+  column("kept_site", line.kept_site);
+  column("load_address", line.load_address);
   kHardwareCountColumns(column, line.counts);
 };
 

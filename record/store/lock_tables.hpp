@@ -40,6 +40,7 @@ constexpr auto kWaitColumns = [](auto& column, auto& wait) {
   column("median_ns", wait.median_ns);
   column("p99_ns", wait.p99_ns);
   column("max_ns", wait.max_ns);
+  column("provisional", wait.provisional);
   column("file", wait.declared.file);
   column("line", wait.declared.line);
 };
@@ -59,6 +60,7 @@ constexpr auto kOpenWaitColumns = [](auto& column, auto& wait) {
   column("address", wait.address);
   column("wait_ns", wait.wait_ns);
   column("owner_tid", wait.owner_tid);
+  column("provisional", wait.provisional);
   column("stack", wait.stack);
   program_columns(column, wait.program);
 };

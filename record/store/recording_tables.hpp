@@ -27,6 +27,7 @@ constexpr auto kRunColumns = [](auto& column, auto& run) {
   column("throttled", run.counts.throttled);
   column("no_code", run.counts.no_code);
   column("no_registers", run.counts.no_registers);
+  column("in_32_bit_code", run.counts.in_32_bit_code);
   column("no_address", run.counts.no_address);
   column("no_address_hot", run.counts.no_address_hot);
   column("unproven", run.counts.unproven);
@@ -67,6 +68,8 @@ constexpr auto kFrameColumns = [](auto& column, auto& frame) {
   column("offset", frame.offset);
   column("inlined", frame.inlined);
   column("library", frame.library);
+  column("address_kind", frame.address_kind);
+  column("stripped_file", frame.stripped_file);
 };
 
 constexpr auto kNameColumns = [](auto& column, auto& name) {
@@ -117,6 +120,7 @@ constexpr auto kLoneTouchColumns = [](auto& column, auto& touch) {
   column("stack", touch.stack);
   column("name", touch.name);
   column("alone", touch.alone);
+  column("kept_site", touch.kept_site);
 };
 
 constexpr auto kTouchColumns = [](auto& column, auto& touch) {
