@@ -8,6 +8,7 @@
 
 #include "model/hardware_report.hpp"
 #include "model/recording.hpp"
+#include "model/summary.hpp"
 
 namespace contend {
 
@@ -43,7 +44,10 @@ struct LineAccess {
   Stack stack;
   Allocation allocation;
   LoadCounts loads;
-  size_t field = 0;  // into LineFinding::fields
+  size_t field = 0;                     // into LineFinding::fields
+  std::string label;                    // that field's
+  bool in_runtime = false;              // a word of a runtime's own, which has only that label
+  std::optional<uint32_t> lock_offset;  // of the lock around it, where no type tells of one
 };
 
 // The accesses to one field or, where the data has no name, to one offset.
@@ -113,7 +117,9 @@ struct LineFinding {
   std::vector<size_t> evidence;  // its entries of Recording::lines, hottest first
   std::optional<HardwareSummary> hardware;
   Processes processes;
-  std::vector<Edit> edits;  // together they end the false sharing
+  std::vector<Edit> edits;          // together they end the false sharing
+  std::vector<uint64_t> addresses;  // of all its lines, hottest first
+  bool of_user_time = false;        // the share leaves out much time in the kernel
 
   // It gives the field its name, its offset and its line.
   const LineAccess& first_access(const LineField& field) const {
@@ -131,6 +137,7 @@ struct FenceFinding {
   Stack stack;
   Processes processes;
   bool contention_known = true;  // an inconclusive run can find contention, but not rule it out
+  bool of_user_time = false;     // the share leaves out much time in the kernel
 };
 
 // CPU time in which sharing could have hidden.
@@ -170,6 +177,7 @@ struct Report {
   std::optional<HardwareSummary> hardware;
   std::vector<HitmLine> hitm_lines;
   bool several_processes = false;  // so each finding must say whose it is
+  Summary summary;
 };
 
 }  // namespace contend
