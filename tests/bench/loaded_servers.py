@@ -85,3 +85,18 @@ def mariadb(folder: Path) -> Iterator[Loaded]:
                  "--table-size=20000"]
         output_of(*bench, "prepare")
         yield pid, lambda seconds: figure(r"transactions: +\d+ +\(([\d.]+)", *bench, "--threads=8", f"--time={seconds}", "run")
+
+
+@contextlib.contextmanager
+def rocksdb(folder: Path) -> Iterator[Loaded]:
+    """db_bench is its own load. The one shard of its block cache makes the readers meet."""
+    bench = ["db_bench", f"--db={folder}/data", "--num=200000", "--compression_type=none"]
+    output_of(*bench, "--benchmarks=fillseq,flush")
+    with running(*bench, "--benchmarks=readrandom", "--use_existing_db", "--threads=4", "--duration=30",
+                 "--cache_size=100000000", "--cache_numshardbits=0") as pid:
+
+        def wait(seconds: int) -> float:
+            time.sleep(seconds)
+            return float("nan")  # it prints its rate only when it ends
+
+        yield pid, wait
