@@ -79,6 +79,21 @@ struct Declaration {
   bool operator==(const Declaration&) const = default;
 };
 
+// What a byte is to the JVM. Recordings hold these numbers.
+enum class JavaPart : uint8_t {
+  None,
+  Field,
+  StaticField,
+  Element,
+  MarkWord,
+  Header,          // the class pointer, or an array's length
+  Monitor,         // the ObjectMonitor of an inflated lock
+  SupertypeCache,  // Klass::_secondary_super_cache
+  ClassData,       // the rest of a Klass
+  CardTable,
+};
+constexpr bool is_known(JavaPart part) { return part <= JavaPart::CardTable; }
+
 // It ends the name of the counts in the control block of a shared_ptr, Arc or Rc.
 constexpr const char* kReferenceCount = " (reference count)";
 
@@ -107,6 +122,7 @@ struct DataName {
 
   // Outermost first. A library's own data has none, and nor has a recording of format 1.
   std::vector<Declaration> declarations;
+  JavaPart java_part = JavaPart::None;
 
   // Where the field itself, or the pointer to it, is declared.
   SourcePlace place() const {

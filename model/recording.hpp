@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/access.hpp"
+#include "model/class_layout.hpp"
 #include "model/gain.hpp"
 #include "model/hardware_evidence.hpp"
 #include "model/locks.hpp"
@@ -102,6 +103,7 @@ struct FenceEvidence {
   uint64_t samples = 0;
   uint64_t contended = 0;  // those in which it waited for a line that another thread was using
   Owner process;
+  NameId name{};  // of the Java data whose access it belongs to
 };
 
 struct ThreadSummary {
@@ -170,6 +172,8 @@ struct Recording {
   LockProfile locks;
   // What `contend symbolize` needs. Null when no file lacked names, and when loaded for a report.
   std::shared_ptr<NamingEvidence> naming;
+  std::vector<ClassLayout> classes;  // of the Java objects in `names`
+  bool virtual_threads = false;      // a JVM ran some, and they block without a system call
 };
 
 }  // namespace contend

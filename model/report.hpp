@@ -117,9 +117,10 @@ struct LineFinding {
   std::vector<size_t> evidence;  // its entries of Recording::lines, hottest first
   std::optional<HardwareSummary> hardware;
   Processes processes;
-  std::vector<Edit> edits;          // together they end the false sharing
-  std::vector<uint64_t> addresses;  // of all its lines, hottest first
-  bool of_user_time = false;        // the share leaves out much time in the kernel
+  std::vector<Edit> edits;           // together they end the false sharing
+  std::vector<uint64_t> addresses;   // of all its lines, hottest first
+  bool of_user_time = false;         // the share leaves out much time in the kernel
+  std::vector<ClassLayout> classes;  // of the Java objects on its hottest line
 
   // It gives the field its name, its offset and its line.
   const LineAccess& first_access(const LineField& field) const {
@@ -138,6 +139,7 @@ struct FenceFinding {
   Processes processes;
   bool contention_known = true;  // an inconclusive run can find contention, but not rule it out
   bool of_user_time = false;     // the share leaves out much time in the kernel
+  std::string operation;         // in Java's words: "volatile write of Cursor.produced"
 };
 
 // CPU time in which sharing could have hidden.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "record/target/site_namer.hpp"
+#include "symbols/runtime.hpp"
 
 namespace contend {
 namespace {
@@ -152,6 +153,7 @@ void RecordingBuilder::name_everything() {
         line.name = namer.name_of(site, address);
       });
   recording_.warnings = target_.symbolizer.warnings();
+  for (const auto& runtime : target_.symbolizer.runtimes()) runtime->annotate(recording_);
   target_.allocations.annotate(recording_, target_.symbolizer);
 }
 

@@ -229,7 +229,7 @@ class Session {
 
   Target& target_;
   const RecorderOptions& options_;
-  Symbolizer symbolizer_;
+  Symbolizer symbolizer_{SymbolOptions{.read_memory = read_process_memory}};
   Sampler sampler_;
   BuilderOptions builder_options_;
   std::unique_ptr<RecordingBuilder> builder_;

@@ -7,6 +7,7 @@
 #include "base/signals.hpp"
 #include "symbols/data/data_namer.hpp"
 #include "symbols/dwarf/library_code.hpp"
+#include "symbols/runtime.hpp"
 #include "symbols/stack/perf_map.hpp"
 #include "symbols/stack/source_frames.hpp"
 #include "symbols/stack/unwinder.hpp"
@@ -65,6 +66,7 @@ struct Symbolizer::State {
   PerfMapFolders perf_map_folders;
   std::map<int, PerfMap> perf_maps;
   std::map<std::tuple<Module*, uint64_t, bool>, Stack> named;
+  std::vector<std::unique_ptr<Runtime>> runtimes;
 };
 
 Symbolizer::Symbolizer(const SymbolOptions& options) : state_(std::make_unique<State>(options)) {}
@@ -73,7 +75,17 @@ Symbolizer::~Symbolizer() = default;
 void Symbolizer::retain(int pid, Mapping& mapping, uint64_t mapped_ns) {
   state_->modules.retain(pid, mapping, mapped_ns);
   if (is_generated_code(mapping)) state_->perf_map(pid);
+  for (const auto& runtime : runtimes()) runtime->note_mapping(pid, mapping);
 }
+
+Runtime* Symbolizer::runtime_of(const ProcessImage& image) {
+  for (const auto& runtime : runtimes()) {
+    if (runtime->runs_in(image)) return runtime.get();
+  }
+  return nullptr;
+}
+
+std::span<const std::unique_ptr<Runtime>> Symbolizer::runtimes() { return state_->runtimes; }
 
 void Symbolizer::release_files() { state_->modules.release_files(); }
 
@@ -96,6 +108,12 @@ std::vector<uint64_t> Symbolizer::unwind(const ProcessImage& image, const Thread
     // Code that a signal interrupted is at an instruction, not after one.
     addresses.push_back(frame.registers.ip() + (addresses.empty() || frame.in_call ? 0 : 1));
   }
+  if (Runtime* runtime = runtime_of(image)) {
+    std::vector<Registers> registers;
+    registers.reserve(frames.size());
+    for (const MachineFrame& frame : frames) registers.push_back(frame.registers);
+    runtime->unwind(image, state, registers, addresses);
+  }
   return addresses;
 }
 
@@ -111,8 +129,16 @@ Stack Symbolizer::describe(const ProcessImage& image, std::span<const uint64_t> 
   Stack stack;
   LoadedModule callee;
   uint64_t in_callee = 0;
+  Runtime* runtime = runtime_of(image);
   for (size_t i = 0; i < addresses.size(); i++) {
     const bool is_return_address = i > 0;
+    const Stack own =
+        runtime != nullptr ? runtime->frames_at(image, addresses[i], is_return_address) : Stack();
+    if (!own.empty()) {
+      stack.insert(stack.end(), own.begin(), own.end());
+      callee = {};
+      continue;
+    }
     const uint64_t inside = addresses[i] - (is_return_address ? 1 : 0);
     const LoadedModule loaded = state_->modules.code_at(image, inside);
     const uint64_t elf_address = addresses[i] - loaded.bias;
@@ -134,6 +160,10 @@ Stack Symbolizer::describe(const ProcessImage& image, std::span<const uint64_t> 
 
 DataName Symbolizer::name_data(const ProcessImage& image, const ThreadState& state,
                                uint64_t address, uint64_t access_ip) {
+  if (Runtime* runtime = runtime_of(image)) {
+    const uint64_t ip = access_ip != 0 ? access_ip : state.registers.ip();
+    if (DataName name = runtime->name_data(image, ip, address); !name.path.empty()) return name;
+  }
   return state_->namer.name(image, state, address, access_ip);
 }
 

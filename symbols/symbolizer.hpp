@@ -13,11 +13,14 @@
 
 namespace contend {
 
+class Runtime;
+
 struct SymbolOptions {
   // The processes are running now, so their files are reached through /proc and their mount
   // namespace. Otherwise files are found by build id and path.
   bool live = true;
-  std::string symfs;  // a root to look under first
+  std::string symfs;         // a root to look under first
+  MemoryReader read_memory;  // for the tables of a running JVM or Go program
 };
 
 // The machine code of one function, valid until the next release_files().
@@ -42,6 +45,10 @@ class Symbolizer {
   void release_files();
   // When a file was last mapped that had gone by the time of retain(); or 0.
   uint64_t last_lost_file_ns() const;
+
+  // The runtime that a process runs on, or null. The calls below ask it first.
+  Runtime* runtime_of(const ProcessImage& image);
+  std::span<const std::unique_ptr<Runtime>> runtimes();
 
   // These three are cheap and read no debug information, so they suit every sample.
 

@@ -123,13 +123,6 @@ class FixWriter {
   uint32_t size_;
 };
 
-Language language_of(const LineFinding& finding) {
-  for (const LineAccess& access : finding.accesses) {
-    if (const auto language = advice::language_of(access.stack)) return *language;
-  }
-  return Language::Cpp;
-}
-
 // Edits that read the same are listed in one sentence.
 std::string worded(const std::vector<PlannedEdit>& edits, const FixWriter& writer) {
   std::string text;

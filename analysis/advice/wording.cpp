@@ -23,7 +23,9 @@ std::vector<std::string> without_repeats(const std::vector<std::string>& all) {
 std::optional<Language> language_of(const Stack& stack) {
   const auto in_jvm = [](const Frame& caller) { return caller.module == "libjvm.so"; };
   for (const Frame& frame : stack) {
-    if (frame.module == "[jit]" && std::ranges::any_of(stack, in_jvm)) return Language::Java;
+    // Of all generated code, only a JVM's has source lines.
+    if (frame.module == "[jit]" && (!frame.file.empty() || std::ranges::any_of(stack, in_jvm)))
+      return Language::Java;
     // A header may be C or C++, so its caller decides.
     if (frame.library || frame.file.empty() || frame.file.ends_with(".h")) continue;
     if (frame.file.ends_with(".rs")) return Language::Rust;
@@ -31,6 +33,21 @@ std::optional<Language> language_of(const Stack& stack) {
     return frame.file.ends_with(".c") ? Language::C : Language::Cpp;
   }
   return std::nullopt;
+}
+
+Language language_of(const LineFinding& finding) {
+  for (const LineAccess& access : finding.accesses) {
+    if (access.name.java_part != JavaPart::None) return Language::Java;
+    if (const auto language = language_of(access.stack)) return *language;
+  }
+  return Language::Cpp;
+}
+
+Language language_of(const WaitFinding& lock) {
+  for (const WaitSite& waiter : lock.waiters) {
+    if (const auto language = language_of(waiter.stack)) return *language;
+  }
+  return Language::Cpp;
 }
 
 std::string listed(const std::vector<std::string>& all) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/names.hpp"
+#include "model/report.hpp"
 
 namespace contend::advice {
 
@@ -13,6 +13,9 @@ enum class Language { Cpp, C, Rust, Go, Java };
 
 // Empty when the user's frames do not tell.
 std::optional<Language> language_of(const Stack& stack);
+// That of the first stack that tells, or else C++.
+Language language_of(const LineFinding& finding);
+Language language_of(const WaitFinding& lock);
 
 // "a", "a and b", "a, b and c", without repeats.
 std::string listed(const std::vector<std::string>& all);

@@ -41,6 +41,7 @@ constexpr auto kRunColumns = [](auto& column, auto& run) {
   column("machine", run.calibration.machine);
   column("step_ns", run.calibration.step_ns);
   column("update_ns", run.calibration.update_ns);
+  column("virtual_threads", run.virtual_threads);
 };
 
 constexpr auto kThreadColumns = [](auto& column, auto& thread) {
@@ -85,6 +86,21 @@ constexpr auto kNameColumns = [](auto& column, auto& name) {
   column("element_address", name.element_address);
   column("element_size", name.element_size);
   column("element_type", name.element_type);
+  column("java_part", name.java_part);
+};
+
+constexpr auto kClassColumns = [](auto& column, auto& layout) {
+  column("name", layout.name);
+  column("size", layout.size);
+};
+
+constexpr auto kClassFieldColumns = [](auto& column, auto& field) {
+  column("name", field.name);
+  column("type", field.type);
+  column("declared_in", field.declared_in);
+  column("offset", field.offset);
+  column("size", field.size);
+  column("volatile", field.is_volatile);
 };
 
 constexpr auto kDeclarationColumns = [](auto& column, auto& declaration) {
@@ -162,6 +178,7 @@ constexpr auto kFenceColumns = [](auto& column, auto& fence) {
   column("samples", fence.samples);
   column("contended", fence.contended);
   kProcessColumns(column, fence.process);
+  column("name", fence.name);
 };
 
 // `file` is a Writer or a Reader.
@@ -176,6 +193,9 @@ void recording_tables(const auto& file, auto& recording) {
   file.children("field_types", "name", recording.names, &DataName::field_types, kValueColumn);
   file.children("declarations", "name", recording.names, &DataName::declarations,
                 kDeclarationColumns);
+  file.rows("classes", recording.classes, kClassColumns);
+  file.children("class_fields", "class", recording.classes, &ClassLayout::fields,
+                kClassFieldColumns);
   file.rows("lines", recording.lines, kLineColumns);
   file.children("touches", "line", recording.lines, &LineEvidence::touches, kTouchColumns);
   file.children("lone_touches", "line", recording.lines, &LineEvidence::lone_touches,
