@@ -23,13 +23,14 @@ struct FutexTally {
   uint64_t empty_wakes = 0;
   uint64_t failed = 0;
   uint64_t wait_ns = 0;
+  uint64_t ready_ns = 0;  // the part of wait_ns that was waiting for a CPU; 0 when unknown
 
   struct Field {
     const char* name;
     uint64_t FutexTally::*value;
     bool needs_every_call = false;
   };
-  static constexpr std::array<Field, 9> fields() {
+  static constexpr std::array<Field, 10> fields() {
     return {{{"woken", &FutexTally::woken},
              {"timeouts", &FutexTally::timeouts},
              {"interrupted", &FutexTally::interrupted},
@@ -38,7 +39,8 @@ struct FutexTally {
              {"wakes", &FutexTally::wakes, true},
              {"empty_wakes", &FutexTally::empty_wakes, true},
              {"failed", &FutexTally::failed, true},
-             {"wait_ns", &FutexTally::wait_ns}}};
+             {"wait_ns", &FutexTally::wait_ns},
+             {"ready_ns", &FutexTally::ready_ns}}};
   }
 
   // Those that slept.
@@ -66,6 +68,8 @@ struct FutexTotals {
   uint64_t missed = 0;  // unless 0, the counts are lower bounds
   uint64_t stacks = 0;
   uint64_t dropped_stacks = 0;
+  uint64_t lock_calls_ns = 0;  // waiting for file locks and System V semaphores
+  uint64_t runnable_ns = 0;    // all the threads' waiting for a CPU; 0 when unknown
 
   uint64_t calls() const {
     uint64_t sum = 0;
@@ -90,7 +94,22 @@ struct FutexKey {
   auto operator<=>(const FutexKey&) const = default;
 };
 
-enum class FutexVerb : uint8_t { Wait, WaitBitset, LockPi, WaitRequeuePi, WaitVector, Release };
+enum class FutexVerb : uint8_t {
+  Wait,
+  WaitBitset,
+  LockPi,
+  WaitRequeuePi,
+  WaitVector,
+  Release,
+  // These are no futex calls, and their words are not memory.
+  Flock,
+  Fcntl,
+  Semop,
+  SemopWithUndo,
+  Sleep,  // any other, seen by a look at the sleeping threads
+};
+
+constexpr bool is_on_memory(FutexVerb verb) { return verb <= FutexVerb::Release; }
 
 struct FutexCall {
   FutexVerb verb = FutexVerb::Wait;
@@ -134,6 +153,7 @@ struct FutexSample {
   uint64_t weight_ns = 0;            // the waiting that this sample stands for
   std::array<uint32_t, 8> nearby{};  // the memory around the word, which is at kWordIndex
   ThreadState state;                 // the stack bytes last until the handler returns
+  std::string lock_name;             // of a file lock or a semaphore that has a key
 };
 
 using FutexHandler = std::function<void(const FutexSample&)>;

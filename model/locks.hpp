@@ -23,20 +23,41 @@ enum class WaitKind : uint8_t {
   Parked,
   Runtime,  // the JVM's or Go's own threads and pauses
 
+  Sleep = 16,  // outside the traced calls: for input, a timer, a disk
+  Yield,       // CPU time in sched_yield, with no sign of a lock
+
   Lock = 32,  // of some other kind
   Mutex,
   RwLock,
   JavaMonitor,
   JavaLock,
   JavaRwLock,
+
+  Flock = 48,
+  FcntlLock,
+  SemaphoreLock,  // System V's
+  SleepLock,      // a Sleep inside a function that takes a lock
+  YieldLock,
 };
 
 constexpr bool is_known(WaitKind kind) {
+  if (kind == WaitKind::Sleep || kind == WaitKind::Yield) return true;
+  if (kind >= WaitKind::Flock) return kind <= WaitKind::YieldLock;
   return kind <= WaitKind::Runtime || (kind >= WaitKind::Lock && kind <= WaitKind::JavaRwLock);
 }
 
 // Waiting for a lock is contention. Every other wait is idleness.
 constexpr bool is_lock(WaitKind kind) { return kind >= WaitKind::Lock; }
+
+// Its time is CPU time.
+constexpr bool is_yield(WaitKind kind) {
+  return kind == WaitKind::Yield || kind == WaitKind::YieldLock;
+}
+
+// Its time comes from samples, which its tally counts as `woken`. Single waits are not known.
+constexpr bool is_sampled(WaitKind kind) {
+  return is_yield(kind) || kind == WaitKind::Sleep || kind == WaitKind::SleepLock;
+}
 
 constexpr const char* to_string(WaitKind kind) {
   switch (kind) {
@@ -48,6 +69,13 @@ constexpr const char* to_string(WaitKind kind) {
     case WaitKind::AtomicWait: return "atomic-wait";
     case WaitKind::Parked: return "parked";
     case WaitKind::Runtime: return "runtime";
+    case WaitKind::Sleep: return "sleep";
+    case WaitKind::Yield: return "yield";
+    case WaitKind::Flock: return "flock";
+    case WaitKind::FcntlLock: return "fcntl";
+    case WaitKind::SemaphoreLock: return "sysv-semaphore";
+    case WaitKind::YieldLock: return "yielding-lock";
+    case WaitKind::SleepLock:
     case WaitKind::Lock: return "lock";
     case WaitKind::Mutex: return "mutex";
     case WaitKind::RwLock: return "rwlock";
@@ -147,6 +175,7 @@ struct LockFindings {
   std::vector<WaitFinding> locks;
   std::vector<WaitFinding> idle;
   std::vector<OpenWait> open;
+  std::vector<WaitFinding> other;  // the sampled waits that are for no lock
 };
 
 }  // namespace contend

@@ -106,6 +106,13 @@ struct FenceEvidence {
   NameId name{};  // of the Java data whose access it belongs to
 };
 
+// Samples in the kernel, while the thread was in sched_yield.
+struct YieldEvidence {
+  StackId stack{};
+  uint64_t samples = 0;
+  Owner process;
+};
+
 struct ThreadSummary {
   int pid = 0;
   int tid = 0;
@@ -148,6 +155,7 @@ struct SchedulingTotals {
   uint64_t running_ns = 0;
   uint64_t parallel_ns = 0;   // running while another of the program's threads was too
   uint64_t preempted_ns = 0;  // ready to run, but without a CPU
+  uint64_t alive_ns = 0;      // from birth to death, within the recording; 0 in format 1
 };
 
 struct NamingEvidence;
@@ -170,6 +178,7 @@ struct Recording {
   std::vector<FenceEvidence> fences;
   HardwareEvidence hardware;
   LockProfile locks;
+  std::vector<YieldEvidence> yields;
   // What `contend symbolize` needs. Null when no file lacked names, and when loaded for a report.
   std::shared_ptr<NamingEvidence> naming;
   std::vector<ClassLayout> classes;  // of the Java objects in `names`

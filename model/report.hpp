@@ -9,6 +9,7 @@
 #include "model/hardware_report.hpp"
 #include "model/recording.hpp"
 #include "model/summary.hpp"
+#include "model/time_split.hpp"
 
 namespace contend {
 
@@ -121,6 +122,7 @@ struct LineFinding {
   std::vector<uint64_t> addresses;   // of all its lines, hottest first
   bool of_user_time = false;         // the share leaves out much time in the kernel
   std::vector<ClassLayout> classes;  // of the Java objects on its hottest line
+  uint64_t yield_samples = 0;        // in sched_yield, waiting for a lock on it; part of `share`
 
   // It gives the field its name, its offset and its line.
   const LineAccess& first_access(const LineField& field) const {
@@ -157,6 +159,9 @@ struct Quality {
   std::string reason;  // why it is inconclusive, and what to do
   std::vector<std::string> warnings;
   std::vector<Unseen> unseen;  // the largest first
+  // All the CPU time, user and kernel, as a number of samples. Every share is a part of this.
+  double cpu_samples = 0;
+  double unseen_kernel_share = 0;  // it is among `unseen`, but leaves the run conclusive
 };
 
 struct ReportOptions {
@@ -180,6 +185,7 @@ struct Report {
   std::vector<HitmLine> hitm_lines;
   bool several_processes = false;  // so each finding must say whose it is
   Summary summary;
+  TimeSplit time;
 };
 
 }  // namespace contend

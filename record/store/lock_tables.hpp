@@ -20,6 +20,8 @@ constexpr auto kFutexRunColumns = [](auto& column, auto& profile) {
   column("missed", profile.totals.missed);
   column("stacks", profile.totals.stacks);
   column("dropped_stacks", profile.totals.dropped_stacks);
+  column("lock_calls_ns", profile.totals.lock_calls_ns);
+  column("runnable_ns", profile.totals.runnable_ns);
 };
 
 constexpr auto kFutexOperationColumns = [](auto& column, auto& operation) {

@@ -57,6 +57,7 @@ void check_references(const Recording& recording, const store::Database& databas
   for (const HardwareLine& line : recording.hardware.lines)
     check(line.counts.transfers() == 0 || is_named(line), "a HITM line has no stack or no name");
   check(std::ranges::all_of(recording.fences, is_named), "a fence has no stack or no name");
+  check(all_have_stacks(recording.yields, recording.stacks), "a yield has no stack");
   const LockProfile& locks = recording.locks;
   check(all_have_stacks(locks.open, locks.stacks), "an open wait has no stack");
   for (const WaitEvidence& wait : locks.waits) {

@@ -38,6 +38,7 @@ constexpr auto kRunColumns = [](auto& column, auto& run) {
   column("running_ns", run.scheduling.running_ns);
   column("parallel_ns", run.scheduling.parallel_ns);
   column("preempted_ns", run.scheduling.preempted_ns);
+  column("alive_ns", run.scheduling.alive_ns);
   column("machine", run.calibration.machine);
   column("step_ns", run.calibration.step_ns);
   column("update_ns", run.calibration.update_ns);
@@ -181,6 +182,12 @@ constexpr auto kFenceColumns = [](auto& column, auto& fence) {
   column("name", fence.name);
 };
 
+constexpr auto kYieldColumns = [](auto& column, auto& yield) {
+  column("stack", yield.stack);
+  column("samples", yield.samples);
+  kProcessColumns(column, yield.process);
+};
+
 // `file` is a Writer or a Reader.
 void recording_tables(const auto& file, auto& recording) {
   file.single("run", recording, kRunColumns);
@@ -205,6 +212,7 @@ void recording_tables(const auto& file, auto& recording) {
   file.children("line_processes", "line", recording.lines, &LineEvidence::processes,
                 kProcessColumns);
   file.rows("fences", recording.fences, kFenceColumns);
+  file.rows("yields", recording.yields, kYieldColumns);
   hardware_tables(file, recording.hardware);
   lock_tables(file, recording.locks, kStackColumns, kFrameColumns);
 }
