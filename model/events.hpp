@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "model/process_image.hpp"
 
@@ -37,6 +38,13 @@ struct HardwareAccess {
   bool remote_peer : 1 = false;
 };
 
+// A thread in the kernel. Its addresses reveal the kernel's layout, and are never stored.
+struct KernelState {
+  Registers registers;
+  std::vector<uint64_t> calls;  // the instruction pointer, then each return address
+  ThreadState user;             // where the program entered; no register is known in its exit
+};
+
 struct Sample {
   int cpu = -1;  // negative when the source does not say
   bool in_kernel = false;
@@ -45,7 +53,16 @@ struct Sample {
   // is the instruction that made the access. The stack bytes last only until the handler returns.
   ThreadState state;
   std::optional<HardwareAccess> hardware;
-  bool in_32_bit_code = false;  // and so without registers
+  bool in_32_bit_code = false;        // and so without registers
+  std::optional<KernelState> kernel;  // from a CPU's own timer
+};
+
+// One of a sample of the waits for the kernel's own locks, at its end.
+struct KernelWait {
+  uint64_t lock = 0;
+  uint64_t wait_ns = 0;
+  double waits = 1;  // how many like it this one stands for
+  KernelState state;
 };
 
 // A watched word was touched. The instruction pointer is just after the access.
@@ -90,7 +107,9 @@ struct Event {
   uint64_t time_ns = 0;
   int pid = 0;
   int tid = 0;
-  std::variant<Sample, WatchHit, Mapped, Forked, Renamed, Exited, Switched, Lost, Throttled> what;
+  std::variant<Sample, WatchHit, Mapped, Forked, Renamed, Exited, Switched, Lost, Throttled,
+               KernelWait>
+      what;
 };
 
 // Called in order of time.

@@ -38,11 +38,13 @@ enum class WaitKind : uint8_t {
   SemaphoreLock,  // System V's
   SleepLock,      // a Sleep inside a function that takes a lock
   YieldLock,
+  SpinLock,  // these two are the kernel's
+  RwSemaphore,
 };
 
 constexpr bool is_known(WaitKind kind) {
   if (kind == WaitKind::Sleep || kind == WaitKind::Yield) return true;
-  if (kind >= WaitKind::Flock) return kind <= WaitKind::YieldLock;
+  if (kind >= WaitKind::Flock) return kind <= WaitKind::RwSemaphore;
   return kind <= WaitKind::Runtime || (kind >= WaitKind::Lock && kind <= WaitKind::JavaRwLock);
 }
 
@@ -75,6 +77,8 @@ constexpr const char* to_string(WaitKind kind) {
     case WaitKind::FcntlLock: return "fcntl";
     case WaitKind::SemaphoreLock: return "sysv-semaphore";
     case WaitKind::YieldLock: return "yielding-lock";
+    case WaitKind::SpinLock: return "spinlock";
+    case WaitKind::RwSemaphore: return "rwsem";
     case WaitKind::SleepLock:
     case WaitKind::Lock: return "lock";
     case WaitKind::Mutex: return "mutex";
@@ -104,6 +108,9 @@ struct WaitSummary {
   uint64_t max_ns = 0;
   Processes processes;  // those seen to wait for it or to release it
   SourcePlace declared;
+  // Of the kernel's locks only.
+  uint64_t spin_ns = 0;            // the part of tally.wait_ns that was spent on a CPU
+  uint64_t interrupts_off_ns = 0;  // taking and holding it with interrupts off, waits included
 };
 
 // A thread that was still waiting when the measurement or its process ended.

@@ -29,6 +29,9 @@ struct Frame {
   auto operator<=>(const Frame&) const = default;
 };
 
+// The module of the kernel's frames, which are a library's. Their offsets are in their functions.
+constexpr const char* kKernelModule = "[kernel]";
+
 // Innermost first.
 using Stack = std::vector<Frame>;
 using StackTable = Table<StackId, Stack>;

@@ -10,6 +10,7 @@
 #include "model/class_layout.hpp"
 #include "model/gain.hpp"
 #include "model/hardware_evidence.hpp"
+#include "model/kernel_sight.hpp"
 #include "model/locks.hpp"
 #include "model/loop_pace.hpp"
 #include "model/names.hpp"
@@ -158,6 +159,16 @@ struct SchedulingTotals {
   uint64_t alive_ns = 0;      // from birth to death, within the recording; 0 in format 1
 };
 
+// The kernel's own lines and locks. Their stacks go on into the program. Addresses are made up:
+// they keep only the place in a pair of lines.
+struct KernelEvidence : KernelSight {
+  StackTable stacks;
+  NameTable names{DataName{}};
+  std::vector<LineEvidence> lines;
+  std::vector<WaitEvidence> locks;
+  uint64_t activity_step_ns = 0;
+};
+
 struct NamingEvidence;
 
 struct Recording {
@@ -183,6 +194,7 @@ struct Recording {
   std::shared_ptr<NamingEvidence> naming;
   std::vector<ClassLayout> classes;  // of the Java objects in `names`
   bool virtual_threads = false;      // a JVM ran some, and they block without a system call
+  KernelEvidence kernel;
 };
 
 }  // namespace contend

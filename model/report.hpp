@@ -169,6 +169,13 @@ struct ReportOptions {
   uint32_t line_size = 64;
 };
 
+// Each worst first. Their stacks go on into the program, and their addresses mean nothing.
+struct KernelFindings : KernelSight {
+  std::vector<LineFinding> lines;  // whose evidence is in KernelEvidence::lines
+  std::vector<WaitFinding> locks;
+  uint64_t activity_step_ns = 0;
+};
+
 struct Report {
   std::vector<std::string> command;
   uint64_t duration_ns = 0;
@@ -186,6 +193,7 @@ struct Report {
   bool several_processes = false;  // so each finding must say whose it is
   Summary summary;
   TimeSplit time;
+  KernelFindings kernel;
 };
 
 }  // namespace contend

@@ -58,7 +58,23 @@ constexpr std::array kMigrations = {
     "ALTER TABLE open_waits ADD COLUMN program TEXT DEFAULT '';"
     "ALTER TABLE open_waits ADD COLUMN program_id INTEGER DEFAULT 0;"
     "CREATE TABLE line_processes (id INTEGER PRIMARY KEY, line, pid, program, program_id);"
-    "CREATE TABLE wait_processes (id INTEGER PRIMARY KEY, wait, pid, program, program_id);",
+    "CREATE TABLE wait_processes (id INTEGER PRIMARY KEY, wait, pid, program, program_id);"
+    "CREATE TABLE kernel_run AS SELECT 0 AS id, 0 AS observed, 'it was recorded by a Contend that"
+    " did not look there. Record it again, with sudo.' AS reason, 0 AS waits_traced,"
+    " 0 AS unattributed, 0 AS unresolved, 0 AS activity_step_ns;"
+    // These copy the columns of other tables, so they stay last.
+    "CREATE TABLE kernel_stacks AS SELECT * FROM stacks LIMIT 0;"
+    "CREATE TABLE kernel_frames AS SELECT * FROM frames LIMIT 0;"
+    "CREATE TABLE kernel_names AS SELECT * FROM names LIMIT 0;"
+    "CREATE TABLE kernel_lines AS SELECT * FROM lines LIMIT 0;"
+    "CREATE TABLE kernel_touches AS SELECT * FROM touches LIMIT 0;"
+    "CREATE TABLE kernel_pairs AS SELECT * FROM pairs LIMIT 0;"
+    "CREATE TABLE kernel_activity AS SELECT * FROM activity LIMIT 0;"
+    "CREATE TABLE kernel_line_processes AS SELECT * FROM line_processes LIMIT 0;"
+    "CREATE TABLE kernel_locks AS SELECT *, 0 AS spin_ns, 0 AS interrupts_off_ns FROM waits"
+    " LIMIT 0;"
+    "CREATE TABLE kernel_waiters AS SELECT * FROM waiters LIMIT 0;"
+    "CREATE TABLE kernel_lock_processes AS SELECT * FROM wait_processes LIMIT 0;",
 };
 
 constexpr int kRecordingFormat = 1 + int(kMigrations.size());

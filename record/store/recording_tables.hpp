@@ -188,6 +188,38 @@ constexpr auto kYieldColumns = [](auto& column, auto& yield) {
   kProcessColumns(column, yield.process);
 };
 
+constexpr auto kKernelRunColumns = [](auto& column, auto& kernel) {
+  column("observed", kernel.observed);
+  column("reason", kernel.reason);
+  column("waits_traced", kernel.waits_traced);
+  column("unattributed", kernel.unattributed);
+  column("unresolved", kernel.unresolved);
+  column("activity_step_ns", kernel.activity_step_ns);
+};
+
+constexpr auto kKernelLockColumns = [](auto& column, auto& lock) {
+  kWaitColumns(column, lock);
+  column("spin_ns", lock.spin_ns);
+  column("interrupts_off_ns", lock.interrupts_off_ns);
+};
+
+void kernel_tables(const auto& file, auto& kernel) {
+  file.single("kernel_run", kernel, kKernelRunColumns);
+  file.rows("kernel_stacks", kernel.stacks, kStackColumns);
+  file.children("kernel_frames", "stack", kernel.stacks, std::identity(), kFrameColumns);
+  file.rows("kernel_names", kernel.names, kNameColumns);
+  file.rows("kernel_lines", kernel.lines, kLineColumns);
+  file.children("kernel_touches", "line", kernel.lines, &LineEvidence::touches, kTouchColumns);
+  file.children("kernel_pairs", "line", kernel.lines, &LineEvidence::pairs, kPairColumns);
+  file.children("kernel_activity", "line", kernel.lines, &LineEvidence::activity, kValueColumn);
+  file.children("kernel_line_processes", "line", kernel.lines, &LineEvidence::processes,
+                kProcessColumns);
+  file.rows("kernel_locks", kernel.locks, kKernelLockColumns);
+  file.children("kernel_waiters", "wait", kernel.locks, &WaitEvidence::waiters, kWaitSiteColumns);
+  file.children("kernel_lock_processes", "wait", kernel.locks, &WaitEvidence::processes,
+                kProcessColumns);
+}
+
 // `file` is a Writer or a Reader.
 void recording_tables(const auto& file, auto& recording) {
   file.single("run", recording, kRunColumns);
@@ -215,6 +247,7 @@ void recording_tables(const auto& file, auto& recording) {
   file.rows("yields", recording.yields, kYieldColumns);
   hardware_tables(file, recording.hardware);
   lock_tables(file, recording.locks, kStackColumns, kFrameColumns);
+  kernel_tables(file, recording.kernel);
 }
 
 }  // namespace contend::store

@@ -34,6 +34,7 @@ enum class Opcode : uint8_t {
   Padding,
   SpinHint,  // tells the core that this is a polling loop
   SystemCall,
+  AllowInterrupts,  // may do so, in the kernel
   // The result is `left`. Any arithmetic that a formula can express is a Move.
   Move,
   Push,  // the result is the stack pointer, and `right` is stored there
@@ -64,9 +65,10 @@ struct Instruction {
 
   uint16_t access_size = 0;  // 0 without a memory operand, and for one relative to thread storage
   AccessKind kind = AccessKind::Read;
-  bool locked = false;  // by a prefix
-  bool fence = false;   // orders memory and touches nothing that matters
-  bool bulk = false;    // the address moves on as it runs, as in a block copy
+  bool locked = false;   // by a prefix
+  bool fence = false;    // orders memory and touches nothing that matters
+  bool bulk = false;     // the address moves on as it runs, as in a block copy
+  bool per_cpu = false;  // access_address is relative to the kernel's storage for this CPU
   Formula access_address;
   const char* mnemonic = "";
 
