@@ -120,7 +120,6 @@ struct LineFinding {
   Processes processes;
   std::vector<Edit> edits;           // together they end the false sharing
   std::vector<uint64_t> addresses;   // of all its lines, hottest first
-  bool of_user_time = false;         // the share leaves out much time in the kernel
   std::vector<ClassLayout> classes;  // of the Java objects on its hottest line
   uint64_t yield_samples = 0;        // in sched_yield, waiting for a lock on it; part of `share`
 
@@ -140,7 +139,6 @@ struct FenceFinding {
   Stack stack;
   Processes processes;
   bool contention_known = true;  // an inconclusive run can find contention, but not rule it out
-  bool of_user_time = false;     // the share leaves out much time in the kernel
   std::string operation;         // in Java's words: "volatile write of Cursor.produced"
 };
 
