@@ -21,9 +21,9 @@ struct RankedFinding {
   std::string kind;                 // "false-sharing", "lock", "fence", "deadlock"
   std::string name;                 // of the data or the lock, or the instruction
   std::optional<Frame> place;       // the code that pays most
-  std::optional<uint64_t> cpu_ns;   // empty without a line or fence, and without a timer
+  std::optional<uint64_t> cpu_ns;   // beyond wait_ns; empty without a line, a fence or a timer
   std::optional<uint64_t> wait_ns;  // empty without a lock
-  double share = 0;                 // of the samples
+  double share = 0;                 // of CPU time
   std::string advice;
   Processes processes;
 
@@ -32,7 +32,7 @@ struct RankedFinding {
 
 struct Summary {
   std::vector<RankedFinding> findings;  // worst first
-  // Locks and fences that cost less than ReportOptions::min_share of all the CPU time.
+  // Locks that cost less than ReportOptions::min_share of all the CPU time.
   std::vector<RankedFinding> minor;
 };
 
