@@ -111,6 +111,9 @@ struct WaitSummary {
   // Of the kernel's locks only.
   uint64_t spin_ns = 0;            // the part of tally.wait_ns that was spent on a CPU
   uint64_t interrupts_off_ns = 0;  // taking and holding it with interrupts off, waits included
+  // Goroutines waited, and left their threads free. So this is no part of the threads' time or of
+  // the futex totals, and its tally has no counts of calls.
+  bool goroutines = false;
 };
 
 // A thread that was still waiting when the measurement or its process ended.
@@ -124,6 +127,7 @@ struct OpenWaitSummary {
   uint64_t wait_ns = 0;
   int owner_tid = 0;  // 0 unless the lock records its owner
   Program program;
+  bool goroutine = false;  // so it has no thread
 };
 
 struct WaitSiteEvidence {
@@ -153,6 +157,7 @@ struct LockProfile {
   std::vector<WaitEvidence> waits;
   std::vector<OpenWaitEvidence> open;
   std::shared_ptr<KeptWaits> kept;  // behind the provisional waits, until Recording::naming has it
+  std::string unseen;               // why some locks were missed although the rest were observed
 };
 
 struct WaitSite {
@@ -183,6 +188,7 @@ struct LockFindings {
   std::vector<WaitFinding> idle;
   std::vector<OpenWait> open;
   std::vector<WaitFinding> other;  // the sampled waits that are for no lock
+  std::string unseen;
 };
 
 }  // namespace contend

@@ -60,9 +60,11 @@ bool has_lasted(const OpenWaitSummary& wait, const std::vector<WaitFinding>& loc
 
 LockFindings find_locks(const LockProfile& profile) {
   LockFindings findings{profile.observed, profile.reason, profile.totals};
+  findings.unseen = profile.unseen;
   findings.unattributed_ns = profile.totals.tally().wait_ns;
   for (const WaitEvidence& evidence : profile.waits) {
-    findings.unattributed_ns -= std::min(findings.unattributed_ns, evidence.tally.wait_ns);
+    if (!evidence.goroutines)
+      findings.unattributed_ns -= std::min(findings.unattributed_ns, evidence.tally.wait_ns);
     WaitFinding finding{evidence, "", ranked_sites(evidence.waiters, profile),
                         ranked_sites(evidence.holders, profile)};
     (is_lock(finding.kind) ? findings.locks : findings.idle).push_back(std::move(finding));

@@ -16,6 +16,7 @@ void tally_columns(auto& column, auto& tally) {
 constexpr auto kFutexRunColumns = [](auto& column, auto& profile) {
   column("observed", profile.observed);
   column("reason", profile.reason);
+  column("unseen", profile.unseen);
   column("every_call", profile.totals.every_call);
   column("missed", profile.totals.missed);
   column("stacks", profile.totals.stacks);
@@ -38,6 +39,7 @@ constexpr auto kWaitColumns = [](auto& column, auto& wait) {
   column("hottest_ns", wait.hottest_ns);
   column("process_shared", wait.process_shared);
   column("estimated", wait.estimated);
+  column("goroutines", wait.goroutines);
   tally_columns(column, wait.tally);
   column("median_ns", wait.median_ns);
   column("p99_ns", wait.p99_ns);
@@ -57,6 +59,7 @@ constexpr auto kOpenWaitColumns = [](auto& column, auto& wait) {
   column("pid", wait.pid);
   column("tid", wait.tid);
   column("thread", wait.thread);
+  column("goroutine", wait.goroutine);
   column("name", wait.name);
   column("kind", wait.kind);
   column("address", wait.address);
