@@ -31,6 +31,8 @@ struct Frame {
 
 // The module of the kernel's frames, which are a library's. Their offsets are in their functions.
 constexpr const char* kKernelModule = "[kernel]";
+// A frame of this module is no code. It names the class of the Java object that a stack locks.
+constexpr const char* kMonitorModule = "[monitor]";
 
 // Innermost first.
 using Stack = std::vector<Frame>;
