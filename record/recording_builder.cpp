@@ -91,7 +91,7 @@ void RecordingBuilder::add_other(Event event, uint64_t now_ns) {
 
 void RecordingBuilder::end_epoch() {
   if (watch_hits_) watch_hits_->close_window(recording_.duration_ns);
-  timer_.proofs().end_epoch();
+  timer_.add_proved();
   SiteMarks in_use(target_.sites.capacity());
   for (LineTracker& tracker : trackers_) {
     tracker.add_epoch(target_.epoch, target_.threads);

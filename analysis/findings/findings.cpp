@@ -75,7 +75,7 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
   LineFinding finding{.address = hottest.address,
                       .line_size = hottest.size,
                       .line_count = group.lines.size(),
-                      .verdict = verdict_for(group.false_part),
+                      .verdict = verdict_for(group.false_part, group.samples()),
                       .samples = group.samples(),
                       .share = double(group.samples()) / double(recording.counts.samples),
                       .false_part = group.false_part,

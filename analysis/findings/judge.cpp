@@ -1,6 +1,7 @@
 #include "analysis/findings/judge.hpp"
 
 #include <array>
+#include <cmath>
 #include <map>
 
 #include "analysis/findings/lock_words.hpp"
@@ -83,25 +84,31 @@ void ByteUse::add(const LineEvidence& line) {
 
 bool ByteUse::threads_avoid_each_other(double meetings, uint64_t same_bytes) const {
   double clashing = 0;
-  double total = 0;
+  Offset all;
   for (const auto& [offset, use] : offsets_) {
-    clashing += use.writes * (use.writes + 2 * use.reads);
-    total += use.writes + use.reads;
+    clashing += use.pairs_with_a_write();
+    all.reads += use.reads;
+    all.writes += use.writes;
   }
-  if (offsets_.size() < 2 || total == 0) return false;
-  // Chance gives under a fifth of five less than once in a hundred times.
-  const double by_chance = meetings * clashing / (total * total);
-  return by_chance >= 5 && double(same_bytes) < kFairPart * by_chance;
+  if (offsets_.size() < 2 || clashing == 0) return false;
+  // Two reads are no meeting, so the chance is of the other pairs.
+  const double chance = clashing / all.pairs_with_a_write();
+  // Luck alone must keep them apart less than once in a hundred times.
+  return std::pow(1 - chance, meetings) < 0.007 &&
+         double(same_bytes) < kFairPart * chance * meetings;
 }
 
 double weight_of(const Touch& touch) {
   return double(touch.contended + touch.scattered + touch.watch_hits) + double(touch.sightings) / 4;
 }
 
-Sharing verdict_for(double false_part) {
-  return false_part >= 1 - kFairPart ? Sharing::False
-         : false_part <= kFairPart   ? Sharing::True
-                                     : Sharing::Mixed;
+Sharing verdict_for(double false_part, uint64_t samples) {
+  // Two standard errors, so that a line on the border does not change its verdict with each run.
+  const double margin =
+      2 * std::sqrt(kFairPart * (1 - kFairPart) / double(std::max<uint64_t>(samples, 1)));
+  return std::min(false_part, 1 - false_part) > kFairPart + margin ? Sharing::Mixed
+         : false_part > 0.5                                        ? Sharing::False
+                                                                   : Sharing::True;
 }
 
 Judgement judge_line(const LineEvidence& line, const Recording& recording) {

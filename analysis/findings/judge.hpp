@@ -22,6 +22,8 @@ class ByteUse {
   struct Offset {
     double reads = 0;
     double writes = 0;
+
+    double pairs_with_a_write() const { return writes * (writes + 2 * reads); }
   };
   std::map<uint64_t, Offset> offsets_;
 };
@@ -34,8 +36,9 @@ struct Judgement {
 
 Judgement judge_line(const LineEvidence& line, const Recording& recording);
 
-// Mixed means that each kind makes at least a fifth of the conflict.
-Sharing verdict_for(double false_part);
+// Mixed means that each kind makes more than a fifth of the conflict, beyond what chance would do
+// to so many samples.
+Sharing verdict_for(double false_part, uint64_t samples);
 
 // How much a touch says about who uses its bytes.
 double weight_of(const Touch& touch);

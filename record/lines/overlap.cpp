@@ -45,6 +45,14 @@ struct ThreadVisits {
   std::vector<std::pair<uint64_t, uint64_t>> contended_ns;
   std::set<int> watched_guests;  // it is contended whenever one of them runs
   double allowance = 0;          // samples that may count as contended
+  size_t sampled_writes = 0;
+  float watched_write_cost = 0;
+
+  // How many of its samples its writes can account for. Chance may catch a rare write once.
+  double cost_of_writes(double samples) const {
+    return std::max(watched_write_cost * samples,
+                    kSamplesPerReadWitness * (double(sampled_writes) - 1));
+  }
 };
 
 class OverlapSearch {
@@ -89,8 +97,12 @@ class OverlapSearch {
       visit.accesses = {visit.accesses.data(), visit.accesses.size() + 1};
       const ByteMask bytes = bytes_of(access.address, access.size, line_size);
       visit.touched |= bytes;
-      if (writes(access.kind)) visit.written |= bytes;
-      users_[visit.user].writes |= writes(access.kind);
+      if (!writes(access.kind)) continue;
+      ThreadVisits& user = users_[visit.user];
+      user.writes = true;
+      user.sampled_writes += !visit.watched() && visit.written.none() ? 1 : 0;
+      user.watched_write_cost = std::max(user.watched_write_cost, access.greatest_cost);
+      visit.written |= bytes;
     }
   }
 
@@ -154,7 +166,6 @@ class OverlapSearch {
   void weigh_watch_hit(Visit& hit) {
     for (ThreadVisits& host : users_) {
       if (host.tid == hit.first().tid || host.visits.size() < 2) continue;
-      if (!(host.writes || hit.written.any())) continue;
       const auto after = std::ranges::upper_bound(
           host.visits, hit.time_ns(), {}, [&](size_t visit) { return visits_[visit].time_ns(); });
       if (after == host.visits.begin() || after == host.visits.end()) continue;
@@ -166,8 +177,10 @@ class OverlapSearch {
           !threads_.was_running(host.tid, hit.time_ns(), kSlackNs))
         continue;
 
-      const double affordable =
-          hit.first().greatest_cost * double(threads_.samples_this_epoch(host.tid));
+      const auto samples = double(threads_.samples_this_epoch(host.tid));
+      double affordable = hit.first().greatest_cost * samples;
+      // However often a line is read, it moves no more often than it is written.
+      if (hit.written.none()) affordable = std::min(affordable, host.cost_of_writes(samples));
       if (affordable < 1) continue;
       host.allowance = std::max(host.allowance, affordable);
       host.watched_guests.insert(hit.first().tid);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <utility>
 
+#include "model/cache_line.hpp"
 #include "symbols/isa/isa.hpp"
 
 namespace contend {
@@ -21,9 +22,9 @@ void TimerSamples::add(const Event& event, const Sample& sample) {
   const auto position = target_.code.find(*image, state.registers.ip());
   if (!position) return void(++target_.counts.no_code);
 
-  DecodedSample decoded =
-      decode_sample(*position->code, position->index, state,
-                    [&](uint64_t address) { return steady_pointer(event.pid, address); });
+  DecodedSample decoded = decode_sample(
+      *position->code, position->index, state,
+      [&](uint64_t address) { return steady_pointer(event, state.registers.sp(), address); });
   if (decoded.address_unknown) {
     ++target_.counts.no_address;
     if (target_.processes.can_be_shared(event.pid, event.tid, 0))
@@ -38,10 +39,15 @@ void TimerSamples::add(const Event& event, const Sample& sample) {
   };
   std::erase_if(decoded.accesses, is_private);
   std::erase_if(decoded.suspects, is_private);
-  if (decoded.accesses.empty() && decoded.suspects.empty() && decoded.fence == nullptr) return;
+  std::erase_if(decoded.buffered_stores, is_private);
+  if (planner_ == nullptr) decoded.buffered_stores.clear();
+  if (decoded.accesses.empty() && decoded.suspects.empty() && decoded.buffered_stores.empty() &&
+      decoded.fence == nullptr)
+    return;
 
   SampleContext context = target_.unwind(image, state);
   const std::optional<SiteId> blamed_site = add_accesses(event, sample.cpu, context, decoded);
+  add_buffered_stores(event, sample.cpu, context, decoded);
   if (decoded.swapped_value) swaps_.note(decoded.fence->address, *decoded.swapped_value);
   if (decoded.fence != nullptr) {
     const SiteId site = target_.sites.intern(context, decoded.fence->address);
@@ -83,15 +89,45 @@ std::optional<SiteId> TimerSamples::add_accesses(const Event& event, int cpu,
   return blamed->site;
 }
 
+void TimerSamples::add_buffered_stores(const Event& event, int cpu, SampleContext& context,
+                                       const DecodedSample& decoded) {
+  for (const DecodedAccess& store : decoded.buffered_stores) {
+    const auto on_its_line = [&](const DecodedAccess& access) {
+      return access.address / kLineBytes == store.address / kLineBytes;
+    };
+    if (std::ranges::any_of(decoded.accesses, on_its_line)) continue;
+    const ObservedAccess observed = target_.observe(event, cpu, context, store, Sighting::Nearby);
+    planner_->note_suspect(observed);
+    stalls_.suspect(observed);
+  }
+}
+
+void TimerSamples::note_hit(const ObservedAccess& hit) {
+  constexpr float kFrequent = 0.01;
+  constexpr uint64_t kProofsPerHit = 20;
+  if (hit.greatest_cost >= kFrequent)
+    proofs_.prove(hit.tid, target_.sites[hit.site].calls.front(), kProofsPerHit);
+  stalls_.note_hit(hit);
+}
+
+void TimerSamples::add_proved() {
+  proofs_.end_epoch();
+  stalls_.end_epoch();
+}
+
 // The word is read some milliseconds after the sample, so it is trusted only if it has not changed
-// since it was last needed.
-std::optional<uint64_t> TimerSamples::steady_pointer(int pid, uint64_t address) {
+// since it was last needed. An ended thread's stack may be another's by then, so a stack is read
+// through its thread's id, which then fails.
+std::optional<uint64_t> TimerSamples::steady_pointer(const Event& event, uint64_t sp,
+                                                     uint64_t address) {
+  constexpr uint64_t kNearStackBytes = 64 << 10;
+  const int owner = address - sp + kNearStackBytes < 2 * kNearStackBytes ? event.tid : event.pid;
   std::array<uint8_t, sizeof(uint64_t)> bytes{};
-  if (!target_.read_memory || target_.read_memory(pid, address, bytes) != bytes.size())
+  if (!target_.read_memory || target_.read_memory(owner, address, bytes) != bytes.size())
     return std::nullopt;
   const auto value = std::bit_cast<uint64_t>(bytes);
-  return std::exchange(pointers_[{pid, address}], value) == value ? std::optional(value)
-                                                                  : std::nullopt;
+  return std::exchange(pointers_[{owner, address}], value) == value ? std::optional(value)
+                                                                    : std::nullopt;
 }
 
 void TimerSamples::end_epoch(SiteMarks& in_use) {

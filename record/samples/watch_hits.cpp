@@ -28,11 +28,8 @@ void WatchHits::window_opened(uint64_t began_ns, uint64_t armed_ns, uint64_t set
 }
 
 void WatchHits::close_window(uint64_t since_start_ns) {
-  constexpr float kFrequent = 0.01;
-  constexpr uint64_t kProofsPerHit = 20;
   for (const ObservedAccess& hit : planner_.window_closed(since_start_ns, target_.threads)) {
-    if (hit.greatest_cost >= kFrequent)
-      timer_.proofs().prove(hit.tid, target_.sites[hit.site].calls.front(), kProofsPerHit);
+    timer_.note_hit(hit);
     target_.epoch.push_back(hit);
   }
 }

@@ -14,6 +14,8 @@ namespace {
 constexpr uint64_t kAtOnceNs = 10'000;
 // From a context switch to the thread's own code, at the least.
 constexpr uint64_t kSwitchNs = 6'000;
+// After longer, Contend has lost its CPU midway, and does not know when each watchpoint was set.
+constexpr uint64_t kLongestArmingNs = 200'000;
 
 }  // namespace
 
@@ -65,7 +67,7 @@ void HandoverProbe::note_trap(int tid, uint64_t time_ns) {
 
 void HandoverProbe::finish(uint64_t armed_ns, uint64_t now_ns, const ThreadTable& threads) {
   const MemoryLocation line = *std::exchange(line_, std::nullopt);
-  if (traps_.empty()) return;
+  if (traps_.empty() || traps_[0].second + kLongestArmingNs < armed_ns) return;
   // A line that is forgotten while still in use is unsettled again, and so is probed anew.
   if (counts_.size() >= kMostLines) {
     keep_greatest(counts_, kMostLines / 2,

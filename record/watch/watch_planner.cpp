@@ -117,7 +117,8 @@ void WatchPlanner::note_trap(int tid, uint64_t time_ns) {
 }
 
 void WatchPlanner::note_hit(const ObservedAccess& hit, const ThreadTable& threads) {
-  const Trapped first{std::max(opened_ns_, threads.running_since(hit.tid))};
+  // Contend may lose its CPU between setting a watchpoint and noting the time.
+  const Trapped first{std::min(hit.time_ns, std::max(opened_ns_, threads.running_since(hit.tid)))};
   trapped_.try_emplace(hit.tid, first).first->second.hits.push_back(hit);
 }
 

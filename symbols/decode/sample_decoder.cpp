@@ -4,73 +4,17 @@
 #include <map>
 #include <utility>
 
+#include "symbols/decode/buffered_stores.hpp"
+#include "symbols/decode/code_path.hpp"
+
 namespace contend {
 namespace {
 
-constexpr size_t kStepsBack = 16;
-constexpr size_t kStepsForward = 8;
 // An interrupt is taken when the slow instruction retires, with the few that retire beside it.
 constexpr size_t kSkid = 4;
 
-struct Path {
-  std::vector<PathStep> steps;
-  size_t now = 0;                          // steps before this one have run
-  std::vector<Listing::Predecessor> fork;  // the ways to the first step, when there are several
-};
-
-// Extends a path backward for as long as there is only one way to have come.
-void walk_back(const Listing& code, std::vector<Listing::Predecessor> ways, size_t limit,
-               Path& path) {
-  std::vector<PathStep> earlier;
-  while (ways.size() == 1 && earlier.size() < limit && code[ways[0].index].flow != Flow::Call) {
-    const bool gone_round =
-        std::ranges::count(earlier, &code[ways[0].index], &PathStep::instruction) > 0;
-    if (gone_round) break;
-    earlier.push_back({&code[ways[0].index], ways[0].unreliable});
-    ways = code.predecessors(ways[0].index);
-  }
-  path.steps.insert(path.steps.begin(), earlier.rbegin(), earlier.rend());
-  path.now += earlier.size();
-  path.fork = ways.size() > 1 ? std::move(ways) : decltype(ways){};
-}
-
-// Drops the ways into a join that the registers rule out, and goes on back if only one is left.
-void settle_joins(const Listing& code, const ThreadState& state, Path& path) {
-  constexpr size_t kMostWays = 8;
-  while (path.now < kStepsBack / 2 && !path.fork.empty() && path.fork.size() <= kMostWays) {
-    std::vector<Listing::Predecessor> ways = path.fork;
-    std::erase_if(ways, [&](const Listing::Predecessor& way) {
-      Path supposed = path;
-      walk_back(code, {{way.index}}, kStepsBack, supposed);
-      return !may_have_run(supposed.steps, supposed.now, state);
-    });
-    if (ways.size() != 1) return void(path.fork = std::move(ways));
-    walk_back(code, {{ways[0].index}}, kStepsBack - path.now, path);
-  }
-}
-
-Path path_through(const Listing& code, size_t now, const ThreadState& state) {
-  Path path;
-  for (std::optional next = now; next && path.steps.size() < kStepsForward;
-       next = code.successor(*next)) {
-    path.steps.push_back({&code[*next]});
-  }
-  walk_back(code, code.predecessors(now), kStepsBack, path);
-  settle_joins(code, state, path);
-  return path;
-}
-
 bool is_barrier(const Instruction& instruction) {
   return instruction.fence || (instruction.access_size != 0 && is_atomic(instruction.kind));
-}
-
-// A function's own frame is nearly always in its L1 cache.
-bool touches_frame(const Instruction& instruction, const Registers& registers) {
-  constexpr uint64_t kLargestFrame = 16 << 10;
-  const int8_t base = instruction.access_address.base;
-  return base == Registers::kStackPointer ||
-         (base == Registers::kFramePointer &&
-          registers.values[base] - registers.sp() < kLargestFrame);
 }
 
 bool may_be_slow(const Instruction& instruction, const Registers& registers) {
@@ -189,10 +133,18 @@ std::optional<uint64_t> address_next_time(const Listing& code, size_t now,
 
 DecodedSample decode_sample(const Listing& code, size_t now, const ThreadState& state,
                             const PointerReader& read_memory) {
+  // Memory is read some milliseconds later, when a variable on the stack may well have changed.
+  const auto below_stack = [&](uint64_t address) {
+    return state.registers.sp() - address <= code.convention().red_zone_bytes;
+  };
+  const PointerReader read_lasting_pointer = [&](uint64_t address) {
+    return below_stack(address) ? spilled_argument(code, state.registers, address)
+           : read_memory        ? read_memory(address)
+                                : std::nullopt;
+  };
   const PointerReader read_pointer = [&](uint64_t address) {
-    const bool below_stack = state.registers.sp() - address <= code.convention().red_zone_bytes;
-    const auto word = below_stack ? spilled_argument(code, state.registers, address) : std::nullopt;
-    return !word && read_memory ? read_memory(address) : word;
+    const auto word = read_lasting_pointer(address);
+    return !word && read_memory && below_stack(address) ? read_memory(address) : word;
   };
   const Path path = path_through(code, now, state);
   DecodedSample sample;
@@ -221,6 +173,7 @@ DecodedSample decode_sample(const Listing& code, size_t now, const ThreadState& 
     if (addresses[i])
       sample.accesses.push_back({path.steps[i].instruction, *addresses[i], i == blamed});
   }
+  sample.buffered_stores = stores_around_loop(code, now, state, read_lasting_pointer);
   return sample;
 }
 

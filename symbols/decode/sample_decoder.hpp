@@ -24,6 +24,8 @@ struct DecodedSample {
   // When `fence` is a swap.
   std::optional<uint64_t> swapped_value;
   bool swap_failed = false;
+  // Stores that may have run earlier, and may be what the store buffer is waiting for.
+  std::vector<DecodedAccess> buffered_stores;
 };
 
 // `now` is the instruction that was about to run.
