@@ -47,6 +47,7 @@ struct Touch {
   uint64_t retries = 0;  // contended samples at a swap that had failed
   // A swap with a new value each time, such as a sum. A lock has the same few.
   bool swaps_data = false;
+  uint64_t buffered = 0;  // charged samples of a later loop, which this store may have stalled
   KeptSiteId kept_site = KeptSiteId::None;
 };
 

@@ -122,6 +122,7 @@ struct LineFinding {
   std::vector<uint64_t> addresses;   // of all its lines, hottest first
   std::vector<ClassLayout> classes;  // of the Java objects on its hottest line
   uint64_t yield_samples = 0;        // in sched_yield, waiting for a lock on it; part of `share`
+  bool buffered = false;  // its stores stall later code, if any: the share is an upper bound
 
   // It gives the field its name, its offset and its line.
   const LineAccess& first_access(const LineField& field) const {

@@ -142,6 +142,7 @@ Json line_json(const LineFinding& line) {
                {"line_size", line.line_size},
                {"line_count", line.line_count},
                {"scattered", line.scattered},
+               {"buffered", line.buffered},
                {"separate_objects", line.separate_objects},
                {"shared_mapping", line.shared_mapping},
                {"advice", line.advice},

@@ -30,7 +30,10 @@ std::string verdict_phrase(Sharing verdict) {
 }
 
 std::string share_phrase(const LineFinding& line) {
-  return (line.scattered ? "at least " : "") + format_percent(line.share);
+  return (line.buffered    ? "up to "
+          : line.scattered ? "at least "
+                           : "") +
+         format_percent(line.share);
 }
 
 const char* share_basis(const std::optional<HardwareSummary>& hardware) {

@@ -84,9 +84,11 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
                       .shared_mapping = hottest.shared_mapping,
                       .accesses = accesses_of(group, recording)};
   std::map<std::pair<int, int>, uint64_t> pairs;
+  uint64_t buffered = 0;
   for (const JudgedLine& judged : group.lines) {
     const LineEvidence& line = recording.lines[judged.index];
     finding.evidence.push_back(judged.index);
+    for (const Touch& touch : line.touches) buffered += touch.buffered;
     for (const Owner& process : line.processes) add_process(finding.processes, process);
     for (const ThreadPair& pair : line.pairs)
       pairs[{pair.first_tid, pair.second_tid}] += pair.count;
@@ -95,6 +97,7 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
       finding.activity[step] += line.activity[step];
   }
   for (const auto& [tids, count] : pairs) finding.pairs.push_back({tids.first, tids.second, count});
+  finding.buffered = double(buffered) > kFairPart * double(finding.samples);
   group_fields(finding);
   finding.subject = subject_of(finding);
   return finding;

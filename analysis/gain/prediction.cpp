@@ -163,6 +163,8 @@ void predict_gains(Report& report, const Recording& recording, const GainSimulat
     LineFinding& line = report.lines[index];
     if (!report.quality.conclusive) {
       line.gain = {.basis = "The run is inconclusive."};
+    } else if (line.buffered) {
+      line.gain = {.basis = "The stores wait in the store buffer, where samples cannot time them."};
     } else if (index >= kMostPredictions) {
       line.gain = {.basis = "Only the 20 worst lines are simulated."};
     } else {

@@ -75,6 +75,7 @@ void LineTracker::fold(const Line& line, Line& host, const SiteTable& sites) con
     sum.scattered += touch.scattered;
     sum.alone += touch.alone;
     sum.retries += touch.retries;
+    sum.buffered += touch.buffered;
     sum.loads += touch.loads;
   }
 }

@@ -126,6 +126,7 @@ void LineTracker::count(Line& line, Touch& touch, const ObservedAccess& access,
   if (access.sighting != Sighting::Blamed) return;
   ++(contention == Contention::Contended ? touch.contended : touch.scattered);
   touch.retries += access.failed_swap ? 1 : 0;
+  touch.buffered += access.buffered ? 1 : 0;
   ++line.samples;
   std::vector<uint32_t>& activity = line.evidence.activity;
   const size_t step = access.time_ns / activity_step_ns_;

@@ -23,8 +23,11 @@ void StoreStalls::end_epoch() {
     if (found == rates_.end()) continue;
     Rate& rate = found->second;
     rate.owed += rate.greatest_cost;
-    store.sighting = rate.owed >= 1 ? Sighting::Blamed : Sighting::Nearby;
-    rate.owed -= store.sighting == Sighting::Blamed ? 1 : 0;
+    if (rate.owed >= 1) {
+      rate.owed -= 1;
+      store.sighting = Sighting::Blamed;
+      store.buffered = true;
+    }
     target_.epoch.push_back(store);
   }
   for (auto& [key, rate] : rates_) ++rate.age_in_epochs;

@@ -27,6 +27,7 @@ constexpr std::array kMigrations = {
     "ALTER TABLE touches ADD COLUMN alone INTEGER DEFAULT 0;"
     "ALTER TABLE touches ADD COLUMN retries INTEGER DEFAULT 0;"
     "ALTER TABLE touches ADD COLUMN swaps_data INTEGER DEFAULT 0;"
+    "ALTER TABLE touches ADD COLUMN buffered INTEGER DEFAULT 0;"
     "CREATE TABLE lone_touches (id INTEGER PRIMARY KEY, line, tid, address, size, kind, stack,"
     " name, alone, kept_site);"
     "ALTER TABLE run ADD COLUMN in_32_bit_code INTEGER DEFAULT 0;"

@@ -150,6 +150,7 @@ constexpr auto kTouchColumns = [](auto& column, auto& touch) {
   column("scattered", touch.scattered);
   column("retries", touch.retries);
   column("swaps_data", touch.swaps_data);
+  column("buffered", touch.buffered);
   column("watch_hits", touch.watch_hits);
   column("loop_instructions", touch.pace.instructions);
   column("loop_calls", touch.pace.calls);

@@ -39,6 +39,7 @@ struct ObservedAccess {
   Sighting sighting = Sighting::Blamed;
   PreciseSighting precise;
   bool failed_swap = false;
+  bool buffered = false;  // a store, charged with a sample of a later loop
 };
 
 }  // namespace contend

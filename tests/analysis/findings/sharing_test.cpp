@@ -116,6 +116,18 @@ TEST(Sharing, AWatchedWriterCountsAsFarAsItsRateAllows) {
               IsClean());
 }
 
+TEST(Sharing, AFrequentReaderCountsOnlyAsFarAsTheWritesAllow) {
+  const Program::Thread reader{2, always(kLine), AccessKind::Read};
+  const auto with_writes_costing = [&](float cost) {
+    Program program;
+    program.run({1, always(kLine), AccessKind::Read}).run({2, always(0)});
+    return program.watched({1, always(kLine), AccessKind::Write}, 100, cost)
+        .watched(reader, 300, 1);
+  };
+  EXPECT_THAT(with_writes_costing(0.0002F).report(), IsClean());
+  EXPECT_NEAR(only_line(with_writes_costing(0.2F)).share, 0.1, 0.01);
+}
+
 TEST(Sharing, AWatchedWriterCountsOnlyWhileItRuns) {
   Program program;
   program.run({1, always(kLine), AccessKind::Read}).run({2, always(0)}, 299, 301);

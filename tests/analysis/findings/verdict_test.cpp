@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "analysis/findings/judge.hpp"
 #include "tests/analysis/findings/sampled_program.hpp"
 
 namespace contend::test {
@@ -46,6 +47,22 @@ Sharing verdict_beside(AccessKind kind, uint64_t samples, const Frame& frame = {
   Recording recording = with_line(touches, samples / 8);
   recording.stacks.push_back({frame});
   return make_report(recording).lines.at(0).verdict;
+}
+
+TEST(Verdict, MixedNeedsMoreThanChanceAboveAFifth) {
+  EXPECT_EQ(verdict_for(0.26, 100), Sharing::True);
+  EXPECT_EQ(verdict_for(0.74, 100), Sharing::False);
+  EXPECT_EQ(verdict_for(0.26, 1000), Sharing::Mixed);
+  EXPECT_EQ(verdict_for(0.5, 20), Sharing::Mixed);
+}
+
+TEST(Verdict, ThreadsThatMeetOnlyOnDifferentBytesAvoidEachOther) {
+  ByteUse use;
+  use.add({.touches = {{.address = 0, .kind = Update, .sightings = 10},
+                       {.address = 8, .kind = Read, .sightings = 10}}});
+  EXPECT_TRUE(use.threads_avoid_each_other(13, 0));
+  EXPECT_FALSE(use.threads_avoid_each_other(8, 0));
+  EXPECT_FALSE(use.threads_avoid_each_other(60, 15));
 }
 
 TEST(LockWords, ASwapIsALockOnlyIfItIsBusyAndHasALocksValues) {

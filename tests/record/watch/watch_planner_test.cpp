@@ -66,6 +66,24 @@ TEST_F(WatchPlanning, OccasionalHitsCanCostLittle) {
   EXPECT_LT(cost_of_hits_every(1'000'000), 0.001);
 }
 
+TEST_F(WatchPlanning, HitsKeepTheirRateWhenTheWindowIsNotedLate) {
+  sample_until(kNowNs);
+  plan(kNowNs);
+  planner_.window_opened(kNowNs + 8'000'000, 0, true);
+  for (uint64_t i = 1; i <= 5; ++i) planner_.note_hit(access(2, kNowNs + i * 1'000'000), threads_);
+  EXPECT_LT(planner_.window_closed(2 * kNowNs, threads_).at(0).greatest_cost, 0.001);
+}
+
+TEST_F(WatchPlanning, AProbeThatIsNotedLateSaysNothing) {
+  cost_of_hits_every(kTrapNs + 1000);
+  ASSERT_EQ(plan(2 * kNowNs).size(), 2);
+  planner_.window_opened(2 * kNowNs + 3'000'000, 0, true);
+  planner_.note_trap(1, 2 * kNowNs);
+  planner_.note_trap(2, 2 * kNowNs + 1'000'000);
+  planner_.window_closed(3 * kNowNs, threads_);
+  EXPECT_EQ(planner_.probes_of(processes_.locate(1, kHotLine)).together, 0);
+}
+
 TEST_F(WatchPlanning, ProbesALineOnWhichAWatchpointFoundAnotherThread) {
   cost_of_hits_every(kTrapNs + 1000);
   const WatchRequest request = plan(2 * kNowNs);

@@ -202,6 +202,38 @@ TEST(SampleDecoder, KnowsThatNothingRunsOnAfterATrap) {
   EXPECT_THAT(sample.accesses(), ElementsAre("write 8 at 0x1000 blamed"));
 }
 
+TEST(SampleDecoder, FollowsTheFlagsThroughTheNextBranch) {
+  const Snippet code = SNIPPET("nop", "jne 2f; movb $1, (%%rsi); ret; 2: movb $1, (%%rdi); ret");
+  const auto accesses = [&](uint64_t flags) {
+    return Decoded(code, {{kDi, 0x1000}, {kSi, 0x2000}, {kFlags, flags}}).accesses();
+  };
+  EXPECT_THAT(accesses(kNotZero), ElementsAre("write 1 at 0x1000"));
+  EXPECT_THAT(accesses(kZero), ElementsAre("write 1 at 0x2000"));
+}
+
+std::vector<uint64_t> buffered_stores(const Snippet& code) {
+  const Decoded sample(code, {{kDi, 0x1000}, {kBx, 0x2000}});
+  std::vector<uint64_t> addresses;
+  for (const DecodedAccess& store : sample->buffered_stores) addresses.push_back(store.address);
+  return addresses;
+}
+
+TEST(SampleDecoder, SuspectsTheStoresAroundALoopThatFillsTheStoreBuffer) {
+  EXPECT_THAT(buffered_stores(SNIPPET("movq %%rax, 8(%%rdi); 2: movq %%rax, 8(%%rsp)",
+                                      "decl %%ecx; jne 2b; leaq 16(%%rbx), %%rdx; "
+                                      "movq %%rax, (%%rdx); ret")),
+              ElementsAre(0x1008, 0x2010));
+}
+
+TEST(SampleDecoder, SuspectsNoStoreThatWouldBeSampledItselfOrWhoseAddressIsGone) {
+  EXPECT_THAT(buffered_stores(SNIPPET("movq %%rax, (%%rdi); 2: nop", "decl %%ecx; jne 2b; ret")),
+              IsEmpty());
+  EXPECT_THAT(buffered_stores(SNIPPET("movq (%%rdi), %%rax; movq %%rax, (%%rdi); incq (%%rdi); "
+                                      "movq %%rax, (%%rbx); 2: movq %%rax, 8(%%rsp)",
+                                      "decq %%rbx; jne 2b; ret")),
+              IsEmpty());
+}
+
 TEST(SampleDecoder, FindsItsFootingInCodeWithNoKnownStart) {
   const Snippet code = SNIPPET(
       "movabsq $0x0f0f0f0f0f0f0f0f, %%rax; addq $1, %%rsi; addq $1, %%rsi; xchgq %%rax, (%%rdi)",
