@@ -41,7 +41,7 @@ std::optional<uint64_t> address_of_store(const Listing& code, size_t store, cons
   size_t first = store;
   while (first > 0 && store - first < kStepsBack && first != loop.last + 1 &&
          code.successor(first - 1) == first && code.predecessors(first).size() == 1 &&
-         (code[first - 1].written & kFrame) == 0)
+         !code[first - 1].stores() && (code[first - 1].written & kFrame) == 0)
     --first;
   for (size_t i = std::min(first, loop.first); i < std::max(first, loop.last + 1); ++i)
     state.registers.known &= ~code[i].written;

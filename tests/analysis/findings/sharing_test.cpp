@@ -125,7 +125,7 @@ TEST(Sharing, AFrequentReaderCountsOnlyAsFarAsTheWritesAllow) {
         .watched(reader, 300, 1);
   };
   EXPECT_THAT(with_writes_costing(0.0002F).report(), IsClean());
-  EXPECT_NEAR(only_line(with_writes_costing(0.2F)).share, 0.1, 0.01);
+  EXPECT_NEAR(with_writes_costing(0.2F).report().lines.at(0).share, 0.1, 0.01);
 }
 
 TEST(Sharing, AWatchedWriterCountsOnlyWhileItRuns) {
