@@ -4,6 +4,7 @@ project(contend VERSION 0.1.0 LANGUAGES C CXX ASM
 
 option(CONTEND_WERROR "Treat compiler warnings as errors" OFF)
 option(CONTEND_UNITY "Compile each folder as one file: a faster full build, a slower edit" ON)
+option(CONTEND_WIDE_UNITY "Where files are merged, merge those of all subfolders too" OFF)
 option(CONTEND_FUZZ "Build the libFuzzer targets (clang only)" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 set(CONTEND_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
