@@ -145,7 +145,12 @@ void RecordingBuilder::name_everything() {
   for (const auto& [key, sampled] : with_contention(timer_.fences(), contended, sites)) {
     FenceEvidence& fence = recording_.fences.emplace_back(sampled);
     fence.stack = namer.stack_of(key.site);
-    fence.process = sites[key.site].image->owner();
+    const Site& site = sites[key.site];
+    fence.process = site.image->owner();
+    if (Runtime* runtime = target_.symbolizer.runtime_of(*site.image)) {
+      DataName name = runtime->name_data(*site.image, site.calls.front(), 0);
+      if (!name.path.empty()) fence.name = recording_.names.add(std::move(name));
+    }
   }
   recording_.hardware =
       hardware_.tally().finish([&](HardwareLine& line, SiteId site, uint64_t address) {

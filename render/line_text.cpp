@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "render/class_layouts.hpp"
 #include "render/frames.hpp"
 #include "render/hardware_text.hpp"
 #include "render/lists.hpp"
@@ -134,7 +135,8 @@ std::string heading_of(const LineFinding& line, const Palette& palette) {
 std::string render_line(const LineFinding& line, const Palette& palette, bool say_whose) {
   std::string text = heading_of(line, palette) + render_processes(line.processes, say_whose) +
                      draw_bytes(line, palette) + list_fields(line, palette) +
-                     render_line_hardware(line.hardware) + wrap(printable(line.advice), "  Fix: ");
+                     render_class_layouts(line) + render_line_hardware(line.hardware) +
+                     wrap(printable(line.advice), "  Fix: ");
   for (const auto& [heading, note] : gain_notes(line)) text += wrap(note, "  " + heading + ": ");
   return text;
 }

@@ -1,4 +1,5 @@
 #include "render/report_json.hpp"
+#include "render/class_layouts.hpp"
 
 #include "render/frames.hpp"
 #include "render/locks/lock_json.hpp"
@@ -102,6 +103,7 @@ Json thread_pair_json(const ThreadPair& pair) {
 
 Json fence_json(const FenceFinding& fence) {
   return merged({{"instruction", fence.instruction},
+                 {"operation", or_null(fence.operation)},
                  {"share", fence.share},
                  {"samples", fence.samples},
                  {"contended", fence.contention_known ? Json(fence.contended) : Json()},
@@ -147,6 +149,7 @@ Json line_json(const LineFinding& line) {
                {"shared_mapping", line.shared_mapping},
                {"advice", line.advice},
                {"edits", json_list(line.edits, edit_json)},
+               {"classes", json_list(line.classes, class_layout_json)},
                {"accesses", json_list(line.accesses, line_access_json)},
                {"pairs", json_list(line.pairs, thread_pair_json)},
                {"activity", line.activity}};

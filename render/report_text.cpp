@@ -33,10 +33,12 @@ std::string render_quality(const Report& report, const Palette& palette) {
 }
 
 std::string render_fence(const FenceFinding& fence, const Palette& palette, bool say_whose) {
-  return fmt::format("{}  {} of CPU time in {}, {}\n",
-                     palette(Colour::Cyan, fence.standalone ? "FENCE" : "ATOMIC"),
-                     format_percent(fence.share), printable(fence.instruction),
-                     fence.contention_known ? "uncontended" : "contention unknown") +
+  return fmt::format(
+             "{}  {} of CPU time in {}, {}\n",
+             palette(Colour::Cyan, fence.standalone ? "FENCE" : "ATOMIC"),
+             format_percent(fence.share),
+             shorten(printable(fence.operation.empty() ? fence.instruction : fence.operation), 52),
+             fence.contention_known ? "uncontended" : "contention unknown") +
          render_processes(fence.processes, say_whose) + render_stack(fence.stack, 5) +
          wrap(printable(fence.advice), "  ");
 }
@@ -48,7 +50,9 @@ std::string render_contended_fences(std::vector<FenceFinding> fences, size_t mos
   TextTable table("rlll", 2);
   for (const FenceFinding& fence : first_few(fences, most)) {
     const Frame& frame = *user_frame(fence.stack);
-    table.add({format_percent(fence.share), printable(fence.instruction),
+    table.add({format_percent(fence.share),
+               fence.operation.starts_with("volatile write") ? "volatile write"
+                                                             : printable(fence.instruction),
                shorten(printable(frame.function), 44), shorten(printable(source_of(frame)), 28)});
     if (say_whose && !fence.processes.empty())
       table.add({"", "", "in " + shorten(printable(processes_phrase(fence.processes)), 41)});

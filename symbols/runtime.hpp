@@ -55,6 +55,7 @@ class Runtime {
 
   // Innermost first, with inlined frames.
   virtual Stack frames_at(const ProcessImage& image, uint64_t address, bool is_return_address) = 0;
+  // The address 0 asks for the data that a fence or an atomic instruction belongs to.
   virtual DataName name_data(const ProcessImage& /*image*/, uint64_t /*access_ip*/,
                              uint64_t /*address*/) {
     return {};

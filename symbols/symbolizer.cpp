@@ -7,6 +7,7 @@
 #include "base/signals.hpp"
 #include "symbols/data/data_namer.hpp"
 #include "symbols/dwarf/library_code.hpp"
+#include "symbols/jvm/java_runtime.hpp"
 #include "symbols/runtime.hpp"
 #include "symbols/stack/perf_map.hpp"
 #include "symbols/stack/source_frames.hpp"
@@ -17,7 +18,9 @@ namespace contend {
 using namespace symbols;
 
 struct Symbolizer::State {
-  explicit State(const SymbolOptions& chosen) : options(chosen), modules(chosen) {}
+  explicit State(const SymbolOptions& chosen) : options(chosen), modules(chosen) {
+    if (options.read_memory) runtimes.push_back(jvm::make_java_runtime(options.read_memory));
+  }
 
   PerfMap& perf_map(int pid) {
     return perf_maps.try_emplace(pid, pid, options, perf_map_folders).first->second;

@@ -2,6 +2,7 @@
 
 #include "analysis/advice/false_sharing_advice.hpp"
 #include "analysis/advice/fence_advice.hpp"
+#include "analysis/advice/java_advice.hpp"
 #include "analysis/advice/lock_advice.hpp"
 #include "analysis/advice/true_sharing_advice.hpp"
 
@@ -9,18 +10,20 @@ namespace contend {
 
 void advise_on_samples(Report& report, const Recording& recording) {
   for (LineFinding& line : report.lines) {
+    if (advice::advise_in_java(line, recording)) continue;
     if (line.verdict != Sharing::True) line.advice = advice::for_false_sharing(line, recording);
     if (line.verdict == Sharing::Mixed) line.advice += " That cures only part of it. ";
     if (line.verdict != Sharing::False) line.advice += advice::for_true_sharing(line, recording);
   }
   for (FenceFinding& fence : report.fences) {
     fence.contention_known = fence.contended || report.quality.conclusive;
-    fence.advice = advice::for_fence(fence);
+    if (!advice::advise_in_java(fence)) fence.advice = advice::for_fence(fence);
   }
 }
 
 void advise_on_locks(LockFindings& findings) {
   for (WaitFinding& lock : findings.locks) lock.advice = advice::for_lock(lock);
+  for (WaitFinding& lock : findings.locks) advice::add_java_advice(lock);
 }
 
 }  // namespace contend

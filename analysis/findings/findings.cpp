@@ -5,6 +5,7 @@
 
 #include "analysis/advice/advice.hpp"
 #include "analysis/findings/hardware_findings.hpp"
+#include "analysis/findings/java_findings.hpp"
 #include "analysis/findings/line_fields.hpp"
 #include "analysis/findings/line_groups.hpp"
 #include "analysis/findings/lock_findings.hpp"
@@ -100,6 +101,7 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
   finding.buffered = double(buffered) > kFairPart * double(finding.samples);
   group_fields(finding);
   finding.subject = subject_of(finding);
+  describe_java_objects(finding, recording);
   return finding;
 }
 
@@ -115,8 +117,12 @@ std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_
   for (const FenceEvidence& fence : recording.fences) {
     const Stack& stack = recording.stacks[fence.stack];
     if (stack.empty()) continue;
-    Sum& sum =
-        sums[{fence.instruction, stack.front().offset, *user_frame(stack), fence.process.program}];
+    // A JIT compiles one line many times, inlined or not.
+    Frame place = *user_frame(stack);
+    place.inlined &= place.module != "[jit]";
+    const std::string operation = java_operation(fence, recording);
+    Sum& sum = sums[{operation.empty() ? fence.instruction : operation, stack.front().offset, place,
+                     fence.process.program}];
     add_process(sum.processes, fence.process);
     if (sum.heaviest == nullptr || fence.samples > sum.heaviest->samples) sum.heaviest = &fence;
     sum.samples += fence.samples;
@@ -131,7 +137,8 @@ std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_
                        .share = double(sum.samples) / double(recording.counts.samples),
                        .contended = sum.contended * 4 >= sum.samples,
                        .stack = recording.stacks[sum.heaviest->stack],
-                       .processes = sum.processes};
+                       .processes = sum.processes,
+                       .operation = java_operation(*sum.heaviest, recording)};
     fences.push_back(std::move(fence));
   }
   return fences;
@@ -161,6 +168,7 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
                 .threads = recording.threads,
                 .locks = find_locks(recording.locks),
                 .several_processes = has_several_processes(recording)};
+  note_virtual_threads(report.locks, recording);
   advise_on_locks(report.locks);
   if (recording.counts.samples == 0) return report;
   const double fewest_samples = std::max(1.0, options.min_share * double(recording.counts.samples));

@@ -9,6 +9,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "analysis/findings/java_findings.hpp"
 #include "analysis/findings/lock_words.hpp"
 
 namespace contend {
@@ -228,9 +229,14 @@ uint64_t LineGroup::samples() const {
 }
 
 std::string field_or_code(const Touch& touch, const Recording& recording) {
-  if (touch.name != NameId::Unknown) return recording.names[touch.name].field;
+  const DataName& name = recording.names[touch.name];
+  if (touch.name != NameId::Unknown && !is_named_by_its_use(name)) return name.field;
   const Frame* frame = user_frame(recording.stacks[touch.stack]);
-  return frame == nullptr ? "" : fmt::format("{}+{:#x}", frame->module, frame->offset);
+  if (frame == nullptr) return name.field;
+  // Java code has no lasting address.
+  if (frame->module == "[jit]" && frame->offset == 0)
+    return fmt::format("{} {}:{}", name.field, frame->function, frame->line);
+  return fmt::format("{}{}+{:#x}", name.field, frame->module, frame->offset);
 }
 
 uint64_t undecided_samples(std::span<const LineGroup> groups, const Recording& recording,

@@ -33,6 +33,8 @@ void HardwareSamples::add(const Event& event, const Sample& sample) {
     return;
   }
   const Resolved access = resolve_or_recall(event.pid, sample);
+  target_.tell_runtime(*target_.sites[access.site].image, sample.state,
+                       {instruction_of(access.site), hardware.address, event.time_ns});
   const AccessKind kind = hardware.locked     ? AccessKind::Atomic
                           : hardware.is_store ? AccessKind::Write
                                               : AccessKind::Read;

@@ -50,6 +50,11 @@ void TimerSamples::add(const Event& event, const Sample& sample) {
   add_buffered_stores(event, sample.cpu, context, decoded);
   if (decoded.swapped_value) swaps_.note(decoded.fence->address, *decoded.swapped_value);
   if (decoded.fence != nullptr) {
+    const auto write = std::ranges::find_if(decoded.accesses, &DecodedAccess::blamed);
+    const DecodedAccess ordered =
+        write != decoded.accesses.end() ? *write : DecodedAccess{decoded.fence, 0};
+    target_.tell_runtime(*image, state,
+                         {*ordered.instruction, ordered.address, event.time_ns, decoded.fence});
     const SiteId site = target_.sites.intern(context, decoded.fence->address);
     FenceEvidence& fence = fences_[{site, blamed_site.value_or(site)}];
     if (fence.samples == 0) fence = {isa::name_of(*decoded.fence), decoded.fence->fence};

@@ -161,7 +161,8 @@ void share_names_within(LineEvidence& line, const NameTable& names) {
     const NameId other = fullest[touch.address % line.size];
     const DataName& own = names[touch.name];
     if (touch.name == NameId::Unknown ||
-        (says_more(names[other], own) && !hides(names[other], own)))
+        (own.java_part == JavaPart::None && says_more(names[other], own) &&
+         !hides(names[other], own)))
       touch.name = other;
   }
 }

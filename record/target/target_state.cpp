@@ -14,6 +14,8 @@ SampleContext TargetState::unwind(std::shared_ptr<const ProcessImage> image,
 ObservedAccess TargetState::observe(const Event& event, int cpu, SampleContext& context,
                                     const DecodedAccess& decoded, Sighting sighting) {
   allocations.note(context.image, event.tid, decoded.address, event.time_ns);
+  tell_runtime(*context.image, context.state,
+               {*decoded.instruction, decoded.address, event.time_ns});
   const SiteId site = sites.intern(context, decoded.instruction->address);
   const bool blamed = sighting == Sighting::Blamed;
   Site::Example* example = sites.note_access(site, context, decoded.address, blamed);

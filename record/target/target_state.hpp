@@ -10,6 +10,7 @@
 #include "record/target/observed_access.hpp"
 #include "record/target/thread_table.hpp"
 #include "symbols/decode/sample_decoder.hpp"
+#include "symbols/runtime.hpp"
 
 namespace contend {
 
@@ -30,6 +31,11 @@ struct TargetState {
     return time_ns - std::min(time_ns, start_ns.value_or(time_ns));
   }
   SampleContext unwind(std::shared_ptr<const ProcessImage> image, const ThreadState& state);
+  // A runtime's names must be read while its process lives.
+  void tell_runtime(const ProcessImage& image, const ThreadState& state,
+                    const SampledAccess& access) {
+    if (Runtime* runtime = symbolizer.runtime_of(image)) runtime->note_access(image, state, access);
+  }
   // Gives a decoded access its memory and its site.
   ObservedAccess observe(const Event& event, int cpu, SampleContext& context,
                          const DecodedAccess& decoded, Sighting sighting);

@@ -34,6 +34,19 @@ WaitKind parked_for(const Stack& stack) {
   return acquiring ? WaitKind::JavaLock : WaitKind::Parked;
 }
 
+std::string waiting_method(const Stack& stack) {
+  std::string in_jdk;
+  for (const Frame& frame : stack) {
+    if (!is_java_method(frame)) continue;
+    if (!frame.library)
+      return in_jdk.empty() ? frame.function : in_jdk + ", from " + frame.function;
+    const bool machinery = has_any(frame.function, {"concurrent.locks.", "misc.Unsafe.",
+                                                    "lang.Object.", "lang.Thread.", "anagedBlock"});
+    if (in_jdk.empty() && !machinery) in_jdk = frame.function;
+  }
+  return in_jdk.empty() ? "an unnamed Java method" : in_jdk;
+}
+
 }  // namespace
 
 bool waits_in_jvm(const Stack& stack) {
@@ -74,16 +87,10 @@ WaitKind java_wait_kind(const Stack& stack) {
 }
 
 std::string java_wait_place(const Stack& stack) {
-  std::string in_jdk;
-  for (const Frame& frame : stack) {
-    if (!is_java_method(frame)) continue;
-    if (!frame.library)
-      return in_jdk.empty() ? frame.function : in_jdk + ", from " + frame.function;
-    const bool machinery = has_any(frame.function, {"concurrent.locks.", "misc.Unsafe.",
-                                                    "lang.Object.", "lang.Thread.", "anagedBlock"});
-    if (in_jdk.empty() && !machinery) in_jdk = frame.function;
-  }
-  return in_jdk.empty() ? "an unnamed Java method" : in_jdk;
+  const auto monitor = std::ranges::find(stack, std::string_view(kMonitorModule), &Frame::module);
+  if (monitor == stack.end()) return waiting_method(stack);
+  return waiting_method(stack) + ", on " +
+         monitor->function.substr(monitor->function.rfind(' ') + 1);
 }
 
 }  // namespace contend::locks

@@ -10,7 +10,8 @@ namespace contend::locks {
 // True when HotSpot itself made the call, and not a native library under it.
 bool waits_in_jvm(const Stack& stack);
 WaitKind java_wait_kind(const Stack& stack);
-// The Java method that waits, with the user's method behind it when that one is the JDK's.
+// The Java method that waits, with the user's method behind it when that one is the JDK's, and the
+// class of the locked object where that is known.
 std::string java_wait_place(const Stack& stack);
 
 }  // namespace contend::locks

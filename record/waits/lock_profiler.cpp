@@ -4,43 +4,33 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "base/keep_greatest.hpp"
 #include "record/waits/wait_groups.hpp"
 
 namespace contend {
 
-LockProfiler::LockProfiler(Symbolizer& symbolizer, MemoryReader read_memory)
-    : symbolizer_(symbolizer),
-      java_(symbolizer, std::move(read_memory)),
-      store_(std::bind_front(&LockProfiler::pass_on_states, this)) {}
+LockProfiler::LockProfiler(Symbolizer& symbolizer)
+    : symbolizer_(symbolizer), store_(std::bind_front(&LockProfiler::pass_on_states, this)) {}
 
 LockProfiler::RawStack LockProfiler::unwind(const FutexSample& sample,
                                             const std::shared_ptr<const ProcessImage>& image) {
   RawStack raw{image, symbolizer_.unwind(*image, sample.state)};
-  raw.java = java_.take_java_frames(*image, sample, raw.addresses);
+  has_seen_java_ = has_seen_java_ || std::ranges::any_of(raw.addresses, [&](uint64_t address) {
+                     const Mapping* mapping = image->find(address);
+                     return mapping != nullptr && mapping->path.ends_with("/libjvm.so");
+                   });
   return raw;
 }
 
+// The runtime remembers the frames that it has once been shown.
 void LockProfiler::preview(const FutexSample& sample,
                            const std::shared_ptr<const ProcessImage>& image) {
-  RawStack raw = unwind(sample, image);
-  if (!raw.java.empty()) previews_[sample.tid] = {sample.time_ns, sample.call.sp, std::move(raw)};
-  // One stays for ever if its wait ends without a sample, and then its thread.
-  constexpr size_t kMostPreviews = 16'384;
-  if (previews_.size() > kMostPreviews)
-    keep_greatest(previews_, kMostPreviews / 4 * 3,
-                  [](const auto& each) { return each.second.time_ns; });
+  unwind(sample, image);
 }
 
 void LockProfiler::handle(const FutexSample& sample,
                           const std::shared_ptr<const ProcessImage>& image) {
   RawStack raw = unwind(sample, image);
-  if (auto seen = previews_.extract(sample.tid)) {
-    auto& [time_ns, sp, earlier] = seen.mapped();
-    if (sp == sample.call.sp && earlier.java.size() > raw.java.size()) raw = std::move(earlier);
-  }
-  const auto [entry, new_stack] =
-      stacks_.try_emplace({code_places(*raw.image, raw.addresses), raw.java});
+  const auto [entry, new_stack] = stacks_.try_emplace(code_places(*raw.image, raw.addresses));
   KnownStack& stack = entry->second;
   if (new_stack) stack.id = StackId(stacks_seen_++);
   stack.latest = std::move(raw);
@@ -100,7 +90,6 @@ void LockProfiler::name_stacks() {
   for (const auto& [places, known] : stacks_) {
     const RawStack& raw = known.latest;
     Stack stack = symbolizer_.describe(*raw.image, raw.addresses);
-    stack.insert(stack.end(), raw.java.begin(), raw.java.end());
     Stack source = stack;
     for (Frame& frame : source) frame.offset = 0;
     const auto [entry, added] = ids.try_emplace(std::move(source), named.next_id());

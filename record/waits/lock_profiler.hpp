@@ -5,20 +5,19 @@
 
 #include "record/target/code_places.hpp"
 #include "record/waits/word_store.hpp"
-#include "symbols/jvm/java_stacks.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace contend {
 
 class LockProfiler {
  public:
-  LockProfiler(Symbolizer& symbolizer, MemoryReader read_memory);
+  explicit LockProfiler(Symbolizer& symbolizer);
   LockProfiler(const LockProfiler&) = delete;
   LockProfiler& operator=(const LockProfiler&) = delete;
 
   void handle(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image);
   // Java frames can be read only from a live JVM, and the waits that end with it come too late.
-  bool wants_previews() const { return java_.has_seen_a_jvm(); }
+  bool wants_previews() const { return has_seen_java_; }
   void preview(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image);
   // Words that have left the kernel's table, after their last samples.
   void retire(const std::vector<FutexWord>& words);
@@ -28,16 +27,10 @@ class LockProfiler {
   struct RawStack {
     std::shared_ptr<const ProcessImage> image;
     std::vector<uint64_t> addresses;
-    Stack java;
   };
   struct KnownStack {
     StackId id;
     RawStack latest;  // its process is the likeliest to be there still, with its files
-  };
-  struct Preview {
-    uint64_t time_ns;
-    uint64_t sp;
-    RawStack stack;
   };
   // A thread's registers and stack, kept in memory only, to find the variable that leads to a word.
   struct KeptState {
@@ -58,9 +51,8 @@ class LockProfiler {
   void name_words();
 
   Symbolizer& symbolizer_;
-  jvm::JavaStacks java_;
-  std::map<int, Preview> previews_;  // by thread
-  std::map<std::pair<std::vector<CodePlace>, Stack>, KnownStack> stacks_;
+  bool has_seen_java_ = false;
+  std::map<std::vector<CodePlace>, KnownStack> stacks_;
   uint32_t stacks_seen_ = 0;
   size_t stacks_in_use_ = 0;  // when last counted
   std::map<FutexKey, std::vector<KeptState>> states_;

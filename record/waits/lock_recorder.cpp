@@ -4,15 +4,13 @@
 #include <functional>
 #include <utility>
 
-#include "collectors/sampling/process_memory.hpp"
-
 namespace contend {
 
 LockRecorder::LockRecorder(Symbolizer& symbolizer, ImageFinder image_of,
                            const std::optional<Scope>& scope, bool every_call)
     : symbolizer_(symbolizer),
       image_of_(std::move(image_of)),
-      profiler_(std::make_unique<LockProfiler>(symbolizer, read_process_memory)) {
+      profiler_(std::make_unique<LockProfiler>(symbolizer)) {
   try {
     if (scope) tracer_.emplace(*scope, every_call);
   } catch (const Error& error) {
@@ -71,9 +69,7 @@ LockProfile LockRecorder::cut(const std::vector<int>& known) {
   if (!tracer_) return {.reason = reason_};
   try {
     const FutexTrace trace = tracer_->cut(std::bind_front(&LockRecorder::handle, this), known);
-    return std::exchange(profiler_,
-                         std::make_unique<LockProfiler>(symbolizer_, read_process_memory))
-        ->finish(trace);
+    return std::exchange(profiler_, std::make_unique<LockProfiler>(symbolizer_))->finish(trace);
   } catch (const Error& error) {
     give_up(error);
     return {.reason = reason_};

@@ -3,19 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "symbols/dwarf/library_code.hpp"
-
 namespace contend::jvm {
 namespace {
-
-constexpr int kMethodEntry = -1;  // HotSpot's bytecode index for a synchronized method's own lock
-constexpr uint8_t kMonitorEnter = 0xc2;
-
-std::string symbol_text(const VmMemory& vm, uint64_t symbol) {
-  const auto bytes =
-      vm.bytes(symbol + vm.offset("Symbol::_body"), vm.field<uint16_t>(symbol, "Symbol::_length"));
-  return {bytes.begin(), bytes.end()};
-}
 
 // Where a compiled method keeps the records that say which Java code each call belongs to.
 struct DebugTables {
@@ -44,104 +33,40 @@ DebugTables debug_tables(const VmMemory& vm, uint64_t nmethod) {
           vm.field(nmethod, "CodeBlob::_mutable_data") + number("CodeBlob::_relocation_size")};
 }
 
-// Each call's scope record, nearest to the address first.
-std::vector<std::pair<uint64_t, uint32_t>> calls_by_distance(const VmMemory& vm,
-                                                             const DebugTables& tables,
-                                                             uint64_t address) {
-  const std::vector<uint8_t> records = vm.bytes(tables.calls, tables.calls_end - tables.calls);
+std::vector<CodeBlob::Record> read_records(const VmMemory& vm, const DebugTables& tables) {
+  const std::vector<uint8_t> bytes = vm.bytes(tables.calls, tables.calls_end - tables.calls);
   const uint64_t stride = vm.size_of("PcDesc");
-  std::vector<std::pair<uint64_t, uint32_t>> calls;
-  struct {
-    int32_t pc_offset;
-    uint32_t scope;
-  } call{};
-  for (size_t at = 0; stride >= sizeof(call) && stride <= records.size() - at; at += stride) {
-    std::memcpy(&call, &records[at], sizeof(call));
-    if (call.scope != 0)
-      calls.emplace_back(std::abs(int64_t(address - tables.code) - call.pc_offset), call.scope);
+  std::vector<CodeBlob::Record> records;
+  CodeBlob::Record record{};
+  for (size_t at = 0; stride >= sizeof(record) && stride <= bytes.size() - at; at += stride) {
+    std::memcpy(&record, &bytes[at], sizeof(record));
+    if (record.scope != 0) records.push_back(record);
   }
-  std::ranges::sort(calls);
-  return calls;
+  std::ranges::stable_sort(records, {}, &CodeBlob::Record::offset);
+  return records;
 }
 
 }  // namespace
 
-std::vector<std::pair<int, int>> JavaCode::line_table(uint64_t const_method,
-                                                      uint64_t after_bytecodes) const {
-  constexpr uint8_t kHasLines = 1;
-  constexpr uint8_t kLongPair = 0xff;
-  const char* flags =
-      vm_.has("ConstMethod::_flags") ? "ConstMethod::_flags" : "ConstMethod::_flags._flags";
-  if ((vm_.field<uint8_t>(const_method, flags) & kHasLines) == 0) return {};
-  const uint64_t end = const_method + 8 * uint64_t{vm_.field<uint32_t>(
-                                              const_method, "ConstMethod::_constMethod_size")};
-  const std::vector<uint8_t> bytes = vm_.bytes(after_bytecodes, end - after_bytecodes);
-  CompressedStream stream(bytes, version_);
-  std::vector<std::pair<int, int>> lines;
-  uint32_t index = 0, line = 0;
-  while (const uint8_t step = stream.next_byte()) {
-    index += step == kLongPair ? stream.next_signed() : step >> 3;
-    line += step == kLongPair ? stream.next_signed() : step & 7;
-    lines.emplace_back(index, line);
-  }
-  std::ranges::sort(lines);
-  return lines;
+std::vector<CodeBlob::Record>::const_iterator CodeBlob::record_from(uint64_t address) const {
+  return std::ranges::lower_bound(records, address - std::min(address, code), {}, &Record::offset);
 }
 
-const JavaCode::Method& JavaCode::method_at(uint64_t address) {
-  const auto [entry, added] = methods_.try_emplace(address);
-  Method& method = entry->second;
-  if (!added) return method;
-  const uint64_t constant = vm_.field(address, "Method::_constMethod");
-  const uint64_t pool = vm_.field(constant, "ConstMethod::_constants");
-  const uint64_t holder = vm_.field(pool, "ConstantPool::_pool_holder");
-  const auto pool_text = [&](uint16_t index) {
-    return index == 0
-               ? ""
-               : symbol_text(vm_, vm_.at<uint64_t>(pool + vm_.size_of("ConstantPool") + 8 * index));
-  };
-  std::string type = symbol_text(vm_, vm_.field(holder, "Klass::_name"));
-  const std::string name = pool_text(vm_.field<uint16_t>(constant, "ConstMethod::_name_index"));
-  if (type.empty() || name.empty()) return method;
-  std::ranges::replace(type, '/', '.');
-  // A lambda's class is the JVM's work, and its name ends in an address that differs in each run.
-  const size_t lambda = type.find("$$Lambda");
-  if (lambda != type.npos) type = type.substr(0, lambda) + "$$Lambda";
-  method.frame = {
-      .function = type + "." + name,
-      .file = pool_text(vm_.field<uint16_t>(pool, "ConstantPool::_source_file_name_index")),
-      .module = "[jit]",
-      .library = lambda != type.npos || symbols::is_library_jit_function(type)};
-  method.bytecodes = constant + vm_.size_of("ConstMethod");
-  method.lines = line_table(
-      constant, method.bytecodes + vm_.field<uint16_t>(constant, "ConstMethod::_code_size"));
-  return method;
-}
-
-Frame JavaCode::frame_of(Scope scope) {
-  const Method& method = method_at(scope.method);
-  Frame frame = method.frame;
-  for (const auto& [index, line] : method.lines) {
-    if (index <= std::max(scope.bytecode_index, 0)) frame.line = line;
-  }
-  if (frame.line == 0) frame.file.clear();
-  return frame;
-}
-
-std::optional<Frame> JavaCode::interpreted_frame(uint64_t method, uint64_t bytecode_address) {
-  Frame frame = frame_of({method, int(bytecode_address - method_at(method).bytecodes)});
-  return frame.function.empty() ? std::nullopt : std::optional(std::move(frame));
-}
+JavaCode::JavaCode(const VmMemory& vm, JavaMethods& methods)
+    : vm_(vm),
+      methods_(methods),
+      low_(vm.field(0, "CodeCache::_low_bound")),
+      high_(std::max(low_, vm.field(0, "CodeCache::_high_bound"))) {}
 
 // A code heap has a byte for each segment, which says how many to step back towards the block's
 // start.
-uint64_t JavaCode::blob_at(uint64_t address) const {
+uint64_t JavaCode::find_blob(uint64_t address) const {
   constexpr int kMostHeaps = 8;
   constexpr int kMostSteps = 1 << 14;
   constexpr uint8_t kFreeSegment = 0xff;
   const uint64_t list = vm_.field(0, "CodeCache::_heaps");
   const int heaps = vm_.at<int32_t>(list + vm_.offset("GrowableArrayBase::_len"));
-  for (int index = 0; index < std::min(heaps, kMostHeaps); ++index) {
+  for (int64_t index = 0; index < std::min(heaps, kMostHeaps); ++index) {
     const auto heap = vm_.at<uint64_t>(vm_.field(list, "GrowableArray<int>::_data") + 8 * index);
     const uint64_t space = heap + vm_.offset("CodeHeap::_memory");
     const uint64_t low = vm_.field(space, "VirtualSpace::_low");
@@ -159,57 +84,116 @@ uint64_t JavaCode::blob_at(uint64_t address) const {
   return 0;
 }
 
-bool JavaCode::enters_monitor(Scope scope) {
-  return scope.bytecode_index == kMethodEntry ||
-         vm_.at<uint8_t>(method_at(scope.method).bytecodes + scope.bytecode_index) == kMonitorEnter;
+Remembered<CodeBlob> JavaCode::read_blob(uint64_t start) {
+  auto blob = std::make_shared<CodeBlob>(
+      CodeBlob{.start = start,
+               .end = start + vm_.field<uint32_t>(start, "CodeBlob::_size"),
+               .name = vm_.text(vm_.field(start, "CodeBlob::_name")),
+               .frame_bytes =
+                   8 * uint64_t(std::max(0, vm_.field<int32_t>(start, "CodeBlob::_frame_size")))});
+  if (!blob->name.ends_with("nmethod"))
+    return {Stamp(vm_, start + vm_.offset("CodeBlob::_name")), blob};
+  const DebugTables tables = debug_tables(vm_, start);
+  blob->method = methods_.method_at(
+      vm_.field(start, vm_.either("nmethod::_method", "CompiledMethod::_method")));
+  blob->code = tables.code;
+  blob->frame_built =
+      tables.code +
+      std::max<int16_t>(0, vm_.field<int16_t>(start, "CodeBlob::_frame_complete_offset"));
+  blob->scopes = tables.scopes;
+  blob->methods = tables.methods;
+  if (blob->method) blob->records = read_records(vm_, tables);
+  return {Stamp(vm_, start + vm_.offset("nmethod::_compile_id")), blob};
 }
 
-// The call that releases a monitor has no record. The nearest that takes one stands in for it.
-std::vector<JavaCode::Scope> JavaCode::scopes_at(uint64_t nmethod, uint64_t return_address) {
+std::shared_ptr<CodeBlob> JavaCode::blob_at(uint64_t address) {
+  constexpr size_t kMostBlobs = 16'384;
+  if (!contains(address)) return nullptr;
+  const auto known = blobs_.upper_bound(address);
+  if (known != blobs_.end() && known->second.value->start <= address &&
+      known->second.stamp.holds(vm_))
+    return known->second.value;
+  const uint64_t start = find_blob(address);
+  if (start == 0 || start > address) return nullptr;
+  const Remembered<CodeBlob> fresh = read_blob(start);
+  if (address >= fresh.value->end || fresh.value->name.empty()) return nullptr;
+  if (blobs_.size() >= kMostBlobs) blobs_.clear();
+  auto stale = blobs_.upper_bound(start);
+  while (stale != blobs_.end() && stale->second.value->start < fresh.value->end)
+    stale = blobs_.erase(stale);
+  blobs_[fresh.value->end] = fresh;
+  return fresh.value;
+}
+
+const Scopes& JavaCode::scopes_of(CodeBlob& blob, CodeBlob::Record record) {
   constexpr size_t kDeepestInlining = 64;
-  const DebugTables tables = debug_tables(vm_, nmethod);
-  for (const auto& [distance, first] : calls_by_distance(vm_, tables, return_address)) {
-    std::vector<Scope> scopes;
-    for (uint32_t record = first; record != 0 && scopes.size() < kDeepestInlining;) {
-      const std::vector<uint8_t> bytes = vm_.bytes(tables.scopes + record, 15);
-      CompressedStream stream(bytes, version_);
-      record = stream.next_unsigned();
-      const auto method =
-          vm_.at<uint64_t>(tables.methods + 8 * (uint64_t{stream.next_unsigned()} - 1));
-      scopes.push_back({method, int(stream.next_unsigned() + kMethodEntry)});
-      if (distance > 0 && scopes.size() == 1 && !enters_monitor(scopes[0])) break;
-    }
-    if (distance == 0 || enters_monitor(scopes[0])) return scopes;
+  const auto [entry, added] = blob.decoded.try_emplace(record.scope);
+  Scopes& scopes = entry->second;
+  if (!added) return scopes;
+  // Each scope gives its caller's, its method and its bytecode.
+  for (uint32_t next = record.scope; next != 0 && scopes.size() < kDeepestInlining;) {
+    const std::vector<uint8_t> bytes = vm_.bytes(blob.scopes + next, 15);
+    CompressedStream stream(bytes, vm_.version());
+    next = stream.next_unsigned();
+    const uint64_t method = vm_.at(blob.methods + 8 * (uint64_t{stream.next_unsigned()} - 1));
+    scopes.push_back(
+        {methods_.method_at(method), uint16_t(stream.next_unsigned()) + Scope::kMethodEntry});
+    if (!scopes.back().method) return scopes = {{blob.method, 0}};
   }
-  const char* field = vm_.has("nmethod::_method") ? "nmethod::_method" : "CompiledMethod::_method";
-  return {{vm_.field(nmethod, field), 0}};
+  return scopes;
 }
 
-const CodePlace& JavaCode::place_at(uint64_t return_address) {
-  const auto [entry, added] = places_.try_emplace(return_address);
-  CodePlace& place = entry->second;
-  const uint64_t blob = added ? blob_at(return_address) : 0;
-  if (blob == 0) return place;
-  const std::string name = vm_.text(vm_.field(blob, "CodeBlob::_name"));
-  place.interpreted = name == "Interpreter";
-  place.frame_bytes = 8 * uint64_t(std::max(0, vm_.field<int32_t>(blob, "CodeBlob::_frame_size")));
-  if (!name.ends_with("nmethod")) {
-    place.frames = {{.function = name, .module = "[jit]", .library = true}};
-    return place;
+Scopes JavaCode::nearest_monitor_entry(CodeBlob& blob, uint64_t address) {
+  constexpr size_t kMostTried = 1024;
+  std::vector<CodeBlob::Record> records = blob.records;
+  std::ranges::stable_sort(records, {}, [&](const CodeBlob::Record& record) {
+    return std::abs(int64_t(uint32_t(address - blob.code)) - int64_t{record.offset});
+  });
+  records.resize(std::min(records.size(), kMostTried));
+  for (const CodeBlob::Record& record : records) {
+    const Scopes& scopes = scopes_of(blob, record);
+    if (scopes.front().enters_monitor()) return scopes;
   }
-  for (const Scope scope : scopes_at(blob, return_address)) {
-    place.frames.push_back(frame_of(scope));
-    place.frames.back().inlined = true;
-  }
-  place.frames.back().inlined = false;
-  if (std::ranges::count(place.frames, "", &Frame::function) > 0) place = {};
-  return place;
+  return {};
 }
 
-void JavaCode::forget() {
-  if (vm_.version() == 0) return;
-  places_.clear();
-  methods_.clear();
+bool JavaCode::note(uint64_t address, bool may_release) {
+  const auto blob = blob_at(address);
+  if (!blob) return false;
+  Place& place = places_[address];
+  if (place.blob == blob) return false;
+  place = {blob};
+  if (!blob->method) return true;
+  const auto next = blob->record_from(address);
+  const bool found = next != blob->records.end();
+  if (may_release && !(found && blob->code + next->offset == address))
+    place.scopes = nearest_monitor_entry(*blob, address);
+  if (place.scopes.empty())
+    place.scopes = found ? scopes_of(*blob, *next) : Scopes{{blob->method, 0}};
+  return true;
+}
+
+void JavaCode::note(uint64_t address, Scopes scopes) {
+  auto blob = blob_at(address);
+  places_[address] = {std::move(blob), std::move(scopes)};
+}
+
+uint64_t JavaCode::note_interpreted(const Scope& scope) {
+  const uint64_t address = scope.method->bytecodes + scope.index;
+  places_[address].scopes.assign(1, scope);
+  return address;
+}
+
+Scopes JavaCode::scopes_at(uint64_t address) const {
+  const Place* place = places_.find(address);
+  return place != nullptr ? place->scopes : Scopes();
+}
+
+Stack JavaCode::frames_at(uint64_t address) const {
+  const Place* place = places_.find(address);
+  if (place == nullptr) return {};
+  if (!place->scopes.empty() || !place->blob) return frames_of(place->scopes);
+  return {{.function = place->blob->name, .module = "[jit]", .library = true}};
 }
 
 }  // namespace contend::jvm

@@ -1,54 +1,76 @@
-// From HotSpot's code addresses and Method pointers to Java frames.
+// From addresses in HotSpot's code cache to the Java code that they belong to.
 #pragma once
 
-#include <unordered_map>
+#include <map>
 
-#include "model/names.hpp"
-#include "symbols/jvm/vm_memory.hpp"
+#include "symbols/jvm/java_methods.hpp"
 
 namespace contend::jvm {
 
-// What runs at one return address in the code cache.
-struct CodePlace {
-  bool interpreted = false;
-  uint64_t frame_bytes = 0;  // 0 for the stubs at which Java frames end
-  Stack frames;              // with inlined methods, or the stub's name
+// A compiled method, a stub or the interpreter.
+struct CodeBlob {
+  // Compiled code says which bytecode it is at only where it calls, polls or traps.
+  struct Record {
+    uint32_t offset;  // from `code`
+    uint32_t scope;   // from `scopes`
+  };
+
+  uint64_t start = 0;
+  uint64_t end = 0;
+  std::string name;
+  uint64_t frame_bytes = 0;  // 0 where it has no frame of a fixed size
+  uint64_t frame_built = 0;  // the address from which it has
+
+  // For a compiled method.
+  std::shared_ptr<JavaMethod> method;
+  uint64_t code = 0;
+  uint64_t scopes = 0;
+  uint64_t methods = 0;
+  std::vector<Record> records;  // in order
+  std::map<uint32_t, Scopes> decoded;
+
+  bool is_interpreter() const { return name == "Interpreter"; }
+  // The first record at or after an address.
+  std::vector<Record>::const_iterator record_from(uint64_t address) const;
 };
 
-// It remembers what it has read, and so can still answer after the process has gone.
 class JavaCode {
  public:
-  explicit JavaCode(VmMemory memory) : vm_(std::move(memory)), version_(vm_.version()) {}
+  JavaCode(const VmMemory& vm, JavaMethods& methods);
 
-  const CodePlace& place_at(uint64_t return_address);
-  // Empty when the method cannot be read.
-  std::optional<Frame> interpreted_frame(uint64_t method, uint64_t bytecode_address);
-  // Code and methods are freed and their memory reused. This does nothing for a dead process.
-  void forget();
+  bool contains(uint64_t address) const { return address - low_ < high_ - low_; }
+  // Null where there is none.
+  std::shared_ptr<CodeBlob> blob_at(uint64_t address);
+  // Never empty for a compiled method.
+  const Scopes& scopes_of(CodeBlob& blob, CodeBlob::Record record);
+
+  // These remember what runs at an address, so that frames_at() can answer once the JVM has gone.
+  // The call that releases a monitor has no record, and `may_release` says that it may be that one.
+  // Returns whether the code there is new.
+  bool note(uint64_t address, bool may_release = false);
+  void note(uint64_t address, Scopes scopes);
+  // Returns the address that stands for it: that of its bytecode.
+  uint64_t note_interpreted(const Scope& scope);
+  // Both are empty for an address that was never noted. A stub has a frame, and no scopes.
+  Scopes scopes_at(uint64_t address) const;
+  Stack frames_at(uint64_t address) const;
 
  private:
-  struct Method {
-    Frame frame;
-    uint64_t bytecodes = 0;
-    std::vector<std::pair<int, int>> lines;  // bytecode index and line
-  };
-  struct Scope {
-    uint64_t method;
-    int bytecode_index;
+  struct Place {
+    std::shared_ptr<CodeBlob> blob;
+    Scopes scopes;
   };
 
-  const Method& method_at(uint64_t address);
-  std::vector<std::pair<int, int>> line_table(uint64_t const_method,
-                                              uint64_t after_bytecodes) const;
-  Frame frame_of(Scope scope);
-  uint64_t blob_at(uint64_t address) const;
-  std::vector<Scope> scopes_at(uint64_t nmethod, uint64_t return_address);
-  bool enters_monitor(Scope scope);
+  uint64_t find_blob(uint64_t address) const;
+  Remembered<CodeBlob> read_blob(uint64_t start);
+  Scopes nearest_monitor_entry(CodeBlob& blob, uint64_t address);
 
-  VmMemory vm_;
-  int version_;
-  std::unordered_map<uint64_t, CodePlace> places_;
-  std::unordered_map<uint64_t, Method> methods_;
+  const VmMemory& vm_;
+  JavaMethods& methods_;
+  uint64_t low_;
+  uint64_t high_;
+  std::map<uint64_t, Remembered<CodeBlob>> blobs_;  // by their ends
+  RecentMap<Place> places_{65'536};
 };
 
 }  // namespace contend::jvm

@@ -4,6 +4,8 @@
 #include <gelf.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "symbols/elf/elf_file.hpp"
 
@@ -31,49 +33,68 @@ std::map<std::string, uint64_t> table_symbols(int pid, const Mapping& libjvm) {
 
 }  // namespace
 
-VmMemory::VmMemory(MemoryReader reader, int pid, const Mapping& libjvm)
-    : reader_(std::move(reader)), pid_(pid) {
+VmLayout read_vm_layout(const MemoryReader& reader, int pid, const Mapping& libjvm) {
   constexpr int kMostEntries = 4096;
+  const VmMemory vm(reader, pid, [](std::string_view) { return std::nullopt; });
   std::map<std::string, uint64_t> value = table_symbols(pid, libjvm);
-  for (auto& [name, address] : value) address = at<uint64_t>(address);
+  for (auto& [name, address] : value) address = vm.at(address);
   // Even the layout of the two tables is published.
   const auto each_entry = [&](const std::string& table, const auto& visit) {
     uint64_t entry = value[table + "s"];
     for (int count = 0; count < kMostEntries; ++count, entry += value[table + "EntryArrayStride"]) {
       const auto column = [&](const char* name) {
-        return at<uint64_t>(entry + value[table + "Entry" + name + "Offset"]);
+        return vm.at(entry + value[table + "Entry" + name + "Offset"]);
       };
-      const std::string type = text(column("TypeName"));
+      const std::string type = vm.text(column("TypeName"));
       if (type.empty()) return;
       visit(type, column);
     }
   };
+  std::map<std::string, uint64_t, std::less<>> known;
   each_entry("Struct", [&](const std::string& type, const auto& column) {
     const bool is_static = uint32_t(column("IsStatic")) != 0;
-    fields_[type + "::" + text(column("FieldName"))] = column(is_static ? "Address" : "Offset");
+    known[type + "::" + vm.text(column("FieldName"))] = column(is_static ? "Address" : "Offset");
   });
   each_entry("Type",
-             [&](const std::string& type, const auto& column) { sizes_[type] = column("Size"); });
+             [&](const std::string& type, const auto& column) { known[type] = column("Size"); });
+  return [table = std::move(known)](std::string_view name) {
+    const auto found = table.find(name);
+    return found == table.end() ? std::nullopt : std::optional(found->second);
+  };
+}
+
+VmMemory::VmMemory(MemoryReader reader, int pid, VmLayout layout)
+    : reader_(std::move(reader)),
+      pid_(pid),
+      layout_(std::move(layout)),
+      version_(field<int32_t>(0, "Abstract_VM_Version::_vm_major_version")) {}
+
+size_t VmMemory::read(uint64_t address, std::span<uint8_t> into) const {
+  ++reads_;
+  return reader_(pid_, address, into);
 }
 
 std::vector<uint8_t> VmMemory::bytes(uint64_t address, size_t most) const {
-  constexpr size_t kLongestRead = 1 << 20;
-  std::vector<uint8_t> read(std::min(most, kLongestRead));
-  read.resize(reader_(pid_, address, read));
-  return read;
+  constexpr size_t kLongestRead = 1 << 18;
+  std::vector<uint8_t> copy(std::min(most, kLongestRead));
+  copy.resize(read(address, copy));
+  return copy;
 }
 
 std::string VmMemory::text(uint64_t address) const {
-  const std::vector<uint8_t> read = bytes(address, 96);
-  return {read.begin(), std::ranges::find(read, 0)};
+  const std::vector<uint8_t> copy = bytes(address, 96);
+  return {copy.begin(), std::ranges::find(copy, 0)};
 }
 
-uint64_t VmMemory::offset(const std::string& field) const {
-  return has(field) ? fields_.at(field) : 0;
+std::string VmMemory::symbol(uint64_t address) const {
+  constexpr uint16_t kLongestName = 1024;
+  const auto length = std::min(field<uint16_t>(address, "Symbol::_length"), kLongestName);
+  const std::vector<uint8_t> copy = bytes(address + offset("Symbol::_body"), length);
+  return {copy.begin(), copy.end()};
 }
 
-uint64_t VmMemory::size_of(const std::string& type) const {
-  return sizes_.contains(type) ? sizes_.at(type) : 0;
+uint64_t VmMemory::constant(uint64_t pool, uint16_t index) const {
+  return index == 0 ? 0 : at(pool + size_of("ConstantPool") + 8 * uint64_t{index});
 }
 
 // Since JDK 20 the encoding never uses the byte 0.
@@ -83,7 +104,7 @@ CompressedStream::CompressedStream(std::span<const uint8_t> bytes, int jdk_versi
 uint32_t CompressedStream::next_unsigned() {
   constexpr uint32_t kFirstHighByte = 192;
   uint32_t sum = 0;
-  for (int shift = 0; shift <= 24 && position_ < bytes_.size(); shift += 6) {
+  for (int shift = 0; shift <= 24 && !at_end(); shift += 6) {
     const uint32_t byte = next_byte();
     sum += (byte - excluded_) << shift;
     if (byte < kFirstHighByte) break;

@@ -118,9 +118,9 @@ const PerfMap::Function* PerfMap::find(uint64_t address) {
 std::string PerfMap::warning() const {
   if (!wanted_ || !functions_.empty()) return {};
   return fmt::format(
-      "Generated code has no names, because its process wrote no /tmp/{}. Run Java with "
-      "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer, or Node.js "
-      "with --perf-basic-prof.",
+      "Generated code has no names, because its process wrote no /tmp/{}. Run Node.js with "
+      "--perf-basic-prof. Java needs no map while Contend can read its memory; for perf.data, run "
+      "it with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer.",
       file_name_);
 }
 

@@ -68,7 +68,8 @@ function fencesView() {
       badge('contended', 'bad') :
       badge(fence.contended === null ? 'contention unknown' : 'uncontended', 'muted');
   /** @param {any} fence */
-  const title = fence => `${fence.instruction} in ${fence.function ?? 'unknown code'}`;
+  const title = fence =>
+      `${fence.operation ?? fence.instruction} in ${fence.function ?? 'unknown code'}`;
   return picker(
       report.fences, fence => ({
                        title: title(fence),

@@ -1,0 +1,16 @@
+// Fixes that a Java programmer can make.
+#pragma once
+
+#include "model/report.hpp"
+
+namespace contend::advice {
+
+// These two fill in the advice and return true, unless it is no finding in Java code. Native code
+// under a JVM gets the advice of its own language.
+bool advise_in_java(LineFinding& finding, const Recording& recording);
+bool advise_in_java(FenceFinding& fence);
+
+// Adds to the advice that holds for any lock.
+void add_java_advice(WaitFinding& lock);
+
+}  // namespace contend::advice
