@@ -130,7 +130,8 @@ class PaddingWriter {
   }
 
   void part_from_neighbours(const DataName& name) {
-    if (!name.declarations.empty() && name.java_part == JavaPart::Field)
+    if (!name.declarations.empty() && name.java_part != JavaPart::StaticField &&
+        !name.type.ends_with(".class"))
       return edit(EditKind::AlignType, name.type, &classes_);
     const std::string start = "These are separate objects that happen to be neighbours. ";
     if (name.java_part == JavaPart::Element) {
@@ -138,7 +139,8 @@ class PaddingWriter {
                         fmt::format("Leave {} unused bytes at each end of the {}, or let each "
                                     "thread allocate its own.",
                                     finding_.line_size, name.type));
-    } else if (name.java_part == JavaPart::StaticField) {
+    } else if (name.java_part == JavaPart::StaticField ||
+               name.java_part == JavaPart::SupertypeCache) {
       part_within(name, {});
     } else if (name.java_part == JavaPart::Field || name.java_part == JavaPart::MarkWord) {
       const bool counts =

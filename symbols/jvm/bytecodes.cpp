@@ -73,7 +73,6 @@ void name_member(const VmMemory& vm, uint64_t pool, uint16_t index, MemoryUse& u
   use.owner = class_name(vm.symbol(vm.constant(pool, uint16_t(owner >> 16))));
   use.name_symbol = vm.constant(pool, uint16_t(name_and_type));
   use.name = vm.symbol(use.name_symbol);
-  if (use.kind != Kind::Call) return;
   use.signature_symbol = vm.constant(pool, uint16_t(name_and_type >> 16));
   use.owner_klass = vm.at(vm.field(pool, "ConstantPool::_resolved_klasses") +
                           vm.offset("Array<Klass*>::_data") + 8 * uint64_t{uint16_t(owner)});

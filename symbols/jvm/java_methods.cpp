@@ -9,7 +9,7 @@ namespace contend::jvm {
 namespace {
 
 std::vector<std::pair<int, int>> line_table(const VmMemory& vm, uint64_t const_method,
-                                            uint64_t after_bytecodes) const {
+                                            uint64_t after_bytecodes) {
   constexpr uint8_t kHasLines = 1;
   constexpr uint8_t kLongPair = 0xff;
   const auto flags = vm.either("ConstMethod::_flags", "ConstMethod::_flags._flags");

@@ -9,6 +9,7 @@
 #include "model/recording.hpp"
 #include "symbols/isa/isa.hpp"
 #include "symbols/jvm/access_source.hpp"
+#include "symbols/jvm/bytecodes.hpp"
 #include "symbols/jvm/java_names.hpp"
 #include "symbols/jvm/java_stacks.hpp"
 
@@ -123,13 +124,27 @@ uint32_t Jvm::count_sighting(uint64_t address, uint64_t time_ns) {
   return ++sightings_[address / kPairBytes];
 }
 
-// The objects in the registers, and the static fields of the classes whose code is running.
+// The static fields of the classes that the user's code uses near here, its own class's, and the
+// objects in the registers.
 std::vector<uint64_t> Jvm::roots_at(uint64_t ip, const Registers& registers) {
-  std::vector<uint64_t> roots;
+  constexpr size_t kMostClasses = 12;
+  constexpr int kNearBytecodes = 64;
+  std::vector<uint64_t> classes;
+  const auto add = [&](uint64_t klass) {
+    if (classes.size() < kMostClasses && std::ranges::count(classes, klass) == 0)
+      classes.push_back(klass);
+  };
   for (const Scope& scope : code_.scopes_at(ip)) {
-    if (!scope.method->frame.library) roots.push_back(heap_.mirror_of(scope.method->klass));
+    JavaMethod& method = *scope.method;
+    if (method.frame.library) continue;
+    for (const MemoryUse& use : uses_in(method, vm_)) {
+      if (use.kind == MemoryUse::Kind::Field && std::abs(use.index - scope.index) < kNearBytecodes)
+        add(use.owner_klass);
+    }
+    add(method.klass);
   }
-  for (const uint64_t object : heap_.references_in(registers)) roots.push_back(object);
+  std::vector<uint64_t> roots = heap_.references_in(registers);
+  for (const uint64_t klass : classes) roots.push_back(heap_.mirror_of(klass));
   return roots;
 }
 
@@ -142,15 +157,18 @@ void Jvm::note_object(const ThreadState& state, const SampledAccess& access, boo
   const bool is_new = touched.add(object, access.address);
   is_busy |= ++touched.sightings >= kBusySightings;
   if (!is_busy) return;
+  const auto seek_source = [&] {
+    Scopes source = source_of_access({instruction, *object, access.address}, code_, methods_, vm_);
+    if (!source.empty()) code_.note(instruction.address, std::move(source));
+  };
+  const bool first = !std::exchange(touched.searched, true);
+  if (first) seek_source();
   // The registers may not lead to the holder at once, so it is sought again, ever less often.
-  if (needs_holder(*object) &&
-      (is_new || std::has_single_bit(touched.sightings) || !touched.searched)) {
-    object->holder =
-        find_holder(*object, roots_at(instruction.address, state.registers), heap_, vm_);
-  }
-  if (std::exchange(touched.searched, true)) return;
-  Scopes source = source_of_access({instruction, *object, access.address}, code_, methods_, vm_);
-  if (!source.empty()) code_.note(instruction.address, std::move(source));
+  if (!needs_holder(*object) || !(first || is_new || std::has_single_bit(touched.sightings)))
+    return;
+  object->holder = find_holder(*object, roots_at(instruction.address, state.registers), heap_, vm_);
+  // It tells apart lines that do the same to different objects.
+  if (!object->holder.empty() && !touched.varies && touched.objects.size() == 1) seek_source();
 }
 
 void Jvm::note_access(const ThreadState& state, const SampledAccess& access) {

@@ -100,3 +100,32 @@ def rocksdb(folder: Path) -> Iterator[Loaded]:
             return float("nan")  # it prints its rate only when it ends
 
         yield pid, wait
+
+
+@contextlib.contextmanager
+def tomcat(folder: Path) -> Iterator[Loaded]:
+    """It serves one small file, and is warm before it is handed over."""
+    port = free_port()
+    for name, text in {
+        "conf/server.xml": f"""<Server port="-1"><Service name="Catalina">
+            <Connector address="127.0.0.1" port="{port}" maxThreads="8" minSpareThreads="8" maxKeepAliveRequests="-1"/>
+            <Engine name="Catalina" defaultHost="localhost"><Host name="localhost" appBase="webapps"/></Engine>
+            </Service></Server>""",
+        "conf/web.xml": """<web-app><servlet><servlet-name>files</servlet-name>
+            <servlet-class>org.apache.catalina.servlets.DefaultServlet</servlet-class></servlet>
+            <servlet-mapping><servlet-name>files</servlet-name><url-pattern>/</url-pattern></servlet-mapping></web-app>""",
+        "webapps/ROOT/page.txt": "text\n" * 100,
+    }.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    home = "/usr/share/tomcat10"
+    with running("java", "-cp", f"{home}/bin/bootstrap.jar:{home}/bin/tomcat-juli.jar", f"-Dcatalina.home={home}",
+                 f"-Dcatalina.base={folder}", "org.apache.catalina.startup.Bootstrap", "start") as pid:
+
+        def load(seconds: int) -> float:
+            return figure(r"Requests/sec: +([\d.]+)", "wrk", "-t", 1, "-c", 16, "-d", seconds,
+                          f"http://127.0.0.1:{port}/page.txt")
+
+        time.sleep(2)
+        load(10)
+        yield pid, load

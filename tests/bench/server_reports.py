@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Attaches to Debian's servers under load, keeps the recordings and prints their reports.
 
-usage: server_reports.py CONTEND FOLDER [redis|postgres|mariadb|memcached|rocksdb...]
+usage: server_reports.py CONTEND FOLDER [redis|postgres|mariadb|memcached|rocksdb|tomcat...]
 
 Run it as root, with Debian's redis-server, postgresql, mariadb-server, sysbench, memcached,
-libmemcached-tools and rocksdb-tools. Servers and their load stay on this machine, and every run
-is bounded.
+libmemcached-tools, rocksdb-tools, tomcat10-common and wrk. Servers and their load stay on this
+machine, and every run is bounded.
 """
 import functools
 import subprocess
@@ -14,7 +14,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from loaded_servers import Server, mariadb, memcached, postgres, redis, rocksdb
+from loaded_servers import Server, mariadb, memcached, postgres, redis, rocksdb, tomcat
 
 SECONDS = 3
 SERVERS: dict[str, Server] = {
@@ -23,6 +23,7 @@ SERVERS: dict[str, Server] = {
     "mariadb": mariadb,
     "memcached": memcached,
     "rocksdb": rocksdb,
+    "tomcat": tomcat,
 }
 
 

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """The throughput that servers keep under `contend record`, beside `perf record`.
 
-usage: servers.py CONTEND [ROUNDS] [postgres|redis|memcached|ping-pong...]
+usage: servers.py CONTEND [ROUNDS] [postgres|redis|memcached|tomcat|ping-pong...]
 
-Run it as root on an idle machine, with Debian's postgresql, redis-server, memcached and
-libmemcached-tools. Each ratio is a recorded run over the mean of the plain runs on either side.
+Run it as root on an idle machine, with Debian's postgresql, redis-server, memcached,
+libmemcached-tools, tomcat10-common and wrk. Each ratio is a recorded run over the mean of the plain runs on either side.
 Servers and their load stay on this machine, and every run is bounded.
 """
 import signal
@@ -15,10 +15,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from loaded_servers import SETTLE_S, Server, figure, memcached, postgres, redis, running
+from loaded_servers import SETTLE_S, Server, figure, memcached, postgres, redis, running, tomcat
 
 Command = list[str]
-SERVERS: dict[str, Server] = {"postgres": postgres, "redis": redis, "memcached": memcached}
+SERVERS: dict[str, Server] = {"postgres": postgres, "redis": redis, "memcached": memcached, "tomcat": tomcat}
 
 
 # Two processes pass a byte back and forth on one CPU, so all is system calls and switches.

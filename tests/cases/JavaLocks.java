@@ -1,5 +1,5 @@
 // A monitor beside an idle pool, with no JVM flags; "fixed" swaps it for a ReentrantLock.
-// expect: lock synchronized JavaLocks.post
+// expect: lock synchronized JavaLocks.post, on
 // expect: waiter JavaLocks.post
 // expect: holder JavaLocks.audit
 // fixed: lock ReentrantLock JavaLocks.post

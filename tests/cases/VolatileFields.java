@@ -1,7 +1,6 @@
-// Code that a JIT wrote, named through its perf map.
-// flags: -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer
-// expect: false-sharing
-// expect: caller VolatileFields
+// Code that a JIT wrote, and the fields that it writes, named with no flag.
+// expect: false-sharing VolatileFields.produced VolatileFields.consumed
+// expect: caller VolatileFields.produce
 public class VolatileFields {
   volatile int produced;
   volatile int consumed;

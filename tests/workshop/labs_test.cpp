@@ -31,7 +31,8 @@ TEST_P(WorkshopLab, FailsBrokenAndPassesSolved) {
 
 INSTANTIATE_TEST_SUITE_P(All, WorkshopLab,
                          testing::Values("1-mesi", "2-false-sharing", "3-store-buffers", "4-fences",
-                                         "5-publication", "6-atomics", "7-locks", "8-traps"));
+                                         "5-publication", "6-atomics", "7-locks", "8-traps",
+                                         "9-java"));
 
 TEST(WorkshopPages, EveryOtherCommandWorks) {
   NEEDS_TWO_CPUS();

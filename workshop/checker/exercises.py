@@ -12,8 +12,10 @@ from .tools import (
     Program,
     contend,
     explore,
+    record_java,
     require,
     require_conclusive,
+    require_no_line,
     require_no_sharing,
     require_none,
     require_overlap,
@@ -219,6 +221,13 @@ def pool(file: Path) -> str:
     return f"{sleeps} sleeps for {jobs} jobs: the pool is idle, and wastes nothing."
 
 
+def meter(file: Path) -> str:
+    counts, report = record_java(file)
+    require_none(counts, "wrong totals", "counts that are not volatile")
+    require_no_line(report)
+    return f"The totals are right, and {report['quality']['samples']} samples show no sharing."
+
+
 LABS: dict[str, dict[str, Exercise]] = {
     "1-mesi": {"link.mesi": link_script},
     "2-false-sharing": {"stats.h": cache_stats},
@@ -232,4 +241,5 @@ LABS: dict[str, dict[str, Exercise]] = {
     "6-atomics": {"seats.h": seats, "tally.h": tally},
     "7-locks": {"session.steps": session_steps, "shop.h": shop},
     "8-traps": {"sequence.h": sequence, "slots.h": slots, "pool.h": pool},
+    "9-java": {"Meter.java": meter},
 }

@@ -48,7 +48,7 @@ def require_overlap(counts: Counts) -> None:
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
     for word in command:
-        if word in ("contend", "cc", "setarch") and not shutil.which(str(word)):
+        if word in ("contend", "cc", "setarch", "javac") and not shutil.which(str(word)):
             raise Inconclusive(f"`{word}` is not on PATH. README.md says what the labs need.")
     result = subprocess.run(
         ["timeout", "-k", "1", str(PATIENCE_SECONDS), *command],
@@ -111,11 +111,7 @@ class Program:
 
     def record(self, min_percent: float = 0.5) -> tuple[Counts, Json]:
         """The program's own counts, and Contend's report of it."""
-        recording = self.binary.with_suffix(".contend")
-        result = run("contend", "record", "-o", recording, "--", self.binary)
-        if result.returncode == RECORD_FAILED:
-            raise Inconclusive(result.stderr.strip())
-        return self.counts_of(result), contend("report", recording, "--min-share", str(min_percent))
+        return record(self.binary.with_suffix(".contend"), [self.binary], min_percent)
 
     def require_no_race(self) -> None:
         """Asks ThreadSanitizer, which goes by happens-before and not by what x86 forgives."""
@@ -133,16 +129,38 @@ class Program:
             raise Inconclusive("ThreadSanitizer could not run:\n" + result.stderr.strip())
 
 
+def record(recording: Path, command: list[str | Path], min_percent: float) -> tuple[Counts, Json]:
+    result = run("contend", "record", "-o", recording, "--", *command)
+    if result.returncode == RECORD_FAILED:
+        raise Inconclusive(result.stderr.strip())
+    return Program.counts_of(result), contend("report", recording, "--min-share", str(min_percent))
+
+
+def record_java(file: Path) -> tuple[Counts, Json]:
+    """The same for a student's NAME.java, with the flags that @Contended needs."""
+    harness = f"{file.stem}Harness"
+    with tempfile.TemporaryDirectory(prefix="contend-lab-") as folder:
+        exports = "--add-exports=java.base/jdk.internal.vm.annotation=ALL-UNNAMED"
+        built = run("javac", exports, "-d", folder, file, HARNESSES / f"{harness}.java")
+        require(built.returncode == 0, "It does not compile:\n" + built.stderr.strip())
+        java: list[str | Path] = ["java", "-XX:-RestrictContended", "-cp", folder, harness]
+        return record(Path(folder) / "java.contend", java, min_percent=2)
+
+
 def require_conclusive(report: Json) -> None:
     if not report["quality"]["conclusive"]:
         raise Inconclusive(report["quality"]["reason"])
 
 
-def require_no_sharing(counts: Counts, report: Json) -> None:
+def require_no_line(report: Json) -> None:
     for line in report["lines"]:
         names = sorted({access["name"] or "unnamed bytes" for access in line["accesses"]})
         raise NotYet(f"Contend finds {line['verdict']}: {', '.join(names)}.")
     require_conclusive(report)
+
+
+def require_no_sharing(counts: Counts, report: Json) -> None:
+    require_no_line(report)
     require_overlap(counts)
 
 

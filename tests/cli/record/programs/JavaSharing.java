@@ -2,15 +2,15 @@
 // test finds its number. Fields that must share a line lie in one word, wherever the object is put.
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.locks.LockSupport;
 
 public class JavaSharing {
   static class Base {
-    int filler;
-    volatile int inherited;
+    volatile short inherited;
   }
 
   static final class Derived extends Base {
-    volatile int own;
+    volatile short own;
 
     void bump() {
       own++; // own
@@ -29,7 +29,10 @@ public class JavaSharing {
   static final class Shared {
     static final AtomicLongArray slots = new AtomicLongArray(64);
     static final AtomicLong total = new AtomicLong();
+    static final Journal journal = new Journal();
   }
+
+  static final class Journal {}
 
   static final class Alone {
     volatile long progress;
@@ -38,7 +41,7 @@ public class JavaSharing {
   static volatile Object garbage;
 
   static void repeat(Runnable batch) {
-    long end = System.nanoTime() + Long.getLong("ms", 400) * 1_000_000;
+    long end = System.nanoTime() + 350_000_000;
     while (System.nanoTime() < end) batch.run();
   }
 
@@ -80,7 +83,7 @@ public class JavaSharing {
       }
     }, () -> {
       for (int i = 0; i < 100_000; i++) {
-        slots[1].count++;
+        slots[1].count++; // count
       }
     });
 
@@ -100,6 +103,14 @@ public class JavaSharing {
       }
     };
     together(count, count);
+
+    Runnable post = () -> {
+      synchronized (Shared.journal) {
+        LockSupport.parkNanos(2_000_000);
+      }
+      LockSupport.parkNanos(100_000);
+    };
+    together(post, post);
 
     Alone alone = new Alone();
     repeat(() -> {
