@@ -24,33 +24,45 @@ bool conflict(const Occupant& one, const Occupant& other) {
          (one.users != other.users || one.users.size() > 1);
 }
 
+uint64_t activity_of(const Occupant& occupant) {
+  return occupant.access->samples + occupant.access->sightings + occupant.access->watch_hits;
+}
+
 class PaddingWriter {
  public:
   explicit PaddingWriter(LineFinding& finding) : finding_(finding) {}
 
   void add_line(const std::vector<Occupant>& occupants, bool is_hottest) {
     std::map<uint64_t, Occupants> by_object;
+    uint64_t busiest = 0;
+    for (const Occupant& each : occupants) busiest = std::max(busiest, activity_of(each));
     for (const Occupant& each : occupants) {
-      if (each.name().java_part == JavaPart::None) {
-        if (is_hottest) unnamed_.push_back(each.label());
-      } else {
+      // The interpreter reads headers for a moment, until the code is compiled.
+      if (each.writers.empty() && activity_of(each) * 50 < busiest) continue;
+      if (each.name().java_part != JavaPart::None) {
         by_object[each.name().object_address].push_back(&each);
+      } else if (is_hottest) {
+        unnamed_.push_back(each.label());
       }
     }
     for (const auto& [address, own] : by_object) {
-      Occupants written;
-      bool meets_neighbour = false;
+      bool parted = false;
+      const Occupant* meets_neighbour = nullptr;
       for (const Occupant* each : own) {
+        if (each->writers.empty()) continue;
         const auto meets = [&](const Occupant* other) { return conflict(*each, *other); };
-        if (!each->writers.empty() && std::ranges::any_of(own, meets)) written.push_back(each);
-        for (const auto& [elsewhere, others] : by_object)
-          meets_neighbour |= elsewhere != address && std::ranges::any_of(others, meets);
+        if (std::ranges::any_of(own, meets)) {
+          part_within(each->name(), own);
+          parted = true;
+        }
+        for (const auto& [elsewhere, others] : by_object) {
+          if (elsewhere != address && std::ranges::any_of(others, meets)) meets_neighbour = each;
+        }
       }
-      finding_.separate_objects |= is_hottest && meets_neighbour;
-      for (const Occupant* each : written) part_within(each->name(), own);
-      const auto writer =
-          std::ranges::find_if(own, [](auto* each) { return !each->writers.empty(); });
-      if (meets_neighbour && writer != own.end()) part_from_neighbours((*writer)->name());
+      // What parts an object's own fields keeps its neighbours away too.
+      if (parted || meets_neighbour == nullptr) continue;
+      finding_.separate_objects |= is_hottest;
+      part_from_neighbours(meets_neighbour->name());
     }
   }
 

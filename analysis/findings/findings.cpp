@@ -121,8 +121,8 @@ std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_
     Frame place = *user_frame(stack);
     place.inlined &= place.module != "[jit]";
     const std::string operation = java_operation(fence, recording);
-    Sum& sum = sums[{operation.empty() ? fence.instruction : operation, stack.front().offset, place,
-                     fence.process.program}];
+    Sum& sum = sums[{operation.empty() ? fence.instruction : operation,
+                     operation.empty() ? stack.front().offset : 0, place, fence.process.program}];
     add_process(sum.processes, fence.process);
     if (sum.heaviest == nullptr || fence.samples > sum.heaviest->samples) sum.heaviest = &fence;
     sum.samples += fence.samples;

@@ -1,5 +1,7 @@
 #include "symbols/jvm/access_source.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -94,7 +96,7 @@ class SourceSearch {
     for (const MemoryUse* use : likeliest_first(from, is_after)) {
       Scopes found;
       if (calls > 0 && use->kind == Kind::Call) found = search_callee(*use, calls - 1);
-      if (found.empty() && (calls > 0 || !fits(*use))) continue;
+      if (found.empty() && (calls > 0 || !fits(*use, *from.method))) continue;
       found.push_back({from.method, use->index});
       return found;
     }
@@ -102,10 +104,29 @@ class SourceSearch {
   }
 
  private:
-  bool fits(const MemoryUse& use) const {
+  // A VarHandle or an offset is by custom named after its field: TAIL is for tail, and not for
+  // head.
+  bool is_for_another_field(const MemoryUse& call, JavaMethod& method) const {
+    const auto is_handle_of = [](const std::string& constant, const ClassField& field) {
+      return !field.type.empty() && constant != field.name &&
+             strcasecmp(constant.c_str(), field.name.c_str()) == 0;
+    };
+    bool another = false;
+    for (const MemoryUse& use : uses_in(method, vm_)) {
+      if (use.kind != Kind::Field || method.line_at(use.index) != method.line_at(call.index))
+        continue;
+      if (is_handle_of(use.name, *field_)) return false;
+      for (const ClassField& field : access_.object.type->layout.fields)
+        another |= is_handle_of(use.name, field);
+    }
+    return another;
+  }
+
+  bool fits(const MemoryUse& use, JavaMethod& method) const {
     const AccessKind kind = access_.instruction.kind;
     if (wanted_ == Kind::TypeCheck || wanted_ == Kind::Monitor) return use.kind == wanted_;
-    if (use.kind == Kind::Call) return is_raw_access(use, kind);
+    if (use.kind == Kind::Call)
+      return is_raw_access(use, kind) && (field_ == nullptr || !is_for_another_field(use, method));
     if (use.kind != wanted_ || is_atomic(kind) || use.writes != writes(kind)) return false;
     const JavaType& type = *access_.object.type;
     return wanted_ == Kind::Element ||

@@ -97,6 +97,7 @@ void Jvm::unwind(const ThreadState& state, std::span<const Registers> frames,
   const size_t native =
       std::ranges::find_if(addresses, [&](uint64_t each) { return code_.contains(each); }) -
       addresses.begin();
+  under_java_ = native < addresses.size();
   if (native >= std::min(addresses.size(), frames.size())) return;
   Registers first = frames[native];
   first.set(Registers::kInstructionPointer, addresses[native]);
@@ -176,10 +177,10 @@ void Jvm::note_access(const ThreadState& state, const SampledAccess& access) {
   const uint64_t ip = access.instruction.address;
   // What was known of other code at this address is of no use.
   if (code_.note(ip) && touched_.find(ip) != nullptr) touched_[ip] = {};
-  // Outside Java code, the heap is touched by the collector, in the midst of moving it.
+  // A thread with no Java frames that touches the heap is the collector, in the midst of moving it.
   const bool nameable = access.address != 0 &&
                         access.address - state.registers.sp() > kLargestFrame &&
-                        (code_.contains(ip) || !heap_.contains(access.address));
+                        (under_java_ || code_.contains(ip) || !heap_.contains(access.address));
   // A line that is sampled only once is in no finding, unless a fence waits for it.
   const uint32_t sightings = nameable ? count_sighting(access.address, access.time_ns) : 0;
   spent_reads_ = std::max<int64_t>(spent_reads_ - kReadsToAccess, 0);

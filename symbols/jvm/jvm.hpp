@@ -60,6 +60,7 @@ class Jvm {
   uint64_t sightings_since_ns_ = 0;
   int64_t spent_reads_ = 0;
   std::map<std::string, std::shared_ptr<const JavaType>> named_types_;
+  bool under_java_ = false;  // the stack that was last unwound has Java frames
   bool virtual_threads_ = false;
   uint64_t next_thread_check_ns_ = 0;
 };
