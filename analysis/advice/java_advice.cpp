@@ -99,11 +99,23 @@ std::string for_true_sharing_in_java(const LineFinding& finding) {
 
 }  // namespace
 
+bool is_jit_counter(const LineAccess& access) {
+  return access.name.java_part == JavaPart::ClassData && writes(access.kind);
+}
+
 bool advise_in_java(LineFinding& finding, const Recording& recording) {
   if (std::ranges::none_of(finding.accesses, [](const LineAccess& access) {
         return access.name.java_part != JavaPart::None || runs_java(access.stack);
       }))
     return false;
+  finding.guarded &= std::ranges::any_of(finding.accesses, takes_lock);
+  if (std::ranges::any_of(finding.accesses, is_jit_counter)) {
+    finding.advice =
+        "The JVM counts calls and branches here until the code is fully compiled. Record "
+        "after it has warmed up. If this remains, look for a full code cache, or for "
+        "-XX:TieredStopAtLevel=2 or 3.";
+    return true;
+  }
   if (finding.verdict != Sharing::True) finding.advice = for_java_false_sharing(finding, recording);
   if (finding.verdict == Sharing::Mixed) finding.advice += " That cures only part of it. ";
   if (finding.verdict != Sharing::False) finding.advice += for_true_sharing_in_java(finding);

@@ -179,6 +179,7 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
     if (by_latency || double(group.samples()) >= fewest_samples)
       report.lines.push_back(finding_for(group, recording));
   }
+  std::erase_if(report.lines, is_jit_warm_up);
   report.fences = find_fences(recording, std::max(3.0, fewest_samples));
   std::ranges::stable_sort(report.lines, std::greater<>(), &LineFinding::samples);
   std::ranges::stable_sort(report.fences, std::greater<>(), &FenceFinding::samples);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/advice/java_advice.hpp"
 #include "analysis/advice/wording.hpp"
 
 namespace contend {
@@ -15,26 +16,10 @@ const ClassLayout* class_of(const DataName& name, const Recording& recording) {
   return found == recording.classes.end() ? nullptr : &*found;
 }
 
-// The busiest access to the same type that comes from the user's code.
-const Frame* user_of(const DataName& name, const LineFinding& finding) {
-  const Frame* user = nullptr;
-  uint64_t most = 0;
-  for (const LineAccess& access : finding.accesses) {
-    const Frame* frame = user_frame(access.stack);
-    if (access.name.type != name.type || frame == nullptr || frame->library) continue;
-    if (user == nullptr || access.samples > most) user = frame;
-    most = std::max(most, access.samples);
-  }
-  return user;
-}
-
-std::string subject_for(const DataName& name, const LineFinding& finding) {
+std::string subject_for(const DataName& name) {
   if (name.java_part > JavaPart::Header) return name.path;
   if (name.java_part == JavaPart::StaticField)
     return "the static fields of " + name.field.substr(0, name.field.rfind('.'));
-  if (const Frame* user = is_named_by_its_use(name) ? user_of(name, finding) : nullptr)
-    return fmt::format("{}, on its {}", advice::with_place(*user),
-                       name.type.substr(name.type.rfind('.') + 1));
   return name.object_size == 0 ? name.type
                                : fmt::format("{} (heap, {} bytes)", name.type, name.object_size);
 }
@@ -43,14 +28,37 @@ std::string subject_for(const DataName& name, const LineFinding& finding) {
 
 void describe_java_objects(LineFinding& finding, const Recording& recording) {
   std::vector<std::string> subjects;
+  std::vector<std::string> used_types;
+  const LineAccess* busiest_use = nullptr;
   for (const LineAccess& access : finding.accesses) {
-    if (!access.on_first_line || access.name.java_part == JavaPart::None) continue;
-    subjects.push_back(subject_for(access.name, finding));
-    const ClassLayout* layout = class_of(access.name, recording);
+    const DataName& name = access.name;
+    if (!access.on_first_line || name.java_part == JavaPart::None) continue;
+    const Frame* user = user_frame(access.stack);
+    if (is_named_by_its_use(name) && name.java_part != JavaPart::Monitor && user != nullptr &&
+        !user->library) {
+      used_types.push_back(name.type.substr(name.type.rfind('.') + 1));
+      if (busiest_use == nullptr || access.samples > busiest_use->samples) busiest_use = &access;
+    } else if (name.java_part != JavaPart::ClassData || writes(access.kind)) {
+      subjects.push_back(subject_for(name));
+    }
+    const ClassLayout* layout = class_of(name, recording);
     if (layout != nullptr && std::ranges::count(finding.classes, *layout) == 0)
       finding.classes.push_back(*layout);
   }
+  if (busiest_use != nullptr) {
+    subjects.insert(
+        subjects.begin(),
+        fmt::format("{}, on its {}", advice::with_place(*user_frame(busiest_use->stack)),
+                    advice::first_few_listed(used_types)));
+  }
   if (!subjects.empty()) finding.subject = advice::first_few_listed(subjects);
+}
+
+// It ends by itself once the code is compiled. Only code that stays half compiled costs this much.
+bool is_jit_warm_up(const LineFinding& finding) {
+  constexpr double kLastingShare = 0.1;
+  return finding.share < kLastingShare &&
+         std::ranges::any_of(finding.accesses, advice::is_jit_counter);
 }
 
 std::string java_operation(const FenceEvidence& fence, const Recording& recording) {

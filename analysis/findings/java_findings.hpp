@@ -14,6 +14,9 @@ inline bool is_named_by_its_use(const DataName& name) {
 // Gives a finding with Java objects their layouts, and a subject in Java's words.
 void describe_java_objects(LineFinding& finding, const Recording& recording);
 
+// Whether the line holds the counters in which a JVM profiles code that it has yet to compile.
+bool is_jit_warm_up(const LineFinding& finding);
+
 // "volatile write of Cursor.produced". Empty outside Java, and where the data is unknown.
 std::string java_operation(const FenceEvidence& fence, const Recording& recording);
 

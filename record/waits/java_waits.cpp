@@ -88,7 +88,8 @@ WaitKind java_wait_kind(const Stack& stack) {
 
 std::string java_wait_place(const Stack& stack) {
   const auto monitor = std::ranges::find(stack, std::string_view(kMonitorModule), &Frame::module);
-  if (monitor == stack.end()) return waiting_method(stack);
+  if (monitor == stack.end() || java_wait_kind(stack) != WaitKind::JavaMonitor)
+    return waiting_method(stack);
   return waiting_method(stack) + ", on " +
          monitor->function.substr(monitor->function.rfind(' ') + 1);
 }

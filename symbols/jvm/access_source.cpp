@@ -87,8 +87,10 @@ class SourceSearch {
     holder_field_ = holder.substr(holder.rfind('.') + 1);
   }
 
-  // A header is read for many reasons, and a card is marked for any reference.
-  bool can_succeed() const { return wanted_ != Kind::Call && access_.object.type; }
+  // Headers are read, cards marked and counters counted for all kinds of bytecode.
+  bool can_succeed() const {
+    return wanted_ != Kind::Call && access_.object.kind < JavaObject::Kind::CardTable;
+  }
 
   // The scopes from the fitting bytecode out to `from`'s method, through exactly so many calls.
   Scopes search(const Scope& from, bool is_after, int calls) {

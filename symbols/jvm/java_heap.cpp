@@ -182,6 +182,32 @@ std::optional<JavaObject> JavaHeap::search_outside(uint64_t address, const Instr
   return std::nullopt;
 }
 
+// Until a method is fully compiled, all threads count its calls and branches in the same memory.
+// Compiled code has that in a register, and the interpreter has the method in its frame.
+std::optional<JavaObject> JavaHeap::search_counters(uint64_t address,
+                                                    const Instruction& instruction,
+                                                    const ThreadState& state) {
+  const uint64_t slot =
+      state.registers.values[Registers::kFramePointer] + isa::kHotSpotFrame.method;
+  for (const uint64_t method :
+       {vm_.field(address - instruction.access_address.constant, "MethodData::_method"),
+        isa::read_stack(state, slot).value_or(0)}) {
+    if (method == 0 || method % 8 != 0) continue;
+    JavaObject found{JavaObject::Kind::Counters, vm_.field(method, "Method::_method_data")};
+    found.size = vm_.field<uint32_t>(found.address, "MethodData::_size");
+    if (!found.holds(address)) {
+      found.address = vm_.field(method, "Method::_method_counters");
+      found.size = vm_.size_of("MethodCounters");
+    }
+    if (!found.holds(address)) continue;
+    const uint64_t pool =
+        vm_.field(vm_.field(method, "Method::_constMethod"), "ConstMethod::_constants");
+    found.type = types_.type_at(vm_.field(pool, "ConstantPool::_pool_holder"));
+    if (found.type) return found;
+  }
+  return std::nullopt;
+}
+
 void JavaHeap::count_collections() {
   const auto count = vm_.try_at<uint32_t>(heap_ + vm_.offset("CollectedHeap::_total_collections"));
   counted_ns_ = monotonic_ns();
@@ -201,14 +227,15 @@ std::shared_ptr<JavaObject> JavaHeap::shared(JavaObject found) {
 
 std::shared_ptr<JavaObject> JavaHeap::object_touched(uint64_t address,
                                                      const Instruction& instruction,
-                                                     const Registers& registers, uint64_t time_ns) {
+                                                     const ThreadState& state, uint64_t time_ns) {
   // An object may be allocated, or a lock inflated, at any time.
   constexpr uint64_t kLookAgainNs = 250'000'000;
   if (time_ns > counted_ns_) count_collections();
   Reading& reading = readings_[address];
   if (reading.collections != collections_ || time_ns > reading.time_ns + kLookAgainNs) {
-    auto found = contains(address) ? search_heap(address, instruction, registers)
-                                   : search_outside(address, instruction, registers);
+    auto found = contains(address) ? search_heap(address, instruction, state.registers)
+                                   : search_outside(address, instruction, state.registers);
+    if (!found && !contains(address)) found = search_counters(address, instruction, state);
     count_collections();
     const bool same = found && reading.object && is_same(*found, *reading.object);
     reading = {found ? shared(std::move(*found)) : nullptr, counted_ns_, collections_,

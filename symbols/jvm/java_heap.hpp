@@ -10,12 +10,13 @@ namespace contend::jvm {
 
 // A Java object, or one of HotSpot's own structures.
 struct JavaObject {
-  enum class Kind : uint8_t { Heap, Monitor, Klass, CardTable };
+  enum class Kind : uint8_t { Heap, Monitor, Klass, CardTable, Counters };
 
   Kind kind = Kind::Heap;
   uint64_t address = 0;
   uint64_t size = 0;
-  // That of a monitor's object, or the one that a Klass describes. Null for the card table.
+  // That of a monitor's object, or the class that a Klass or counters are for. Null for the card
+  // table.
   std::shared_ptr<const JavaType> type;
   std::string holder;  // "Stats.hits", a field that leads here; empty when none was found
   bool inflated = false;
@@ -31,7 +32,7 @@ class JavaHeap {
   // What the instruction touched at the time of a sample. Null when that is not known, as when a
   // collection since may have put something else there.
   std::shared_ptr<JavaObject> object_touched(uint64_t address, const Instruction& instruction,
-                                             const Registers& registers, uint64_t time_ns);
+                                             const ThreadState& state, uint64_t time_ns);
   // These two see memory as it is now.
   std::optional<JavaObject> object_at(uint64_t address);
   std::optional<JavaObject> monitor_at(uint64_t address);
@@ -57,6 +58,8 @@ class JavaHeap {
                                         const Registers& registers);
   std::optional<JavaObject> search_outside(uint64_t address, const Instruction& instruction,
                                            const Registers& registers);
+  std::optional<JavaObject> search_counters(uint64_t address, const Instruction& instruction,
+                                            const ThreadState& state);
   std::shared_ptr<JavaObject> shared(JavaObject found);
 
   const VmMemory& vm_;

@@ -77,6 +77,8 @@ void name_hotspot_structure(const JavaObject& object, uint64_t address, const Vm
     call_it(JavaPart::CardTable, "the collector's card table", address, 1);
   } else if (object.kind == JavaObject::Kind::Monitor) {
     call_it(JavaPart::Monitor, "inflated monitor of ", object.address, object.size);
+  } else if (object.kind == JavaObject::Kind::Counters) {
+    call_it(JavaPart::ClassData, "the JIT's counters for ", object.address, object.size);
   } else if (address - cache < 8) {
     call_it(JavaPart::SupertypeCache, "Klass::_secondary_super_cache of ", cache, 8);
   } else {

@@ -151,8 +151,7 @@ std::vector<uint64_t> Jvm::roots_at(uint64_t ip, const Registers& registers) {
 
 void Jvm::note_object(const ThreadState& state, const SampledAccess& access, bool is_busy) {
   const Instruction& instruction = access.instruction;
-  const auto object =
-      heap_.object_touched(access.address, instruction, state.registers, access.time_ns);
+  const auto object = heap_.object_touched(access.address, instruction, state, access.time_ns);
   if (!object) return;
   Touched& touched = touched_[instruction.address];
   const bool is_new = touched.add(object, access.address);

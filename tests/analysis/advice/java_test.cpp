@@ -34,7 +34,7 @@ DataName java_name(JavaPart part, const std::string& type, const std::string& fi
                 .field_size = 8,
                 .element_size = part == JavaPart::Element ? 8U : 0U,
                 .java_part = part};
-  if (!type.starts_with("java.") && part != JavaPart::Element)
+  if (!type.starts_with("java.") && part != JavaPart::Element && part <= JavaPart::Header)
     name.declarations = {{DeclarationKind::Type, type}};
   return name;
 }
@@ -94,6 +94,7 @@ TEST(JavaAdvice, ACompareAndSetIsNoLock) {
   line.share(java_name(JavaPart::Field, "java.util.concurrent.atomic.AtomicLong", "value", 16));
   EXPECT_THAT(line.advice(), AllOf(HasSubstr("lock-free"), HasSubstr("LongAdder"),
                                    HasSubstr("App.serve (App.java:40)")));
+  EXPECT_FALSE(line.advised().guarded);
   for (LineAccess& access : line.finding.accesses)
     access.stack.insert(access.stack.begin() + 1, java_frame("java.util.Random.next", 2));
   EXPECT_THAT(line.advice(), HasSubstr("ThreadLocalRandom"));
@@ -139,6 +140,17 @@ TEST(JavaFindings, AtomicsAreToldApartByTheCodeThatUsesThem) {
   const Report report = run.report();
   ASSERT_EQ(report.lines.size(), 2);
   EXPECT_EQ(report.lines[0].subject, "App.count (App.java:7), on its AtomicLong");
+}
+
+TEST(JavaFindings, TheJitsCountersMatterOnlyIfTheyLast) {
+  const auto counting = [](uint64_t samples) {
+    MadeUp run;
+    run.line({"counters", 16, samples}, {"counters", 16, samples});
+    for (DataName& name : run.recording.names) name.java_part = JavaPart::ClassData;
+    return run.report().lines;
+  };
+  EXPECT_THAT(counting(20), testing::IsEmpty());
+  EXPECT_THAT(counting(400).at(0).advice, HasSubstr("warmed up"));
 }
 
 TEST(JavaFindings, VirtualThreadsAreDeclaredUnseen) {
