@@ -75,7 +75,7 @@ class SourceSearch {
   SourceSearch(const JavaAccess& access, JavaMethods& methods, const VmMemory& vm)
       : access_(access), methods_(methods), vm_(vm), last_read_(vm.reads() + kMostReads) {
     const JavaObject& object = access.object;
-    if (object.kind == JavaObject::Kind::Heap)
+    if (object.kind == JavaObject::Kind::Heap && object.type)
       field_ = object.type->field_at(access.address - object.address);
     wanted_ = object.kind == JavaObject::Kind::Klass     ? Kind::TypeCheck
               : object.kind == JavaObject::Kind::Monitor ? Kind::Monitor
@@ -129,6 +129,7 @@ class SourceSearch {
     if (wanted_ == Kind::TypeCheck || wanted_ == Kind::Monitor) return use.kind == wanted_;
     if (use.kind == Kind::Call)
       return is_raw_access(use, kind) && (field_ == nullptr || !is_for_another_field(use, method));
+    if (!access_.object.type) return use.kind == Kind::Monitor;
     if (use.kind != wanted_ || is_atomic(kind) || use.writes != writes(kind)) return false;
     const JavaType& type = *access_.object.type;
     return wanted_ == Kind::Element ||
@@ -157,8 +158,9 @@ class SourceSearch {
 
   // A call through an interface or a superclass may reach the object's own class.
   Scopes search_callee(const MemoryUse& call, int calls) {
-    const JavaType& type = *access_.object.type;
-    for (const uint64_t klass : {call.owner_klass, type.lineage.empty() ? 0 : type.klass}) {
+    const auto& type = access_.object.type;
+    for (const uint64_t klass :
+         {call.owner_klass, type && !type->lineage.empty() ? type->klass : 0}) {
       const auto callee = vm_.reads() > last_read_ ? nullptr : methods_.callee(call, klass);
       if (!callee || callee->code.empty() || callee->code.size() > kLargestUnrecordedMethod)
         continue;

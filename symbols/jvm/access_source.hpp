@@ -12,7 +12,7 @@ namespace contend::jvm {
 
 struct JavaAccess {
   const Instruction& instruction;
-  const JavaObject& object;
+  const JavaObject& object;  // it may have no type if the instruction is atomic
   uint64_t address;
 };
 

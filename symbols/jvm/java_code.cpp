@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
+
+#include "symbols/decode/listing.hpp"
 
 namespace contend::jvm {
 namespace {
@@ -44,6 +47,17 @@ std::vector<CodeBlob::Record> read_records(const VmMemory& vm, const DebugTables
   }
   std::ranges::stable_sort(records, {}, &CodeBlob::Record::offset);
   return records;
+}
+
+// Where the code after a return address jumps to, or else that address.
+uint64_t resumes_at(const VmMemory& vm, uint64_t address) {
+  const std::vector<uint8_t> bytes = vm.bytes(address, 96);
+  const Listing code(bytes, address);
+  const auto jump = std::ranges::find_if(
+      code.instructions(), [](const Instruction& each) { return each.flow != Flow::Next; });
+  return jump != code.instructions().end() && jump->flow == Flow::Jump && jump->target != 0
+             ? jump->target
+             : address;
 }
 
 }  // namespace
@@ -143,18 +157,23 @@ const Scopes& JavaCode::scopes_of(CodeBlob& blob, CodeBlob::Record record) {
   return scopes;
 }
 
+// The calls that take and release a monitor lie out of line in no order, but each then jumps back
+// to its place in the code.
 Scopes JavaCode::nearest_monitor_entry(CodeBlob& blob, uint64_t address) {
   constexpr size_t kMostTried = 1024;
-  std::vector<CodeBlob::Record> records = blob.records;
-  std::ranges::stable_sort(records, {}, [&](const CodeBlob::Record& record) {
-    return std::abs(int64_t(uint32_t(address - blob.code)) - int64_t{record.offset});
-  });
-  records.resize(std::min(records.size(), kMostTried));
-  for (const CodeBlob::Record& record : records) {
+  const uint64_t release = resumes_at(vm_, address);
+  Scopes nearest;
+  uint64_t least = UINT64_MAX;
+  for (const auto& record :
+       std::span(blob.records).first(std::min(blob.records.size(), kMostTried))) {
     const Scopes& scopes = scopes_of(blob, record);
-    if (scopes.front().enters_monitor()) return scopes;
+    if (!scopes.front().enters_monitor()) continue;
+    // One that comes after the release is far less likely.
+    const uint64_t entry = resumes_at(vm_, blob.code + record.offset);
+    const uint64_t distance = entry <= release ? release - entry : (entry - release) << 16;
+    if (distance < least) std::tie(least, nearest) = std::tie(distance, scopes);
   }
-  return {};
+  return nearest;
 }
 
 bool JavaCode::note(uint64_t address, bool may_release) {

@@ -115,14 +115,14 @@ void Jvm::unwind(const ThreadState& state, std::span<const Registers> frames,
   addresses.insert(addresses.end(), java.begin(), java.end());
 }
 
-uint32_t Jvm::count_sighting(uint64_t address, uint64_t time_ns) {
+uint32_t Jvm::count_sighting(uint64_t key, uint64_t time_ns) {
   constexpr size_t kMostLines = 65'536;
   constexpr uint64_t kCountedNs = 2'000'000'000;
   if (sightings_.size() >= kMostLines || time_ns > sightings_since_ns_ + kCountedNs) {
     sightings_.clear();
     sightings_since_ns_ = time_ns;
   }
-  return ++sightings_[address / kPairBytes];
+  return ++sightings_[key];
 }
 
 // The static fields of the classes that the user's code uses near here, its own class's, and the
@@ -149,6 +149,12 @@ std::vector<uint64_t> Jvm::roots_at(uint64_t ip, const Registers& registers) {
   return roots;
 }
 
+void Jvm::seek_source(const SampledAccess& access, const JavaObject& object) {
+  Scopes source =
+      source_of_access({access.instruction, object, access.address}, code_, methods_, vm_);
+  if (!source.empty()) code_.note(access.instruction.address, std::move(source));
+}
+
 void Jvm::note_object(const ThreadState& state, const SampledAccess& access, bool is_busy) {
   const Instruction& instruction = access.instruction;
   const auto object = heap_.object_touched(access.address, instruction, state, access.time_ns);
@@ -157,18 +163,15 @@ void Jvm::note_object(const ThreadState& state, const SampledAccess& access, boo
   const bool is_new = touched.add(object, access.address);
   is_busy |= ++touched.sightings >= kBusySightings;
   if (!is_busy) return;
-  const auto seek_source = [&] {
-    Scopes source = source_of_access({instruction, *object, access.address}, code_, methods_, vm_);
-    if (!source.empty()) code_.note(instruction.address, std::move(source));
-  };
   const bool first = !std::exchange(touched.searched, true);
-  if (first) seek_source();
+  if (first) seek_source(access, *object);
   // The registers may not lead to the holder at once, so it is sought again, ever less often.
   if (!needs_holder(*object) || !(first || is_new || std::has_single_bit(touched.sightings)))
     return;
   object->holder = find_holder(*object, roots_at(instruction.address, state.registers), heap_, vm_);
   // It tells apart lines that do the same to different objects.
-  if (!object->holder.empty() && !touched.varies && touched.objects.size() == 1) seek_source();
+  if (!object->holder.empty() && !touched.varies && touched.objects.size() == 1)
+    seek_source(access, *object);
 }
 
 void Jvm::note_access(const ThreadState& state, const SampledAccess& access) {
@@ -180,13 +183,19 @@ void Jvm::note_access(const ThreadState& state, const SampledAccess& access) {
   const bool nameable = access.address != 0 &&
                         access.address - state.registers.sp() > kLargestFrame &&
                         (under_java_ || code_.contains(ip) || !heap_.contains(access.address));
-  // A line that is sampled only once is in no finding, unless a fence waits for it.
-  const uint32_t sightings = nameable ? count_sighting(access.address, access.time_ns) : 0;
+  // Only a line or a fence that is sampled again and again can be a finding.
+  const uint32_t of_line =
+      nameable ? count_sighting(access.address / kPairBytes, access.time_ns) : 0;
+  const uint32_t of_fence = access.fence != nullptr ? count_sighting(~ip, access.time_ns) : 0;
+  const bool is_hot = of_line >= kHotSightings || of_fence >= kBusySightings;
   spent_reads_ = std::max<int64_t>(spent_reads_ - kReadsToAccess, 0);
-  if (sightings > (access.fence != nullptr ? 0 : 1) &&
-      spent_reads_ < kReadsInHand * (sightings >= kHotSightings ? 2 : 1)) {
+  if (spent_reads_ < kReadsInHand * (is_hot ? 2 : 1)) {
     const uint64_t before = vm_.reads();
-    note_object(state, access, sightings >= kBusySightings || access.fence != nullptr);
+    const bool is_busy = std::max(of_line, of_fence) >= kBusySightings;
+    if (nameable && std::max(of_line, of_fence) > 1) note_object(state, access, is_busy);
+    // Even without its data, few bytecodes can have made an atomic instruction.
+    if (of_fence == kBusySightings && is_atomic(access.instruction.kind) && !touched_[ip].searched)
+      seek_source(access, {});
     spent_reads_ += int64_t(vm_.reads() - before);
   }
   if (access.fence == nullptr || access.fence->address == ip || !code_.contains(ip)) return;

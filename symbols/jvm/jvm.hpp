@@ -41,7 +41,8 @@ class Jvm {
     bool varies = false;
   };
 
-  uint32_t count_sighting(uint64_t address, uint64_t time_ns);
+  uint32_t count_sighting(uint64_t key, uint64_t time_ns);
+  void seek_source(const SampledAccess& access, const JavaObject& object);
   void note_object(const ThreadState& state, const SampledAccess& access, bool is_busy);
   std::vector<uint64_t> roots_at(uint64_t ip, const Registers& registers);
   std::shared_ptr<const JavaType> locked_type(std::span<const Registers> native, uint64_t caller);
@@ -56,7 +57,7 @@ class Jvm {
   RecentMap<Touched> touched_{32'768};     // by instruction
   RecentMap<Locked> locked_{4096};         // by monitor, and by the place that takes one
   RecentMap<std::string> monitors_{4096};  // by the address that stands for one in a stack
-  std::unordered_map<uint64_t, uint32_t> sightings_;  // by line
+  std::unordered_map<uint64_t, uint32_t> sightings_;  // by line, and by a fence's address inverted
   uint64_t sightings_since_ns_ = 0;
   int64_t spent_reads_ = 0;
   std::map<std::string, std::shared_ptr<const JavaType>> named_types_;

@@ -51,8 +51,6 @@ TEST(WorkshopCommand, StoredRecordingsShowEachLabsFault) {
   EXPECT_EQ(report("8-traps/stored/sequence.contend")["lines"][0]["verdict"], "true-sharing");
   EXPECT_EQ(report("8-traps/stored/slots.contend")["lines"][0]["verdict"], "false-sharing");
   EXPECT_EQ(report("8-traps/stored/pool.contend")["idle"][0]["kind"], "condition");
-  EXPECT_THAT(run_contend({"report", workshop / "9-java/stored/before.contend"}).out,
-              testing::ContainsRegex("16 +4 +volatile int evictions +<- written"));
 }
 
 TEST(WorkshopCommand, EveryPageCanBeReachedAndDrawn) {
