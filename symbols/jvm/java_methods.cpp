@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "symbols/dwarf/library_code.hpp"
 #include "symbols/jvm/java_types.hpp"
 
 namespace contend::jvm {
@@ -66,17 +65,17 @@ std::shared_ptr<JavaMethod> JavaMethods::read_method(uint64_t address) const {
   const std::string type = class_name(vm_.symbol(vm_.field(klass, "Klass::_name")));
   const std::string name = text(constant, "ConstMethod::_name_index");
   if (type.empty() || name.empty()) return nullptr;
-  auto method = std::make_shared<JavaMethod>(JavaMethod{
-      .frame = {.function = type + "." + name,
-                .file = text(pool, "ConstantPool::_source_file_name_index"),
-                .module = "[jit]",
-                // A lambda's class is the JVM's work.
-                .library = type.ends_with("$$Lambda") || symbols::is_library_jit_function(type)},
-      .klass = klass,
-      .pool = pool,
-      .bytecodes = constant + vm_.size_of("ConstMethod"),
-      .is_synchronized =
-          (vm_.field<uint16_t>(address, "Method::_access_flags") & kSynchronized) != 0});
+  auto method = std::make_shared<JavaMethod>(
+      JavaMethod{.frame = {.function = type + "." + name,
+                           .file = text(pool, "ConstantPool::_source_file_name_index"),
+                           .module = "[jit]",
+                           // A lambda's class is the JVM's work.
+                           .library = type.ends_with("$$Lambda") || is_jdk_class(type)},
+                 .klass = klass,
+                 .pool = pool,
+                 .bytecodes = constant + vm_.size_of("ConstMethod"),
+                 .is_synchronized =
+                     (vm_.field<uint16_t>(address, "Method::_access_flags") & kSynchronized) != 0});
   method->code =
       vm_.bytes(method->bytecodes, vm_.field<uint16_t>(constant, "ConstMethod::_code_size"));
   method->lines = line_table(vm_, constant, method->bytecodes + method->code.size());

@@ -5,13 +5,11 @@
 #include <deque>
 #include <set>
 
-#include "symbols/dwarf/library_code.hpp"
-
 namespace contend::jvm {
 namespace {
 
 bool is_users(const JavaType& type) {
-  return type.element_size == 0 && !symbols::is_library_jit_function(type.layout.name);
+  return type.element_size == 0 && !is_jdk_class(type.layout.name);
 }
 
 // Without its package.
@@ -57,7 +55,7 @@ void name_field(const JavaObject& object, const ClassField& field, DataName& nam
   }
   if (!object.holder.empty()) name.path = fmt::format("{} ({})", object.holder, name.path);
   // The user can change a class of theirs, but not a field that it has from the JDK.
-  if (!is_users(type) || symbols::is_library_jit_function(field.declared_in)) return;
+  if (!is_users(type) || is_jdk_class(field.declared_in)) return;
   name.declarations.push_back({DeclarationKind::Type, name.type, {}, field.offset, object.size});
   if (!field.type.empty())
     name.declarations.push_back({DeclarationKind::Member, name.field, {}, 0, field.size});
@@ -142,7 +140,7 @@ std::string find_holder(const JavaObject& object, const std::vector<uint64_t>& r
     };
     for (const ClassField& field : type.layout.fields) {
       if (!is_reference(field.type)) continue;
-      const bool own = names_it && !symbols::is_library_jit_function(field.declared_in);
+      const bool own = names_it && !is_jdk_class(field.declared_in);
       follow(field.offset, field.size,
              own ? simple(field.declared_in) + "." + field.name : step.path);
     }

@@ -128,6 +128,11 @@ std::string type_of_signature(std::string_view signature) {
   return type;
 }
 
+bool is_jdk_class(std::string_view type) {
+  return std::ranges::any_of(std::array{"java.", "javax.", "jdk.", "sun.", "com.sun."},
+                             [&](const char* package) { return type.starts_with(package); });
+}
+
 bool is_reference(std::string_view type) {
   return !type.empty() && std::ranges::count(kPrimitives, type, &Primitive::name) == 0;
 }

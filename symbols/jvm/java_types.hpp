@@ -38,6 +38,7 @@ struct JavaType {
 std::string class_name(std::string internal_name);
 // "[J" is "long[]".
 std::string type_of_signature(std::string_view signature);
+bool is_jdk_class(std::string_view type);
 bool is_reference(std::string_view type);
 
 class JavaTypes {

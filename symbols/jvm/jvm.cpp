@@ -24,6 +24,17 @@ constexpr int64_t kReadsToAccess = 2;
 constexpr int64_t kReadsInHand = 25'000;
 constexpr uint32_t kHotSightings = 32;
 
+bool is_array(const JavaObject& object) { return object.type && object.type->element_size != 0; }
+
+bool is_same_field(const JavaObject& one, uint64_t offset, const JavaObject& other,
+                   uint64_t other_offset) {
+  if (one.kind != JavaObject::Kind::Heap || other.kind != one.kind) return false;
+  const ClassField* field = one.type->field_at(offset);
+  const ClassField* other_field = other.type->field_at(other_offset);
+  return field != nullptr && other_field != nullptr && !field->type.empty() &&
+         *field == *other_field;
+}
+
 // The ways into a monitor are the compilers' stubs, the interpreter and Object.wait.
 bool calls_for_monitor(const JavaCode& code, uint64_t address) {
   const Scopes scopes = code.scopes_at(address);
@@ -44,9 +55,11 @@ bool Jvm::Touched::add(const std::shared_ptr<JavaObject>& object, uint64_t addre
   const uint64_t before = std::exchange(offset, address - object->address);
   if (!objects.empty()) {
     const JavaObject& last = *objects.back();
-    const bool is_array = object->type && object->type->element_size != 0;
-    varies |=
-        last.type != object->type || last.kind != object->kind || (before != offset && !is_array);
+    if (last.type != object->type && is_same_field(last, before, *object, offset))
+      inherited = true;
+    else
+      varies |= last.type != object->type || last.kind != object->kind ||
+                (before != offset && !is_array(*object));
   }
   const bool is_new = std::ranges::count(objects, object) == 0;
   std::erase_if(objects, [&](const std::shared_ptr<JavaObject>& known) {
@@ -228,8 +241,8 @@ DataName Jvm::name_data(uint64_t access_ip, uint64_t address) {
   const JavaObject* best = nullptr;
   for (const auto& object : touched->objects) {
     // Where objects have come and gone, the one with this instruction's field there is meant.
-    const bool is_array = object->type && object->type->element_size != 0;
-    const bool fits = touched->varies || is_array || address - object->address == touched->offset;
+    const bool fits =
+        touched->varies || is_array(*object) || address - object->address == touched->offset;
     if (object->holds(address) && fits &&
         (best == nullptr || best->holder.empty() || !object->holder.empty()))
       best = object.get();
@@ -240,7 +253,8 @@ DataName Jvm::name_data(uint64_t access_ip, uint64_t address) {
   // Compiled code that always touched one field did so in the objects that were not read, too.
   JavaObject like = *touched->objects.back();
   if (address == 0) return named(like, like.address + touched->offset);
-  if (like.kind != JavaObject::Kind::Heap || !heap_.contains(address)) return {};
+  if (touched->inherited || like.kind != JavaObject::Kind::Heap || !heap_.contains(address))
+    return {};
   const bool is_element = like.type->field_at(touched->offset) == nullptr;
   return named({.address = is_element ? 0 : address - touched->offset,
                 .size = is_element ? 0 : like.size,

@@ -30,6 +30,7 @@ class Jvm {
     std::vector<std::shared_ptr<JavaObject>> objects;  // the latest last
     uint64_t offset = 0;                               // in the latest
     bool varies = false;                               // in its type or its field
+    bool inherited = false;  // it has one field, but of several subclasses
     uint32_t sightings = 0;
     bool searched = false;  // for its source line
 

@@ -30,7 +30,7 @@ public class Monitors {
     Runnable loop = () -> {
       for (int n = 0; n < 2000; n++) synchronized (brief) { brief.state = work(brief.state, 50_000); }
       for (int n = 0; n < 100; n++) synchronized (slow) { slow.state = work(slow.state, 1_000_000); }
-      for (int n = 0; n < 200; n++) count();
+      for (int n = 0; n < 1000; n++) count();
     };
     Thread[] threads = {new Thread(loop), new Thread(loop), new Thread(loop)};
     for (Thread thread : threads) thread.start();
