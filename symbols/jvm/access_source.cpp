@@ -129,7 +129,10 @@ class SourceSearch {
     if (wanted_ == Kind::TypeCheck || wanted_ == Kind::Monitor) return use.kind == wanted_;
     if (use.kind == Kind::Call)
       return is_raw_access(use, kind) && (field_ == nullptr || !is_for_another_field(use, method));
-    if (!access_.object.type) return use.kind == Kind::Monitor;
+    if (!access_.object.type) {
+      if (is_atomic(kind)) return use.kind == Kind::Monitor;
+      return (use.kind == Kind::Field || use.kind == Kind::Element) && use.writes == writes(kind);
+    }
     if (use.kind != wanted_ || is_atomic(kind) || use.writes != writes(kind)) return false;
     const JavaType& type = *access_.object.type;
     return wanted_ == Kind::Element ||

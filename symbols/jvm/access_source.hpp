@@ -12,7 +12,7 @@ namespace contend::jvm {
 
 struct JavaAccess {
   const Instruction& instruction;
-  const JavaObject& object;  // it may have no type if the instruction is atomic
+  const JavaObject& object;  // without a type, any access of the same kind fits
   uint64_t address;
 };
 

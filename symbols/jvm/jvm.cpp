@@ -206,9 +206,13 @@ void Jvm::note_access(const ThreadState& state, const SampledAccess& access) {
     const uint64_t before = vm_.reads();
     const bool is_busy = std::max(of_line, of_fence) >= kBusySightings;
     if (nameable && std::max(of_line, of_fence) > 1) note_object(state, access, is_busy);
-    // Even without its data, few bytecodes can have made an atomic instruction.
-    if (of_fence == kBusySightings && is_atomic(access.instruction.kind) && !touched_[ip].searched)
-      seek_source(access, {});
+    // Few bytecodes can have made an atomic instruction, and some collectors leave all data
+    // unknown.
+    const bool without_data = types_.format().concurrent_collector.empty()
+                                  ? of_fence == kBusySightings &&
+                                        is_atomic(access.instruction.kind) && !touched_[ip].searched
+                                  : is_busy && !std::exchange(touched_[ip].searched, true);
+    if (without_data) seek_source(access, {});
     spent_reads_ += int64_t(vm_.reads() - before);
   }
   if (access.fence == nullptr || access.fence->address == ip || !code_.contains(ip)) return;

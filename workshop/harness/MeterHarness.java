@@ -1,11 +1,11 @@
-// Lab 9: two threads count in one Meter. It takes several in turn, because the fields of any one
+// Lab 9: two threads count in one Meter. It takes two in turn, because the fields of either
 // may happen to lie either side of a line's end.
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 
 public class MeterHarness {
-  static final int ROUNDS = 4;
-  static final int COUNT = 10_000_000;
+  static final int ROUNDS = 2;
+  static final int COUNT = 30_000_000;
 
   static void requests(Meter meter) {
     for (int i = 0; i < COUNT; i++) meter.request();
