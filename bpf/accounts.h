@@ -20,12 +20,14 @@ INLINE struct word_state* end_wait(struct ended_call* ended, struct thread_state
     word = waited_word(thread, task, &ended->call);
   }
   if (word) {
-    if (has_slept(ended->outcome)) add_wait(word, ended->wait_ns);
+    if (has_slept(ended->outcome)) add_wait(word, ended->wait_ns, ended->ready_ns);
     if (ended->outcome == OUTCOME_WOKEN || ended->outcome == OUTCOME_NEVER_SLEPT) {
       note_waiter(word, task);
     }
+    // A futex is called only under contention, but these other locks are always.
+    const bool contended = is_futex_op(ended->call.op) || has_slept(ended->outcome);
     ended->weight_ns = stack_weight(ended->wait_ns, word->tally.wait_ns, word->random,
-                                    !word->has_waiter_stack, ended->now);
+                                    contended && !word->has_waiter_stack, ended->now);
   }
   // There is at most one of these to a thread, so they are outside the budget.
   if (ended->outcome == OUTCOME_OPEN) ended->weight_ns = ended->wait_ns + 1;
@@ -65,7 +67,9 @@ INLINE void end_call(struct ended_call* ended, struct thread_state* thread,
   if (has_slept(outcome)) {
     ended->now = bpf_ktime_get_ns();
     ended->wait_ns = ended->now - since_ns;
+    if (ended->ready_ns > ended->wait_ns) ended->ready_ns = ended->wait_ns;
     atomic_add(&tally->wait_ns, ended->wait_ns);
+    atomic_add(&tally->ready_ns, ended->ready_ns);
   }
   count(&tally->outcomes[BOUNDED(outcome, OUTCOME_COUNT)]);
   if (!config.trace_words) return;
@@ -73,29 +77,38 @@ INLINE void end_call(struct ended_call* ended, struct thread_state* thread,
   struct word_state* word =
       is_wait(op) ? end_wait(ended, thread, task) : end_release(ended, thread);
   if (word) count(&word->tally.outcomes[BOUNDED(outcome, OUTCOME_COUNT)]);
-  if (ended->weight_ns > 0 && send_stack(ended, thread, task, regs, source) && word) {
+  if (ended->weight_ns > 0 && send_stack(ended, &thread->key, task, regs, source) && word) {
     *(is_wait(op) ? &word->has_waiter_stack : &word->has_release_stack) = true;
   }
 }
 
+INLINE void begin_wait(struct thread_state* thread, struct word_state* word, __u64 now) {
+  thread->on_word = word != 0;
+  if (!word) return;
+  join_queue(word, now);
+  // A wait and the release that ends it share one random number, so that their stacks come in
+  // pairs.
+  word->random = draw_random();
+}
+
+// The thread's key says what it releases.
+INLINE void begin_release(struct thread_state* thread, struct task_struct* task, __u32 op,
+                          __u64 now) {
+  struct word_state* word = bpf_map_lookup_elem(&words, &thread->key);
+  thread->on_word = word != 0;
+  if (!word) return;
+  note_waker(word, task);
+  thread->random = word->random;
+  thread->nobody_waits = waiters_in(word->queue) == 0;
+  thread->blame_ns = op == FUTEX_TRYLOCK_PI ? 0 : take_blame(word, now);
+}
+
 INLINE void begin_on_word(struct thread_state* thread, struct task_struct* task,
                           const struct call_shape* call, __u64 now) {
-  struct word_state* word;
+  set_key(thread, task, call);
   if (is_wait(call->op)) {
-    word = waited_word(thread, task, call);
-    if (!word) return;
-    join_queue(word, now);
-    // A wait and the release that ends it share one random number, so that their stacks come in
-    // pairs.
-    word->random = draw_random();
+    begin_wait(thread, word_at(&thread->key, task, call), now);
   } else {
-    set_key(thread, task, call);
-    word = bpf_map_lookup_elem(&words, &thread->key);
-    if (!word) return;
-    note_waker(word, task);
-    thread->random = word->random;
-    thread->nobody_waits = waiters_in(word->queue) == 0;
-    thread->blame_ns = call->op == FUTEX_TRYLOCK_PI ? 0 : take_blame(word, now);
+    begin_release(thread, task, call->op, now);
   }
-  thread->on_word = true;
 }

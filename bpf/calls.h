@@ -3,8 +3,7 @@
 
 #include <linux/futex.h>
 
-#include "bpf/threads.h"
-#include "bpf/x86_64.h"
+#include "bpf/lock_calls.h"
 
 INLINE bool is_futex_number(long number) {
   return number == NR_FUTEX || number == NR_FUTEX_WAITV ||
@@ -16,7 +15,7 @@ INLINE bool is_exit_number(long number) { return number == NR_EXIT || number == 
 INLINE bool is_wait(__u32 op) {
   const __u32 waits = 1 << FUTEX_WAIT | 1 << FUTEX_WAIT_BITSET | 1 << FUTEX_LOCK_PI |
                       1 << FUTEX_LOCK_PI2 | 1 << FUTEX_WAIT_REQUEUE_PI | 1 << OP_WAITV |
-                      1 << OP_WAIT2;
+                      1 << OP_WAIT2 | 1 << OP_FLOCK | 1 << OP_FCNTL | 1 << OP_SEMOP;
   return waits >> op & 1;
 }
 
@@ -47,11 +46,24 @@ INLINE void read_call(struct call_shape* call, long number, struct pt_regs* regs
   call->is_private = flags & FUTEX_PRIVATE_FLAG;
 }
 
+// False unless the call is one that the tracer follows, and may sleep.
+INLINE bool read_wait(struct call_shape* call, long number, struct pt_regs* regs,
+                      struct task_struct* task, bool remote) {
+  if (is_futex_number(number)) {
+    read_call(call, number, regs, 0, task, remote);
+  } else if (!config.trace_words || !is_lock_number(number) ||
+             !read_lock_call(call, number, regs, task, remote)) {
+    return false;
+  }
+  return is_wait(call->op);
+}
+
 // The address of a wait's time limit, or 0.
 INLINE __u64 time_limit_of(long number, struct pt_regs* regs) {
   // Both are read, because the verifier refuses a load whose offset depends on the path.
   __u64 fourth = fourth_argument(regs), fifth = fifth_argument(regs);
   asm volatile("" : "+r"(fourth), "+r"(fifth));
+  if (is_lock_number(number) && number != NR_SEMTIMEDOP) return 0;
   return number == NR_FUTEX_WAIT ? fifth : fourth;
 }
 
@@ -71,6 +83,14 @@ INLINE enum futex_outcome outcome_of(__u32 op, long result, struct task_struct* 
     return is_being_killed(task) ? OUTCOME_OPEN : OUTCOME_INTERRUPTED;
   }
   return OUTCOME_FAILED;
+}
+
+// The result of a call for a file or a semaphore does not say whether it slept.
+INLINE enum futex_outcome outcome_of_lock_call(long result, bool slept, struct task_struct* task) {
+  if (!slept) return result == 0 || result == -EAGAIN ? OUTCOME_NEVER_SLEPT : OUTCOME_FAILED;
+  if (result == 0) return OUTCOME_WOKEN;
+  if (result == -EAGAIN) return OUTCOME_TIMED_OUT;
+  return is_being_killed(task) ? OUTCOME_OPEN : OUTCOME_INTERRUPTED;
 }
 
 INLINE bool has_slept(enum futex_outcome outcome) { return outcome <= OUTCOME_OPEN; }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 // Counts the futex calls of chosen processes and their descendants, by operation and by word, and
-// samples their stacks.
-#include "bpf/accounts.h"
+// samples their stacks. Locks on files, System V semaphores and places to sleep are words too.
+#include "bpf/lock_hooks.h"
+#include "bpf/looks.h"
 #ifndef OLD_KERNELS
 #include "bpf/sleeps.h"
 #endif
@@ -10,6 +11,10 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
 // This and the next may run on every system call of the machine, so the number is tested first.
 INLINE int enter_call(struct pt_regs* regs, long number) {
+  if (may_lock_or_release(number)) {
+    enter_lock_call(regs, number);
+    return 0;
+  }
   const bool resumed = number == NR_RESTART_SYSCALL;
   if (!is_futex_number(number) && !resumed && !is_32_bit_futex(number)) return 0;
   struct task_struct* task = current_task();
@@ -34,12 +39,17 @@ INLINE int enter_call(struct pt_regs* regs, long number) {
   if (!resumed) count(&total->calls[BOUNDED(call.op, OP_COUNT)]);
   const __u64 now = bpf_ktime_get_ns();
   if (config.trace_words) begin_on_word(thread, task, &call, now);
+  thread->delay_before_ns = run_delay(task);
   thread->since_ns = now;
   return 0;
 }
 
 INLINE int exit_call(struct pt_regs* regs, long result) {
   long number = own_syscall_number(regs);
+  if (is_lock_number(number)) {
+    exit_lock_call(regs, number, result);
+    return 0;
+  }
   if (!is_futex_number(number) && number != NR_RESTART_SYSCALL) return 0;
   struct task_struct* task = current_task();
   struct thread_state* thread = traced_caller(task);
@@ -52,6 +62,7 @@ INLINE int exit_call(struct pt_regs* regs, long result) {
   const __u64 woken_index = number == NR_FUTEX_WAITV && result > 0 ? result : 0;
   read_call(&ended.call, number, regs, woken_index, task, false);
   ended.outcome = outcome_of(ended.call.op, result, task);
+  if (has_slept(ended.outcome)) ended.ready_ns = run_delay(task) - thread->delay_before_ns;
   end_call(&ended, thread, task, regs, STACK_OF_CURRENT);
   return 0;
 }
@@ -129,16 +140,17 @@ int contend_open(struct bpf_iter__task* context) {
   struct task_struct* task = context->task;
   if (!task) return 0;
   struct thread_state* thread = state_of(task);
-  if (!thread || is_32_bit_call(task)) return 0;
+  struct tracer_window* span = ONLY_ENTRY(window);
+  if (!thread || !span) return 0;
+  if (span->closed) count_runnable_time(thread, task);
   struct pt_regs* regs = saved_registers(task);
   long number = syscall_number(regs);
   if (number == NR_RESTART_SYSCALL) number = thread->to_resume;
-  if (!is_futex_number(number) || !has_not_returned(regs)) return 0;
-
   struct ended_call ended = {.outcome = OUTCOME_OPEN};
-  read_call(&ended.call, number, regs, 0, task, true);
-  struct tracer_window* span = ONLY_ENTRY(window);
-  if (!span || !is_wait(ended.call.op)) return 0;
+  if (is_32_bit_call(task) || !has_not_returned(regs) ||
+      !read_wait(&ended.call, number, regs, task, true)) {
+    return 0;
+  }
   if (span->closed) {
     end_call(&ended, thread, task, regs, STACK_OF_OTHER);
     return 0;
@@ -149,14 +161,21 @@ int contend_open(struct bpf_iter__task* context) {
   if (since_ns > OUTSIDE_FUTEX && since_ns != thread->previewed_ns &&
       ended.now - since_ns > LONG_WAIT_NS && budget_debt_ns(ended.now) < BURST_NS / 2) {
     thread->previewed_ns = since_ns;
-    send_stack(&ended, thread, task, regs, STACK_OF_OTHER);
+    send_stack(&ended, &thread->key, task, regs, STACK_OF_OTHER);
   }
+  return 0;
+}
+
+SEC(SLEEPABLE_TASK_ITERATOR)
+int contend_look(struct bpf_iter__task* context) {
+  struct task_struct* task = context->task;
+  if (task) look_at(task);
   return 0;
 }
 
 SEC("tp_btf/sched_process_fork")
 int BPF_PROG(contend_fork, struct task_struct* parent, struct task_struct* child) {
-  if (state_of(child)) forget(child);
+  forget(child);
   struct thread_state* thread = traced(parent);
   if (!thread) return 0;
   follow(child, OUTSIDE_FUTEX,
@@ -176,7 +195,7 @@ int BPF_PROG(contend_exec, struct task_struct* task) {
 
 SEC("tp_btf/sched_process_exit")
 int BPF_PROG(contend_end, struct task_struct* task) {
-  if (state_of(task)) forget(task);
+  forget(task);
   discard_stack(task);
   return 0;
 }

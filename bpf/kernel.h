@@ -68,7 +68,72 @@ struct sched_info {
   unsigned long long run_delay;
 };
 
+struct fdtable {
+  unsigned int max_fds;
+  struct file** fd;
+};
+
+struct files_struct {
+  struct fdtable* fdt;
+};
+
+struct xa_node {
+  unsigned char shift;
+  void* slots[1];
+};
+
+struct xarray {
+  void* xa_head;
+};
+
+struct idr {
+  struct xarray idr_rt;
+};
+
+struct ipc_ids {
+  struct idr ipcs_idr;
+};
+
+struct ipc_namespace {
+  struct ipc_ids ids[1];  // the first has the semaphores
+  struct ns_common ns;
+};
+
+struct kern_ipc_perm {
+  int id, key;
+};
+
+struct nsproxy {
+  struct ipc_namespace* ipc_ns;
+};
+
+struct kernfs_node {
+  __u64 id;
+};
+
+struct cgroup_subsys_state {
+  struct cgroup* cgroup;
+  struct cgroup_subsys_state* parent;
+};
+
+struct cgroup {
+  struct cgroup_subsys_state self;
+  struct kernfs_node* kn;
+};
+
+struct css_set {
+  struct cgroup* dfl_cgrp;
+};
+
+struct task_struct___before_5_14 {
+  long state;
+};
+
 struct task_struct {
+  unsigned int __state, flags;
+  struct files_struct* files;
+  struct nsproxy* nsproxy;
+  struct css_set* cgroups;
   struct thread_info thread_info;
   void* stack;
   struct mm_struct* mm;
@@ -91,10 +156,24 @@ struct super_block {
 struct inode {
   struct super_block* i_sb;
   unsigned long i_ino;
+  __u32 i_generation;
+};
+
+struct qstr {
+  const unsigned char* name;
+};
+
+struct dentry {
+  struct qstr d_name;
+};
+
+struct path {
+  struct dentry* dentry;
 };
 
 struct file {
   struct inode* f_inode;
+  struct path f_path;
 };
 
 struct vm_area_struct {
@@ -114,6 +193,8 @@ enum {
   ERESTARTSYS = 512,
   ERESTART_RESTARTBLOCK = 516,
   TASK_INTERRUPTIBLE = 1,
+  PF_EXITING = 4,
+  PF_KTHREAD = 0x200000,
   VM_MAYSHARE = 0x80,
   MAX_PID_NS_LEVEL = 32,
   SIGKILL_BIT = 1 << 8,

@@ -10,6 +10,14 @@ enum {
   OP_WAIT2,
   OP_REQUEUE2,
   OP_UNKNOWN,
+  FUTEX_OP_COUNT,
+  // The rest are no futex calls.
+  OP_FLOCK = FUTEX_OP_COUNT,
+  OP_FCNTL,
+  OP_FILE_RELEASE,
+  OP_SEMOP,
+  OP_SEMAPHORE_RELEASE,
+  OP_SLEEP,  // any other sleep, as a look finds it
   OP_COUNT,
 };
 
@@ -30,10 +38,12 @@ struct tracer_config {
   __u32 trace_words;  // or else totals alone
   __u32 pid_namespace;
   __u32 by_cgroup;
+  __u64 cgroup_id;
 };
 
 struct tracer_window {
   __u64 opened_ns;
+  __u64 look_ns;  // the time that the next look at the sleepers stands for
   __u32 closed;
   __u32 finds_files;  // set by the kernel side: shared words are known by their file
 };
@@ -41,6 +51,7 @@ struct tracer_window {
 struct futex_tally {
   __u64 outcomes[OUTCOME_COUNT];
   __u64 wait_ns;
+  __u64 ready_ns;  // the part of that after the wake-up
 };
 
 struct futex_totals {
@@ -49,9 +60,11 @@ struct futex_totals {
   __u64 missed;  // calls of 32-bit code, and threads that could not be followed
   __u64 stacks;
   __u64 dropped_stacks;
+  __u64 runnable_ns;
 };
 
-// A private word is an address in an address space; a shared one is an offset in an inode.
+// A private word is an address in an address space; a shared one is an offset in an inode. Other
+// things to wait for have keys that no memory has: see lock_calls.h and looks.h.
 struct word_key {
   __u64 object;
   __u64 offset;
@@ -73,6 +86,11 @@ struct thread_state {
   __u64 blame_ns;
   __u64 previewed_ns;  // since_ns of the last wait to have had a preview
   __u64 woken_ns;      // by a release, when the scheduler's hooks are used
+  // The scheduler's sum of the thread's waiting for a CPU, when it was last added to the totals.
+  __u64 counted_delay_ns;
+  // That sum and the scheduler's count of sleeps, when the call in progress began.
+  __u64 delay_before_ns;
+  __u64 sleeps_before;
   __u32 random;
   __u32 on_word;  // the call in progress has been noted on the word of `key`
   __u32 nobody_waits;
@@ -82,9 +100,12 @@ struct thread_state {
 // Eight buckets to an octave, starting from 128 ns wide.
 enum { HISTOGRAM_BUCKETS = 200, HISTOGRAM_UNIT_SHIFT = 7, HISTOGRAM_STEP_BITS = 3 };
 
+// For a semaphore, call_shape.expected has its number in the set, and these.
+enum { SEMAPHORE_NUMBER = 0xffff, WAITS_FOR_ZERO = 1 << 16, UNDONE_AT_EXIT = 1 << 17 };
+
 // Enough of a call to tell what kind of wait it is, and which other calls are like it.
 struct call_shape {
-  __u64 address;
+  __u64 address;  // or a descriptor, or the id of a set of semaphores
   __u64 ip;
   __u64 sp;
   __u16 op;
@@ -103,6 +124,7 @@ struct word_state {
   __u32 has_release_stack;
   __u32 last_waiter;  // the thread whose wait ended last, until it wakes the word itself
   __u32 passed_on;    // how often it did so
+  __u32 free_at_zero;  // a semaphore that is released by lowering it
   struct futex_tally tally;
   __u64 max_ns;
   struct call_shape first;
@@ -130,6 +152,8 @@ struct stack_record {
   __u32 own_tid;  // in the thread's own pid namespace
   __u32 nearby[NEARBY_WORDS];
   char thread_name[16];
+  char file_name[124];
+  __u32 semaphore_key;
   __u64 stack_pages;  // how many were read, from the page of the stack pointer up
   __u8 stack[STACK_PAGES][STACK_PAGE_BYTES];
 };

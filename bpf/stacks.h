@@ -2,13 +2,13 @@
 #pragma once
 
 #include "bpf/budget.h"
-#include "bpf/threads.h"
-#include "bpf/x86_64.h"
+#include "bpf/lock_calls.h"
 
 struct ended_call {
   struct call_shape call;
   __u64 now;
   __u64 wait_ns;
+  __u64 ready_ns;
   __u64 weight_ns;
   __u32 outcome;
 };
@@ -23,8 +23,10 @@ INLINE void read_caller(struct stack_record* record, const struct call_shape* ca
   record->call = *call;
   copy_registers(record->registers, regs);
   __builtin_memset(record->nearby, 0, sizeof(record->nearby));
-  read_user(record->nearby, sizeof(record->nearby), call->address - NEARBY_BEFORE * sizeof(__u32),
-            task, remote);
+  if (is_futex_op(call->op)) {
+    read_user(record->nearby, sizeof(record->nearby), call->address - NEARBY_BEFORE * sizeof(__u32),
+              task, remote);
+  }
   // A page at a time, because a read that runs off the top of the stack fails as a whole.
   const __u64 base = call->sp & -(__u64)STACK_PAGE_BYTES;
   record->stack_pages = 0;
@@ -60,7 +62,7 @@ INLINE void keep_stack(const struct call_shape* call, struct task_struct* task,
   read_caller(kept, call, task, regs, knows_top ? kept->stack_pages : STACK_PAGES, remote);
 }
 
-INLINE bool send_stack(const struct ended_call* ended, struct thread_state* thread,
+INLINE bool send_stack(const struct ended_call* ended, const struct word_key* key,
                        struct task_struct* task, struct pt_regs* regs, enum stack_source source) {
   struct futex_totals* total = ONLY_ENTRY(totals);
   if (!total) return false;
@@ -73,16 +75,23 @@ INLINE bool send_stack(const struct ended_call* ended, struct thread_state* thre
     count(&total->dropped_stacks);
     return false;
   }
-  count(&total->stacks);
   if (source == STACK_KEPT) {
     bpf_probe_read_kernel(record, sizeof(*record), kept);
   } else {
     read_caller(record, &ended->call, task, regs, STACK_PAGES, source == STACK_OF_OTHER);
   }
+  // A thread that woke while a look copied its stack has changed it.
+  if (source == STACK_OF_OTHER && ended->call.op == OP_SLEEP &&
+      (!is_asleep(task) || stack_pointer(regs) != ended->call.sp)) {
+    bpf_ringbuf_discard(record, BPF_RB_NO_WAKEUP);
+    return false;
+  }
+  count(&total->stacks);
+  name_lock(record, &ended->call, task);
   record->time_ns = ended->now;
   record->wait_ns = ended->wait_ns;
   record->weight_ns = ended->weight_ns;
-  record->key = thread->key;
+  record->key = *key;
   record->outcome = ended->outcome;
   record->pid = process_id(task);
   record->tid = id_in_namespace(task, config.pid_namespace);

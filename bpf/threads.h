@@ -14,9 +14,25 @@ INLINE struct thread_state* state_of(struct task_struct* task) {
   return bpf_map_lookup_elem(&threads, &key);
 }
 
+// How long the thread has waited for a CPU since it was born. The scheduler sums that anyway.
+INLINE __u64 run_delay(struct task_struct* task) {
+  return bpf_core_field_exists(task->sched_info.run_delay) ? FIELD(task, sched_info.run_delay) : 0;
+}
+
+INLINE void count_runnable_time(struct thread_state* thread, struct task_struct* task) {
+  struct futex_totals* total = ONLY_ENTRY(totals);
+  const __u64 delay_ns = run_delay(task);
+  const __u64 counted_ns = thread->counted_delay_ns;
+  thread->counted_delay_ns = delay_ns;
+  if (total && delay_ns > counted_ns) atomic_add(&total->runnable_ns, delay_ns - counted_ns);
+}
+
 // True for just one of any who try at once. The entry stays readable until the program returns.
 INLINE bool forget(struct task_struct* task) {
   const __u64 key = (__u64)task;
+  struct thread_state* thread = state_of(task);
+  if (!thread) return false;
+  count_runnable_time(thread, task);
   return bpf_map_delete_elem(&threads, &key) == 0;
 }
 
@@ -25,7 +41,11 @@ static __noinline void follow(struct task_struct* task, __u64 since_ns, __u64 ad
   struct futex_totals* total = ONLY_ENTRY(totals);
   if (!span || !total || span->closed) return;
   const __u64 key = (__u64)task;
-  const struct thread_state fresh = {.since_ns = since_ns, .address_space = address_space};
+  const __u64 delay_ns = run_delay(task);
+  const struct thread_state fresh = {.since_ns = since_ns,
+                                     .address_space = address_space,
+                                     .counted_delay_ns = delay_ns,
+                                     .delay_before_ns = delay_ns};
   const long added = bpf_map_update_elem(&threads, &key, &fresh, BPF_NOEXIST);
   if (added != 0 && (int)added != -EEXIST) count(&total->missed);
 }
@@ -46,7 +66,7 @@ INLINE struct thread_state* traced_caller(struct task_struct* task) {
   if (!config.by_cgroup) return traced(task);
   if (!runs_in_cgroup()) {
     // Or else the wait of one that has left would be reported as open at the end.
-    if (state_of(task)) forget(task);
+    forget(task);
     return 0;
   }
   if (!traced(task)) follow(task, NOT_SEEN_YET, process_id(task));
@@ -56,6 +76,11 @@ INLINE struct thread_state* traced_caller(struct task_struct* task) {
 // An address space is known by the moment when it was made and by its process.
 INLINE __u64 new_address_space(struct task_struct* task) {
   return bpf_ktime_get_ns() << 22 | FIELD(task, tgid);
+}
+
+INLINE bool is_asleep(struct task_struct* task) {
+  if (bpf_core_field_exists(task->__state)) return FIELD(task, __state) != 0;
+  return BPF_CORE_READ((struct task_struct___before_5_14*)task, state) != 0;
 }
 
 INLINE bool is_being_killed(struct task_struct* task) {

@@ -1,10 +1,15 @@
 // Finds the state of a futex word, and adds waits to it.
 #pragma once
 
-#include "bpf/threads.h"
+#include "bpf/lock_calls.h"
 
 INLINE void set_key(struct thread_state* thread, struct task_struct* task,
                     const struct call_shape* call) {
+  if (!is_futex_op(call->op)) {
+    set_lock_key(&thread->key, task, call);
+    thread->key_address = call->address;
+    return;
+  }
   struct file_position file = {.offset = call->address};
   // When the lookup fails, the last answer stands.
   if (!call->is_private && !find_file(task, &file) && thread->key_address == call->address) return;
@@ -16,18 +21,23 @@ INLINE void set_key(struct thread_state* thread, struct task_struct* task,
 }
 
 // Null when the table is full. The totals still have those calls.
-INLINE struct word_state* waited_word(struct thread_state* thread, struct task_struct* task,
-                                      const struct call_shape* call) {
-  set_key(thread, task, call);
-  struct word_state* word = bpf_map_lookup_elem(&words, &thread->key);
+INLINE struct word_state* word_at(const struct word_key* key, struct task_struct* task,
+                                  const struct call_shape* call) {
+  struct word_state* word = bpf_map_lookup_elem(&words, key);
   if (word) return word;
-  const bool added = bpf_map_update_elem(&words, &thread->key, &blank_word, BPF_NOEXIST) == 0;
-  word = bpf_map_lookup_elem(&words, &thread->key);
+  const bool added = bpf_map_update_elem(&words, key, &blank_word, BPF_NOEXIST) == 0;
+  word = bpf_map_lookup_elem(&words, key);
   if (word && added) {
     word->first = *call;
     word->pid = process_id(task);
   }
   return word;
+}
+
+INLINE struct word_state* waited_word(struct thread_state* thread, struct task_struct* task,
+                                      const struct call_shape* call) {
+  set_key(thread, task, call);
+  return word_at(&thread->key, task, call);
 }
 
 // A thread that has waited for a lock holds it next, and so it is the next to release it.
@@ -57,8 +67,9 @@ INLINE __u64 histogram_bucket(__u64 ns) {
   return BOUNDED((octave << HISTOGRAM_STEP_BITS) + (units >> octave), HISTOGRAM_BUCKETS);
 }
 
-INLINE void add_wait(struct word_state* word, __u64 wait_ns) {
+INLINE void add_wait(struct word_state* word, __u64 wait_ns, __u64 ready_ns) {
   atomic_add(&word->tally.wait_ns, wait_ns);
+  atomic_add(&word->tally.ready_ns, ready_ns);
   count_in_32_bits(&word->histogram[histogram_bucket(wait_ns)]);
   // Of two records set at the same instant, the smaller may win. The histogram has them both.
   if (wait_ns > word->max_ns) word->max_ns = wait_ns;

@@ -6,9 +6,14 @@
 #include "bpf/features.h"
 
 enum {
+  NR_CLOSE = 3,
   NR_EXIT = 60,
+  NR_SEMOP = 65,
+  NR_FCNTL = 72,
+  NR_FLOCK = 73,
   NR_FUTEX = 202,
   NR_RESTART_SYSCALL = 219,
+  NR_SEMTIMEDOP = 220,
   NR_EXIT_GROUP = 231,
   NR_FUTEX_WAITV = 449,
   NR_FUTEX_WAKE = 454,

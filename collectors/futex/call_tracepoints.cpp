@@ -24,13 +24,17 @@ bool kernel_preempts_call_programs() {
 
 }  // namespace
 
-std::vector<std::string> call_tracepoints(const Tracepoints& tracepoints, const std::string& side) {
+std::vector<std::string> call_tracepoints(const Tracepoints& tracepoints, const std::string& side,
+ bool with_lock_calls) {
   static const bool needs_all_calls = kernel_preempts_call_programs();
-  std::vector<std::string> names;
   // A timed wait that a signal has interrupted goes on as restart_syscall.
-  for (const char* call :
-       {"futex", "futex_waitv", "futex_wait", "futex_wake", "futex_requeue", "restart_syscall"})
-    names.push_back(fmt::format("syscalls/sys_{}_{}", side, call));
+  std::vector calls = {"futex", "futex_waitv", "futex_wait", "futex_wake", "futex_requeue",
+                       "restart_syscall"};
+  if (with_lock_calls) calls.insert(calls.end(), {"flock", "fcntl", "semop", "semtimedop"});
+  if (with_lock_calls && side == "enter") calls.push_back("close");
+  std::vector<std::string> names;
+  names.reserve(calls.size());
+  for (const char* call : calls) names.push_back(fmt::format("syscalls/sys_{}_{}", side, call));
   if (needs_all_calls) names = {"raw_syscalls/sys_" + side};
   // The others may be newer than the kernel.
   if (!tracepoints.has(names.front())) return {};

@@ -1,6 +1,7 @@
 #include "collectors/futex/futex_program.hpp"
 
 #include <bpf/bpf.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <thread>
@@ -41,6 +42,14 @@ void write_window(const BpfObject& object, const tracer_window& window) {
   object.check(bpf_map_update_elem(object.map_fd("window"), &kOnlyEntry, &window, BPF_ANY));
 }
 
+// The inode number of a cgroup's folder is its id.
+uint64_t cgroup_id(const Scope& scope) {
+  struct stat folder {};
+  if (!scope.cgroup.empty() && stat(scope.cgroup.c_str(), &folder) != 0)
+    throw Error::system("cannot follow " + scope.name());
+  return folder.st_ino;
+}
+
 // From key to key, because a search for the first one walks every empty bucket before it.
 template <typename Key>
 void empty_map(int map) {
@@ -66,17 +75,18 @@ FutexProgram::FutexProgram(Scope scope, Detail detail) : scope_(std::move(scope)
 }
 
 void FutexProgram::load(std::string_view elf_bytes, Detail detail) {
-  const bool full = detail != Detail::Totals;
+  has_words_ = detail != Detail::Totals;
   only_sleeps_ = detail == Detail::Sleeps && !for_old_kernels_;
   tracer_config config = config_for(scope_);
-  config.trace_words = full;
+  config.trace_words = has_words_;
+  config.cgroup_id = cgroup_id(scope_);
   object_.emplace(kTracing, elf_bytes);
   object_->set_constants(&config, sizeof(config));
-  object_->resize_map("words", full ? kWordLimit : 1);
-  object_->resize_map("stacks", full ? kStackRingBytes : getpagesize());
+  object_->resize_map("words", has_words_ ? kWordLimit : 1);
+  object_->resize_map("stacks", has_words_ ? kStackRingBytes : getpagesize());
   object_->resize_map("kept_stacks", only_sleeps_ ? kSleeperLimit : 1);
   if (!for_old_kernels_) {
-    if (!only_sleeps_ && call_tracepoints(tracepoints_.emplace(), "exit").empty())
+    if (!only_sleeps_ && call_tracepoints(tracepoints_.emplace(), "exit", has_words_).empty())
       tracepoints_.reset();
     for (const auto* hooks : {&kEveryCallHooks, &kEventHooks, &kSchedulerHooks}) {
       if (hooks == &call_hooks()) continue;
@@ -84,6 +94,7 @@ void FutexProgram::load(std::string_view elf_bytes, Detail detail) {
     }
     if (!only_sleeps_) object_->leave_out("contend_asleep");
   }
+  if (!has_words_) object_->leave_out("contend_look");
   object_->load();
 }
 
@@ -94,7 +105,7 @@ const std::array<const char*, 2>& FutexProgram::call_hooks() const {
 void FutexProgram::attach_to_tracepoints() {
   for (const auto& [hook, side] :
        {std::pair(kEventHooks[0], "exit"), std::pair(kEventHooks[1], "enter")}) {
-    for (const std::string& name : call_tracepoints(*tracepoints_, side)) {
+    for (const std::string& name : call_tracepoints(*tracepoints_, side, has_words_)) {
       OpenedEvent event = tracepoints_->open(name);
       if (!event) throw perf_refusal(kTracing, event.error);
       links_.push_back(object_->attach(hook, std::move(event.fd)));
@@ -113,9 +124,18 @@ void FutexProgram::start() {
 }
 
 void FutexProgram::open_window(const std::vector<int>& known) {
-  write_window(*object_, {.opened_ns = monotonic_ns()});
+  looked_ns_ = monotonic_ns();
+  write_window(*object_, {.opened_ns = looked_ns_});
   adopt(*object_, scope_, known);
   if (only_sleeps_) object_->iterate("contend_asleep");
+}
+
+void FutexProgram::look_at_sleepers() {
+  tracer_window window = read_window(*object_);
+  window.look_ns = monotonic_ns() - looked_ns_;
+  looked_ns_ += window.look_ns;
+  write_window(*object_, window);
+  object_->iterate("contend_look");
 }
 
 void FutexProgram::pause() const {

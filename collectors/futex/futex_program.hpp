@@ -32,6 +32,9 @@ class FutexProgram {
   void start();
   // Sends one stack for each wait that has lasted and goes on. It visits every task of the machine.
   void preview() const { object_->iterate("contend_open"); }
+  // Charges each thread that sleeps outside the traced calls with the time since the last look.
+  // It too visits every task.
+  void look_at_sleepers();
   // Ends the waits that are still open, and counts no more. The hooks stay.
   void pause() const;
   // After pause(): counts from nothing again, waits in progress too. `known` is as adopt()'s.
@@ -55,9 +58,11 @@ class FutexProgram {
   Scope scope_;
   std::optional<BpfObject> object_;
   bool for_old_kernels_ = false;
+  bool has_words_ = false;
   bool only_sleeps_ = false;
   std::optional<Tracepoints> tracepoints_;  // empty when they cannot be used
   std::vector<BpfLink> links_;
+  uint64_t looked_ns_ = 0;
   uint64_t missed_before_ = 0;  // Linux's count of skipped runs cannot be reset
 };
 

@@ -3,6 +3,7 @@
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
 
+#include <ctime>
 #include <utility>
 
 #include "base/clock.hpp"
@@ -15,6 +16,12 @@ namespace contend {
 namespace {
 
 constexpr size_t kRecordsPerDrain = 512;
+
+uint64_t thread_cpu_ns() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
 
 // What older kernels cannot do in eBPF. It holds only if the thread is still in the same call.
 void read_sleeping_thread(stack_record& record) {
@@ -34,9 +41,8 @@ void read_sleeping_thread(stack_record& record) {
 
 }  // namespace
 
-FutexTracer::FutexTracer(const Scope& scope, bool every_call)
-    : program_(scope,
-               every_call ? FutexProgram::Detail::WordsAndStacks : FutexProgram::Detail::Sleeps),
+FutexTracer::FutexTracer(const Scope& scope, FutexProgram::Detail detail)
+    : program_(scope, detail),
       ring_(ring_buffer__new(program_.map_fd("stacks"), keep_record, this, nullptr),
             ring_buffer__free),
       words_(program_.map_fd("words")) {
@@ -44,6 +50,15 @@ FutexTracer::FutexTracer(const Scope& scope, bool every_call)
 }
 
 FutexTracer::~FutexTracer() = default;
+
+void FutexTracer::look_at_sleepers() {
+  // A look visits every task of the machine, and may have this part of one CPU.
+  constexpr uint64_t kOneIn = 100;
+  if (monotonic_ns() < next_look_ns_) return;
+  const uint64_t before_ns = thread_cpu_ns();
+  program_.look_at_sleepers();
+  next_look_ns_ = monotonic_ns() + kOneIn * (thread_cpu_ns() - before_ns);
+}
 
 int FutexTracer::fd() const { return ring_buffer__epoll_fd(ring_.get()); }
 

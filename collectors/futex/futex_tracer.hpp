@@ -16,12 +16,14 @@ namespace contend {
 class FutexTracer {
  public:
   // Throws an Error that says why eBPF is refused and what to do.
-  explicit FutexTracer(const Scope& scope, bool every_call = true);
+  FutexTracer(const Scope& scope, FutexProgram::Detail detail);
   FutexTracer(const FutexTracer&) = delete;
   FutexTracer& operator=(const FutexTracer&) = delete;
   ~FutexTracer();
 
   void start() { program_.start(); }
+  // Samples the sleeps that are not traced, unless that has lately taken too much time.
+  void look_at_sleepers();
   // Readable only when the ring is filling, so call drain() on a timer too.
   int fd() const;
   // Delivers a bounded number of samples, none later than `until_ns` (CLOCK_MONOTONIC). Pass the
@@ -50,6 +52,7 @@ class FutexTracer {
   std::deque<std::unique_ptr<stack_record>> pending_;
   FutexHandler on_preview_;
   uint64_t delivered_ns_ = 0;  // every sample up to then
+  uint64_t next_look_ns_ = 0;
   WordTable words_;
   std::vector<FutexWord> retiring_;
   uint64_t retiring_since_ns_ = 0;

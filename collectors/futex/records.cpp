@@ -1,5 +1,6 @@
 #include "collectors/futex/records.hpp"
 
+#include <fmt/core.h>
 #include <linux/futex.h>
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 namespace contend {
 namespace {
 
-constexpr std::array<const char*, OP_COUNT> kOperationNames = {
+constexpr std::array<const char*, FUTEX_OP_COUNT> kOperationNames = {
     "wait",           "wake",      "fd",          "requeue",     "cmp_requeue", "wake_op",
     "lock_pi",        "unlock_pi", "trylock_pi",  "wait_bitset", "wake_bitset", "wait_requeue_pi",
     "cmp_requeue_pi", "lock_pi2",  "futex_waitv", "futex_wake",  "futex_wait",  "futex_requeue",
@@ -23,11 +24,12 @@ FutexTally read_tally(const futex_tally& tally) {
           .wakes = tally.outcomes[OUTCOME_WOKE],
           .empty_wakes = tally.outcomes[OUTCOME_WOKE_NOBODY],
           .failed = tally.outcomes[OUTCOME_FAILED],
-          .wait_ns = tally.wait_ns};
+          .wait_ns = tally.wait_ns,
+          .ready_ns = tally.ready_ns};
 }
 
-FutexVerb verb_of(uint32_t op) {
-  switch (op) {
+FutexVerb verb_of(const call_shape& call) {
+  switch (call.op) {
     case FUTEX_WAIT: return FutexVerb::Wait;
     case FUTEX_WAIT_BITSET:
     case OP_WAIT2: return FutexVerb::WaitBitset;
@@ -35,12 +37,26 @@ FutexVerb verb_of(uint32_t op) {
     case FUTEX_LOCK_PI2: return FutexVerb::LockPi;
     case FUTEX_WAIT_REQUEUE_PI: return FutexVerb::WaitRequeuePi;
     case OP_WAITV: return FutexVerb::WaitVector;
+    case OP_FLOCK: return FutexVerb::Flock;
+    case OP_FCNTL: return FutexVerb::Fcntl;
+    case OP_SEMOP:
+      return (call.expected & UNDONE_AT_EXIT) != 0 ? FutexVerb::SemopWithUndo : FutexVerb::Semop;
+    case OP_SLEEP: return FutexVerb::Sleep;
     default: return FutexVerb::Release;
   }
 }
 
 FutexCall read_call(const call_shape& call) {
-  return {verb_of(call.op), call.is_private != 0, call.expected, call.address, call.ip, call.sp};
+  if (call.op >= FUTEX_OP_COUNT) return {.verb = verb_of(call), .ip = call.ip, .sp = call.sp};
+  return {verb_of(call), call.is_private != 0, call.expected, call.address, call.ip, call.sp};
+}
+
+// A key is written as ipcs shows it. A private set has none, and its id differs from run to run.
+std::string lock_name_of(const stack_record& record) {
+  if (record.semaphore_key == 0)
+    return {record.file_name, strnlen(record.file_name, sizeof(record.file_name))};
+  return fmt::format("semaphore {:#010x}[{}]", record.semaphore_key,
+                     record.key.offset & SEMAPHORE_NUMBER);
 }
 
 FutexKey read_key(const word_key& key) {
@@ -60,8 +76,11 @@ FutexTotals read_totals(std::span<const futex_totals> per_cpu) {
     totals.missed += cpu.missed;
     totals.stacks += cpu.stacks;
     totals.dropped_stacks += cpu.dropped_stacks;
+    totals.runnable_ns += cpu.runnable_ns;
+    for (int op = FUTEX_OP_COUNT; op < OP_COUNT; ++op)
+      totals.lock_calls_ns += cpu.tallies[op].wait_ns;
   }
-  for (int op = 0; op < OP_COUNT; ++op) {
+  for (int op = 0; op < FUTEX_OP_COUNT; ++op) {
     FutexOperation operation{.name = kOperationNames.at(op)};
     for (const futex_totals& cpu : per_cpu) {
       operation.calls += cpu.calls[op];
@@ -100,7 +119,8 @@ FutexSample read_sample(const stack_record& record) {
       .timed_out = record.outcome == OUTCOME_TIMED_OUT,
       .wait_ns = record.wait_ns,
       .weight_ns = record.weight_ns,
-      .nearby = std::to_array(record.nearby)};
+      .nearby = std::to_array(record.nearby),
+      .lock_name = lock_name_of(record)};
   for (int number = 0; number < REGISTER_COUNT; ++number) {
     sample.state.registers.set(number, record.registers[number]);
   }
