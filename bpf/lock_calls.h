@@ -97,10 +97,11 @@ INLINE void set_lock_key(struct word_key* key, struct task_struct* task,
 }
 
 // What semget was given for this set, or 0. The sets are in a tree, by the low bits of their ids.
-static __noinline __u32 semaphore_key(struct task_struct* task, int id) {
+// It is not static for the same reason as id_at_address().
+__noinline __u32 semaphore_key(__u64 ipc_namespace, int id) {
   enum { INDEX_MASK = 0x7fff, DEEPEST_TREE = 3, SLOTS = 64, NODE_TAG = 2, TAG_MASK = 3 };
   if (!has_semaphores()) return 0;
-  struct ipc_namespace* sets = BPF_CORE_READ(task, nsproxy, ipc_ns);
+  struct ipc_namespace* sets = (struct ipc_namespace*)ipc_namespace;
   void* entry = BPF_CORE_READ(sets, ids[0].ipcs_idr.idr_rt.xa_head);
   for (int depth = 0; depth < DEEPEST_TREE && ((__u64)entry & TAG_MASK) == NODE_TAG; ++depth) {
     struct xa_node* node = entry - NODE_TAG;
@@ -114,7 +115,10 @@ static __noinline __u32 semaphore_key(struct task_struct* task, int id) {
 INLINE void name_lock(struct stack_record* record, const struct call_shape* call,
                       struct task_struct* task) {
   record->file_name[0] = 0;
-  record->semaphore_key = call->op == OP_SEMOP ? semaphore_key(task, call->address) : 0;
+  record->semaphore_key = 0;
+  if (call->op == OP_SEMOP)
+    record->semaphore_key =
+        semaphore_key((__u64)BPF_CORE_READ(task, nsproxy, ipc_ns), call->address);
   if (call->op != OP_FLOCK && call->op != OP_FCNTL) return;
   struct file* file = open_file(task, call->address);
   bpf_probe_read_kernel_str(record->file_name, sizeof(record->file_name),

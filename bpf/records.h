@@ -122,8 +122,8 @@ struct word_state {
   __u32 pid;
   __u32 has_waiter_stack;
   __u32 has_release_stack;
-  __u32 last_waiter;  // the thread whose wait ended last, until it wakes the word itself
-  __u32 passed_on;    // how often it did so
+  __u32 last_waiter;   // the thread whose wait ended last, until it wakes the word itself
+  __u32 passed_on;     // how often it did so
   __u32 free_at_zero;  // a semaphore that is released by lowering it
   struct futex_tally tally;
   __u64 max_ns;

@@ -32,9 +32,10 @@ INLINE bool runs_in_cgroup(void) {
          bpf_current_task_under_cgroup(&cgroup, 0) == 1;
 }
 
-// The task's id in the namespace with this inode number, or else in its own namespace.
-static __noinline __u32 id_in_namespace(struct task_struct* task, __u32 inode) {
-  struct pid* pid = BPF_CORE_READ(task, thread_pid);
+// A function that is not static is verified once, and not on every path that leads to it. Its
+// arguments must be plain numbers.
+__noinline __u32 id_at_address(__u64 address, __u32 inode) {
+  struct pid* pid = (struct pid*)address;
   const __u32 depth = BPF_CORE_READ(pid, level);
   __u32 id = 0;
   for (__u32 level = 0; level <= MAX_PID_NS_LEVEL && level <= depth; ++level) {
@@ -43,6 +44,11 @@ static __noinline __u32 id_in_namespace(struct task_struct* task, __u32 inode) {
     if (BPF_CORE_READ(entry, ns, ns.inum) == inode) break;
   }
   return id;
+}
+
+// The task's id in the namespace with this inode number, or else in its own namespace.
+INLINE __u32 id_in_namespace(struct task_struct* task, __u32 inode) {
+  return id_at_address((__u64)BPF_CORE_READ(task, thread_pid), inode);
 }
 
 // As Contend itself sees it.

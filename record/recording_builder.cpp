@@ -32,6 +32,7 @@ void RecordingBuilder::succeed(RecordingBuilder& earlier, uint64_t start_ns) {
   target_.start_ns = start_ns;
   target_.processes = std::move(earlier.target_.processes);
   target_.threads.inherit_names(earlier.target_.threads);
+  lives_.inherit(earlier.lives_);
   stack_tops_ = std::move(earlier.stack_tops_);
 }
 
@@ -56,6 +57,8 @@ void RecordingBuilder::add_sample(const Event& event, const Sample& sample, uint
     return;
   }
   target_.threads.apply(event, now_ns, &target_.processes.image(event.pid)->program);
+  if (sample.kernel && method.period_ns != 0) yields_.add(target_, event.pid, sample.kernel->user);
+  if (sample.in_kernel && !method.per_cpu && method.period_ns != 0) ++target_.counts.kernel_samples;
   if (sample.in_kernel && method.per_cpu) return void(++target_.counts.kernel_samples);
   ++target_.counts.samples;
   if (sample.hardware) {
@@ -84,6 +87,7 @@ void RecordingBuilder::add_other(Event event, uint64_t now_ns) {
   }
   target_.threads.apply(event, now_ns);
   target_.processes.apply(event);
+  lives_.apply(event, now_ns);
   hardware_.mappings_changed();
   const auto* hit = std::get_if<WatchHit>(&event.what);
   if (hit != nullptr && watch_hits_) watch_hits_->add(event, *hit);
@@ -100,6 +104,7 @@ void RecordingBuilder::end_epoch() {
   }
   timer_.end_epoch(in_use);
   hardware_.end_epoch(in_use);
+  yields_.end_epoch(in_use);
   target_.sites.sweep(in_use);
   stack_tops_.sweep(target_.processes, target_.sites);
   target_.threads.start_epoch();
@@ -113,6 +118,7 @@ Recording RecordingBuilder::finish(std::optional<uint64_t> end_ns) {
   end_epoch();
   recording_.threads = target_.threads.finish(recording_.duration_ns);
   recording_.scheduling = target_.threads.scheduling();
+  recording_.scheduling.alive_ns = lives_.until(recording_.duration_ns);
   recording_.activity_step_ns = trackers_.front().activity_step_ns();
   recording_.counts = target_.counts;
   recording_.counts.dropped = trackers_.front().dropped_samples();
@@ -152,6 +158,8 @@ void RecordingBuilder::name_everything() {
       if (!name.path.empty()) fence.name = recording_.names.add(std::move(name));
     }
   }
+  for (const auto& [site, samples] : yields_.samples())
+    recording_.yields.push_back({namer.stack_of(site), samples, sites[site].image->owner()});
   recording_.hardware =
       hardware_.tally().finish([&](HardwareLine& line, SiteId site, uint64_t address) {
         line.stack = namer.stack_of(site);

@@ -8,7 +8,9 @@
 #include "record/lines/line_tracker.hpp"
 #include "record/samples/hardware_samples.hpp"
 #include "record/samples/watch_hits.hpp"
+#include "record/samples/yield_tally.hpp"
 #include "record/target/stack_tops.hpp"
+#include "record/target/thread_lives.hpp"
 
 namespace contend {
 
@@ -50,6 +52,8 @@ class RecordingBuilder {
   std::optional<WatchHits> watch_hits_;
   std::vector<LineTracker> trackers_;
   StackTops stack_tops_;
+  YieldTally yields_;
+  ThreadLives lives_;
   uint64_t epoch_start_ns_ = 0;
 };
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <ctime>
 #include <functional>
+#include <random>
 #include <utility>
 
 #include "base/clock.hpp"
@@ -28,9 +29,11 @@ namespace {
 
 // Every wake-up takes a CPU from the target for a moment. This is also a watch window's length.
 constexpr int kDrainEveryMs = 25;
-// When no program has started for this long, Contend wakes less often between windows.
+// When no program has started for this long, Contend wakes less often between windows, and at
+// random, so that its looks at the sleepers do not keep step with a periodic program.
 constexpr uint64_t kAttentiveNs = 2'000'000'000;
-constexpr int kRelaxedDrainMs = 100;
+constexpr int kLeastRelaxedMs = 50;
+constexpr int kMostRelaxedMs = 130;
 // For a while after a program came and was deleted between two drains, so as to catch the next.
 constexpr int kHurriedDrainMs = 3;
 constexpr uint64_t kHurryForNs = 1'000'000'000;
@@ -116,7 +119,9 @@ class Session {
         builder_(std::make_unique<RecordingBuilder>(symbolizer_, builder_options_)),
         locks_(symbolizer_, std::bind_front(&Session::image_of, this),
                options.locks ? std::optional(target.scope()) : std::nullopt,
-               options.every_futex_call.value_or(target.scope().held)) {}
+               options.every_futex_call.value_or(target.scope().held)
+                   ? FutexProgram::Detail::WordsAndStacks
+                   : FutexProgram::Detail::Sleeps) {}
 
   void start() {
     sampler_.start([this](const Event& event) {
@@ -140,10 +145,11 @@ class Session {
       poll(inputs.data(), inputs.size(), pause_ms_);
       const bool deletes_programs = drain();
       if (done()) return;
-      pause_ms_ = watch_next()                        ? kDrainEveryMs
-                  : deletes_programs                  ? kHurriedDrainMs
-                  : drained_ns_ < attentive_until_ns_ ? kDrainEveryMs
-                                                      : kRelaxedDrainMs;
+      pause_ms_ = watch_next()       ? kDrainEveryMs
+                  : deletes_programs ? kHurriedDrainMs
+                  : drained_ns_ < attentive_until_ns_
+                      ? kDrainEveryMs
+                      : std::uniform_int_distribution(kLeastRelaxedMs, kMostRelaxedMs)(random_);
     }
   }
 
@@ -190,6 +196,7 @@ class Session {
     // Such a target's files would outlive their deletion if Contend lost its CPU with one open.
     const bool deletes_programs = drained_ns_ < symbolizer_.last_lost_file_ns() + kHurryForNs;
     set_high_priority(crowded_ || deletes_programs);
+    locks_.look_at_sleepers();
     sampler_.drain();
     locks_.drain(drained_ns_);
     symbolizer_.release_files();
@@ -238,6 +245,7 @@ class Session {
   bool crowded_ = machine_is_crowded();
   int pause_ms_ = kDrainEveryMs;
   uint64_t attentive_until_ns_ = 0;
+  std::minstd_rand random_;
   uint64_t preempted_ns_ = 0;  // in earlier recordings
 };
 

@@ -4,6 +4,7 @@
 #include "render/frames.hpp"
 #include "render/locks/lock_json.hpp"
 #include "render/processes.hpp"
+#include "render/time_report.hpp"
 
 namespace contend {
 namespace {
@@ -140,6 +141,7 @@ Json line_json(const LineFinding& line) {
                {"verdict", to_string(line.verdict)},
                {"share", line.share},
                {"samples", line.samples},
+               {"yield_samples", line.yield_samples},
                {"subject", line.subject},
                {"line_size", line.line_size},
                {"line_count", line.line_count},
@@ -171,6 +173,7 @@ Json report_json(const Report& report) {
                {"duration_ns", report.duration_ns},
                {"activity_step_ns", report.activity_step_ns},
                {"min_share", report.options.min_share},
+               {"time", time_json(report.time)},
                {"quality", quality_json(report.quality, report.hardware)},
                {"lines", json_list(report.lines, line_json)},
                {"hitm_lines", hitm_lines_json(report)},

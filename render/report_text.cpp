@@ -11,6 +11,7 @@
 #include "render/numbers.hpp"
 #include "render/processes.hpp"
 #include "render/report_words.hpp"
+#include "render/time_report.hpp"
 
 namespace contend {
 namespace {
@@ -20,6 +21,7 @@ std::string render_quality(const Report& report, const Palette& palette) {
   std::string text =
       fmt::format("Program  {}  ({})\n", shorten(printable(command_phrase(report.command)), 56),
                   extent_phrase(report));
+  text += render_time(report);
   text += wrap(printable(method_phrase(quality)), "Method   ");
   if (!quality.method.note.empty()) text += wrap(printable(quality.method.note), "         ");
   text += render_hardware_totals(report.hardware);
@@ -75,8 +77,9 @@ std::string render_each(const std::vector<Finding>& findings, size_t most, const
 std::string render_report(const Report& report, const Palette& palette, size_t most) {
   std::string text = render_quality(report, palette);
   if (report.lines.empty() && report.quality.conclusive) {
-    text += fmt::format("\n{} no line that threads share takes {}.\n",
-                        palette(Colour::Green, "No sharing:"), least_share_phrase(report));
+    text += "\n" + wrap(fmt::format("{} no line that threads share takes {}.",
+                                    palette(Colour::Green, no_sharing_heading(report) + ":"),
+                                    least_share_phrase(report)));
   }
   std::vector<FenceFinding> uncontended = report.fences;
   std::erase_if(uncontended, [](const FenceFinding& fence) { return fence.contended; });
@@ -85,7 +88,7 @@ std::string render_report(const Report& report, const Palette& palette, size_t m
          render_hitm_lines(report, palette, most) +
          render_contended_fences(report.fences, most, say_whose) +
          render_each(uncontended, most, palette, say_whose, render_fence) +
-         render_locks(report.locks, palette, most, say_whose);
+         render_locks(report.locks, palette, most, say_whose) + render_other_waits(report, most);
 }
 
 }  // namespace contend

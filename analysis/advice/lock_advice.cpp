@@ -10,7 +10,8 @@ namespace {
 
 // More than half of the waiting, and well above an even share.
 bool has_hot_instance(const WaitFinding& lock) {
-  if (lock.instances == 1) return lock.name.find('[') != std::string::npos;
+  if (lock.instances == 1)
+    return lock.kind != WaitKind::SemaphoreLock && lock.name.find('[') != std::string::npos;
   return lock.instances > 1 && lock.hottest_ns * 2 > lock.tally.wait_ns &&
          lock.hottest_ns * lock.instances * 2 > lock.tally.wait_ns * 3;
 }
@@ -25,6 +26,36 @@ std::string for_long_holds(const WaitFinding& lock, const std::string& or_else) 
       with_place(*holder), or_else);
 }
 
+// Calls that find the lock free again show that it is held briefly, but only some futex calls are
+// made for that reason, and only where all are traced. Otherwise the length of the sleeps shows it.
+bool is_held_briefly(const WaitFinding& lock) {
+  constexpr uint64_t kBriefNs = 20'000;  // about what it takes to sleep and to wake again
+  const FutexTally& tally = lock.tally;
+  if (lock.kind < WaitKind::Flock && tally.never_slept > tally.waits()) return true;
+  return tally.ready_ns > 0 &&
+         (lock.median_ns < kBriefNs || tally.wait_ns - tally.ready_ns < kBriefNs * tally.waits());
+}
+
+// Empty for a lock that sleeps on a futex, or that can be treated as one.
+std::string for_other_way_to_wait(const WaitFinding& lock) {
+  switch (lock.kind) {
+    case WaitKind::YieldLock:
+      return "Its waiters call sched_yield in a loop, which is CPU time in the kernel. If it is "
+             "held "
+             "briefly, first spin for a moment on a plain read of it, with a pause between tries. "
+             "If not, use a mutex, on which they sleep.";
+    case WaitKind::SleepLock:
+      return "Hold it for less time, or have the threads want different ones. Its waiters make no "
+             "futex call, so its holders were not seen.";
+    case WaitKind::Flock:
+    case WaitKind::FcntlLock:
+      return is_held_briefly(lock)
+                 ? "The file is locked briefly but very often. Batch the work under one lock."
+                 : for_long_holds(lock, ", or lock separate files or ranges for separate data");
+    default: return "";
+  }
+}
+
 }  // namespace
 
 std::string for_lock(const WaitFinding& lock) {
@@ -33,6 +64,7 @@ std::string for_lock(const WaitFinding& lock) {
     return "No waiter ever got it. Look for a thread that never releases it, or for two locks that "
            "are taken in different orders.";
   }
+  if (std::string advice = for_other_way_to_wait(lock); !advice.empty()) return advice;
   if (lock.name == kGilName) {
     return "Only one thread runs Python code at a time. Use processes (multiprocessing), move the "
            "work into a library that releases the GIL, or use a free-threaded build of Python.";
@@ -41,7 +73,7 @@ std::string for_lock(const WaitFinding& lock) {
   if (call && lock.declared.file.empty() && call->uses_own_state())
     return call->description() + " " + call->remedy(true);
 
-  const bool brief = tally.never_slept > tally.waits();
+  const bool brief = is_held_briefly(lock);
   const std::string name = lock.declared.file.empty() ? "it" : with_place(lock.name, lock.declared);
   if (has_hot_instance(lock)) {
     return fmt::format("There are several of {} already, and one has most of the waiting. {}{}",

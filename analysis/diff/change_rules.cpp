@@ -137,6 +137,13 @@ const char* doubt_about(Rise rise) {
   return nullptr;
 }
 
+// A lock that spins in place of a system call moves its waiting from the kernel to its line.
+bool may_have_left_the_kernel(const Change& change, const Report& before, const Report& after) {
+  const double left = before.quality.unseen_kernel_share - after.quality.unseen_kernel_share;
+  return change.latest().kind == FindingKind::TrueSharing && left > 0 &&
+         !beyond_variation(change.after.cost.least(), change.before.cost.most() + left);
+}
+
 bool false_sharing_arrived(const Change& change, double min_share) {
   // Verdicts near a border flip from run to run, so the false part must cross a good way over it.
   constexpr double kClearRise = 0.3;
@@ -228,6 +235,11 @@ void judge_change(Change& change, const Report& before, const Report& after, dou
     judge_arrival(change, rise, before, min_share);
   } else if (fall != Rise::None || !change.after.finding) {
     judge_decline(change, fall, before, after, min_share);
+  } else if (rise == Rise::Real && may_have_left_the_kernel(change, before, after)) {
+    change.kind = ChangeKind::Uncertain;
+    change.detail =
+        "The earlier run had more kernel time, which was not seen into, and the cost may only have "
+        "moved from there. Record with sudo.";
   } else if (rise == Rise::Real) {
     change.kind = ChangeKind::Worse;
   } else if (rise != Rise::None) {

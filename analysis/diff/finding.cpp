@@ -55,8 +55,7 @@ void note_access(const LineAccess& access, Whereabouts& where, Finding& finding)
 }
 
 Cost cost_of_samples(uint64_t samples, const Report& report) {
-  return {{double(samples), double(report.quality.counts.samples)},
-          double(report.quality.method.period_ns)};
+  return {{double(samples), report.quality.cpu_samples}, double(report.quality.method.period_ns)};
 }
 
 Finding line_finding(const LineFinding& line, const Report& report) {
@@ -66,7 +65,7 @@ Finding line_finding(const LineFinding& line, const Report& report) {
                                                           : FindingKind::Mixed,
                   .subject = line.subject,
                   .advice = line.advice,
-                  .cost = cost_of_samples(line.samples, report),
+                  .cost = cost_of_samples(line.samples + line.yield_samples, report),
                   .false_part = line.false_part,
                   .named_by_code = true,
                   .processes = line.processes};
@@ -115,8 +114,9 @@ Finding fence_finding(const FenceFinding& fence, const Report& report) {
 // most of it, and each says no more than one sample does.
 Cost cost_of_waits(const WaitSummary& lock, const Report& report) {
   const double period_ns = std::max(1.0, double(report.quality.method.period_ns));
-  double all_ns = double(report.quality.counts.samples) * period_ns;
-  for (const WaitFinding& other : report.locks.locks) all_ns += double(other.tally.wait_ns);
+  double all_ns = report.quality.cpu_samples * period_ns;
+  for (const WaitFinding& other : report.locks.locks)
+    all_ns += is_yield(other.kind) ? 0 : double(other.tally.wait_ns);
   const auto wait_ns = double(lock.tally.wait_ns);
   const double mean_ns = wait_ns / std::max(1.0, double(lock.tally.waits()));
   const double grain_ns = std::max({period_ns, mean_ns, double(lock.p99_ns)});

@@ -32,11 +32,36 @@ bool is_accepted(const ChangeSide& side, const AcceptedFindings& accepted) {
   return side.finding && (covered(*side.finding) || std::ranges::all_of(side.parts, covered));
 }
 
+// A run that is sure of the little that it saw must not pass for all the rest.
+std::string why_mostly_unseen(FindingKind kind, const Report& report) {
+  constexpr double kMost = 0.5;
+  const Quality& quality = report.quality;
+  if (is_sharing(kind) && quality.unseen_kernel_share > kMost) {
+    return fmt::format("The kernel had {:.0f}% of the CPU time, and was not seen into: {}",
+                       100 * quality.unseen_kernel_share, report.kernel.reason);
+  }
+  if (kind != FindingKind::Lock) return "";
+  const FutexTotals& totals = report.locks.totals;
+  if (totals.missed > totals.tally().waits())
+    return "Most waits could not be traced, as those of 32-bit code cannot.";
+  const auto waited_ns = double(totals.tally().wait_ns + totals.lock_calls_ns);
+  if (double(report.locks.unattributed_ns) > kMost * waited_ns)
+    return "Most of the waiting has no stack, and may be for locks. Record for longer.";
+  return "";
+}
+
+std::string gate_doubt(FindingKind kind, const Report& report) {
+  const std::string blind = blind_to(kind, report);
+  return blind.empty() ? why_mostly_unseen(kind, report) : blind;
+}
+
 std::string later_run_doubt(const Diff& diff, const GateScope& scope) {
   if (!diff.after.quality.conclusive) return diff.after.quality.reason;
   if (lost_its_threads(diff.before, diff.after)) return kOneThreadLeft;
-  if (!scope.locks || diff.after.locks.observed) return "";
-  return blind_to(FindingKind::Lock, diff.after) + " To gate on the rest alone, add --no-locks.";
+  std::string doubt = why_mostly_unseen(FindingKind::Mixed, diff.after);
+  if (!doubt.empty() || !scope.locks) return doubt;
+  doubt = gate_doubt(FindingKind::Lock, diff.after);
+  return doubt.empty() ? "" : doubt + " To gate on the rest alone, add --no-locks.";
 }
 
 // What was seen fails a gate even when more could have been missed.
@@ -114,7 +139,7 @@ GateResult check_report(const Report& report, const std::vector<GateRule>& rules
     if (over) charge(finding, !unaccepted, result);
   }
   for (const GateRule& rule : rules) {
-    if (const std::string why = blind_to(rule.kind, report); !why.empty())
+    if (const std::string why = gate_doubt(rule.kind, report); !why.empty())
       doubt = "The run could not tell. " + why;
   }
   conclude(result, "over the limit", doubt);

@@ -10,6 +10,8 @@
 #include "analysis/findings/line_groups.hpp"
 #include "analysis/findings/lock_findings.hpp"
 #include "analysis/findings/quality.hpp"
+#include "analysis/findings/time_split.hpp"
+#include "analysis/findings/yield_findings.hpp"
 
 namespace contend {
 namespace {
@@ -71,14 +73,14 @@ std::vector<LineAccess> accesses_of(const LineGroup& group, const Recording& rec
   return accesses;
 }
 
-LineFinding finding_for(const LineGroup& group, const Recording& recording) {
+LineFinding finding_for(const LineGroup& group, const Recording& recording, double all_samples) {
   const LineEvidence& hottest = recording.lines[group.lines.front().index];
   LineFinding finding{.address = hottest.address,
                       .line_size = hottest.size,
                       .line_count = group.lines.size(),
                       .verdict = verdict_for(group.false_part, group.samples()),
                       .samples = group.samples(),
-                      .share = double(group.samples()) / double(recording.counts.samples),
+                      .share = double(group.samples()) / all_samples,
                       .false_part = group.false_part,
                       .guarded = group.lines.front().judgement.guarded,
                       .scattered = group.scattered,
@@ -106,7 +108,8 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording) {
 }
 
 // One entry for each program, instruction and line of the user's code, with its heaviest stack.
-std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_samples) {
+std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_samples,
+                                      double all_samples) {
   struct Sum {
     const FenceEvidence* heaviest = nullptr;
     uint64_t samples = 0;
@@ -134,7 +137,7 @@ std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_
     FenceFinding fence{.instruction = sum.heaviest->instruction,
                        .standalone = sum.heaviest->standalone,
                        .samples = sum.samples,
-                       .share = double(sum.samples) / double(recording.counts.samples),
+                       .share = double(sum.samples) / all_samples,
                        .contended = sum.contended * 4 >= sum.samples,
                        .stack = recording.stacks[sum.heaviest->stack],
                        .processes = sum.processes,
@@ -144,12 +147,14 @@ std::vector<FenceFinding> find_fences(const Recording& recording, double fewest_
   return fences;
 }
 
-// A process that only slept has no sampled thread.
+// A process that only slept has no sampled thread. A shell that waits for its command is not
+// worth naming.
 bool has_several_processes(const Recording& recording) {
   std::set<int> pids;
   for (const ThreadSummary& thread : recording.threads) pids.insert(thread.pid);
   for (const OpenWaitEvidence& wait : recording.locks.open) pids.insert(wait.pid);
   for (const WaitEvidence& wait : recording.locks.waits) {
+    if (wait.kind == WaitKind::Sleep) continue;
     for (const Owner& process : wait.processes) pids.insert(process.pid);
   }
   return pids.size() > 1;
@@ -169,19 +174,25 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
                 .locks = find_locks(recording.locks),
                 .several_processes = has_several_processes(recording)};
   note_virtual_threads(report.locks, recording);
-  advise_on_locks(report.locks);
-  if (recording.counts.samples == 0) return report;
-  const double fewest_samples = std::max(1.0, options.min_share * double(recording.counts.samples));
+  const double all_samples = report.quality.cpu_samples;
+  const double fewest_samples = std::max(1.0, options.min_share * all_samples);
   // Without a timer, the processor's figures decide what matters.
   const bool by_latency = recording.method.hardware && recording.method.period_ns == 0;
   for (const LineGroup& group : groups) {
-    if (group.timing >= Timing::Doubtful) continue;
-    if (by_latency || double(group.samples()) >= fewest_samples)
-      report.lines.push_back(finding_for(group, recording));
+    if (group.timing >= Timing::Doubtful || all_samples == 0) continue;
+    if (by_latency || !recording.yields.empty() || double(group.samples()) >= fewest_samples)
+      report.lines.push_back(finding_for(group, recording, all_samples));
   }
   std::erase_if(report.lines, is_jit_warm_up);
-  report.fences = find_fences(recording, std::max(3.0, fewest_samples));
-  std::ranges::stable_sort(report.lines, std::greater<>(), &LineFinding::samples);
+  charge_yields(recording, report);
+  std::erase_if(report.lines, [&](const LineFinding& line) {
+    return !by_latency && double(line.samples + line.yield_samples) < fewest_samples;
+  });
+  report.time = split_time(recording, report.locks);
+  advise_on_locks(report.locks);
+  if (recording.counts.samples == 0) return report;
+  report.fences = find_fences(recording, std::max(3.0, fewest_samples), all_samples);
+  std::ranges::stable_sort(report.lines, std::greater<>(), &LineFinding::share);
   std::ranges::stable_sort(report.fences, std::greater<>(), &FenceFinding::samples);
   if (recording.method.hardware) add_hardware_findings(recording, report);
   advise_on_samples(report, recording);

@@ -56,20 +56,26 @@ bool has_lasted(const OpenWaitSummary& wait, const std::vector<WaitFinding>& loc
          (lock != locks.end() && lock->tally.woken == 0 && lock->tally.wait_ns >= kLongNs);
 }
 
+std::vector<WaitFinding>& list_for(const WaitSummary& wait, LockFindings& findings) {
+  if (!is_sampled(wait.kind)) return is_lock(wait.kind) ? findings.locks : findings.idle;
+  return is_lock(wait.kind) && wait.tally.waits() >= kFewestWaitSamples ? findings.locks
+                                                                        : findings.other;
+}
+
 }  // namespace
 
 LockFindings find_locks(const LockProfile& profile) {
   LockFindings findings{profile.observed, profile.reason, profile.totals};
   findings.unseen = profile.unseen;
-  findings.unattributed_ns = profile.totals.tally().wait_ns;
+  findings.unattributed_ns = profile.totals.tally().wait_ns + profile.totals.lock_calls_ns;
   for (const WaitEvidence& evidence : profile.waits) {
-    if (!evidence.goroutines)
+    if (!evidence.goroutines && !is_sampled(evidence.kind))
       findings.unattributed_ns -= std::min(findings.unattributed_ns, evidence.tally.wait_ns);
     WaitFinding finding{evidence, "", ranked_sites(evidence.waiters, profile),
                         ranked_sites(evidence.holders, profile)};
-    (is_lock(finding.kind) ? findings.locks : findings.idle).push_back(std::move(finding));
+    list_for(evidence, findings).push_back(std::move(finding));
   }
-  for (auto* list : {&findings.locks, &findings.idle}) {
+  for (auto* list : {&findings.locks, &findings.idle, &findings.other}) {
     std::ranges::stable_sort(*list, std::greater<>(),
                              [](const WaitFinding& each) { return each.tally.wait_ns; });
   }

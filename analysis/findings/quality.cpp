@@ -5,6 +5,8 @@
 
 #include <map>
 
+#include "analysis/findings/time_split.hpp"
+
 namespace contend {
 namespace {
 
@@ -72,11 +74,13 @@ void note_serialised_programs(const Recording& recording, Quality& quality) {
 std::string why_inconclusive(const Recording& recording, double unresolved_share) {
   const SampleCounts& counts = recording.counts;
   if (!recording.blind_reason.empty()) return recording.blind_reason;
-  if (counts.samples < kFewestSamples) {
+  const uint64_t searched =
+      counts.samples + (recording.kernel.observed ? counts.kernel_samples : 0);
+  if (searched < kFewestSamples) {
     return fmt::format(
         "It has {} of the {} samples needed. Record for longer, under load, or with a "
         "higher --frequency.",
-        counts.samples, kFewestSamples);
+        searched, kFewestSamples);
   }
   if (counts.lost > counts.samples) {
     return "Too many samples were lost. Record with a lower --frequency, or raise ulimit -l.";
@@ -104,11 +108,34 @@ double share_of_unsampled_threads(const Recording& recording) {
   return double(running_ns - std::min(sampled_ns, running_ns)) / double(running_ns);
 }
 
+double share_of(uint64_t samples, const Quality& quality) {
+  return double(samples) / std::max(quality.cpu_samples, 1.0);
+}
+
+// The program's own code may well have been seen clearly, so these leave the run conclusive.
+void list_other_unseen(const Recording& recording, Quality& quality) {
+  const KernelSight& kernel = recording.kernel;
+  if (!kernel.observed) quality.unseen_kernel_share = kernel_share(recording).value_or(0);
+  const size_t cause_end = kernel.reason.find(". ");
+  const std::vector<Unseen> parts = {
+      {"kernel time", quality.unseen_kernel_share,
+       kernel.reason.substr(cause_end == std::string::npos ? 0 : cause_end + 2)},
+      {"kernel time with interrupts off", share_of(kernel.unattributed, quality),
+       "No timer can see there, but perf record can on a machine with a PMU."},
+      {"kernel code whose addresses were not known", share_of(kernel.unresolved, quality),
+       "Try perf c2c on a machine with PEBS or IBS."},
+      {"code that could not be read", share_of(recording.counts.no_code, quality),
+       "Make sure that the program's files are readable, and stay in place."}};
+  // Less than this is within the error of the samples.
+  constexpr double kLeast = 0.01;
+  std::ranges::copy_if(parts, std::back_inserter(quality.unseen),
+                       [](const Unseen& part) { return part.share >= kLeast; });
+  std::ranges::stable_sort(quality.unseen, std::greater<>(), &Unseen::share);
+}
+
 void note_unseen(const Recording& recording, uint64_t undecided, Quality& quality) {
   const SampleCounts& counts = recording.counts;
-  const auto share = [&](uint64_t samples) {
-    return double(samples) / double(std::max<uint64_t>(counts.samples, 1));
-  };
+  const auto share = [&](uint64_t samples) { return share_of(samples, quality); };
   std::vector<Unseen>& unseen = quality.unseen = {
       {"threads that ended before their first sample", share_of_unsampled_threads(recording),
        "Record with sudo, or with a higher --frequency."},
@@ -135,11 +162,13 @@ void note_unseen(const Recording& recording, uint64_t undecided, Quality& qualit
 Quality assess_quality(const Recording& recording, uint64_t undecided) {
   const SampleCounts& counts = recording.counts;
   Quality quality{.method = recording.method, .counts = counts, .warnings = recording.warnings};
+  quality.cpu_samples = cpu_samples(recording);
   if (counts.samples > 0)
     quality.unresolved_share = double(counts.unresolved()) / double(counts.samples);
   quality.reason = why_inconclusive(recording, quality.unresolved_share);
   note_serialised_programs(recording, quality);
   note_unseen(recording, undecided, quality);
+  list_other_unseen(recording, quality);
   quality.conclusive = quality.reason.empty();
   if (counts.lost_metadata > 0) {
     quality.warnings.push_back(fmt::format(

@@ -42,6 +42,10 @@ StackCosts costs_by_stack(const Recording& recording, const Report& report) {
       all.costs.push_back({CostKind::LockHolder, lock.name, site.stack, site.wait_ns});
     }
   }
+  for (const WaitFinding& wait : report.locks.other) {
+    for (const WaitSite& site : wait.waiters)
+      all.costs.push_back({CostKind::OtherWait, wait.name, site.stack, site.wait_ns});
+  }
   std::erase_if(all.costs, [](const StackCost& cost) { return cost.value == 0; });
   return all;
 }

@@ -9,7 +9,7 @@
 namespace contend {
 
 // Holders are blamed for the same time that waiters lose, so the two must not be added.
-enum class CostKind { ContendedCpu, LockWait, LockHolder };
+enum class CostKind { ContendedCpu, LockWait, LockHolder, OtherWait };
 
 struct StackCost {
   CostKind kind;

@@ -33,7 +33,8 @@ std::string why_no_scenario(const LineFinding& line, const LineUse& use,
     if (user.updates || std::ranges::any_of(user.steps, adds)) updating += user.on_line.part;
     if (!has_pace(user) && user.on_line.share() > 0.5) unpaced += user.on_line.part;
   }
-  if (line.guarded) return "Part of the time is waiting for the lock, which depends on the design.";
+  if (line.guarded || line.yield_samples > 0)
+    return "Part of the time is waiting for the lock, which depends on the design.";
   if (polling > all * 0.8)
     return "The time is spent polling, which a faster line does not shorten.";
   if (line.verdict == Sharing::True && updating < all * 0.8)

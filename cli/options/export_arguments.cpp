@@ -13,8 +13,13 @@ void ExportArguments::declare(Arguments& arguments) {
       arguments
           .option("--folded", folded_path_, "Write folded stacks for a flame graph; - is stdout")
           .value_name("OUT");
-  arguments.flag("--holders", holders_, "Fold the lock holders' stacks, not the waiters'")
-      .needs(folded);
+  const Option holders =
+      arguments.flag("--holders", holders_, "Fold the lock holders' stacks, not the waiters'")
+          .needs(folded);
+  arguments
+      .flag("--other-waits", other_waits_, "Fold the waits for input, timers and disks instead")
+      .needs(folded)
+      .excludes(holders);
   arguments.option("--pprof", pprof_path_, "Write a pprof profile; - is stdout").value_name("OUT");
 }
 
@@ -27,8 +32,10 @@ void ExportArguments::open() {
 bool ExportArguments::write(const Recording& recording, const Report& report) {
   if (!folded_ && !pprof_) return false;
   const StackCosts costs = costs_by_stack(recording, report);
-  const CostKind lock_side = holders_ ? CostKind::LockHolder : CostKind::LockWait;
-  if (folded_) save_output(*folded_, folded_stacks(costs, lock_side));
+  const CostKind waits = holders_       ? CostKind::LockHolder
+                         : other_waits_ ? CostKind::OtherWait
+                                        : CostKind::LockWait;
+  if (folded_) save_output(*folded_, folded_stacks(costs, waits));
   if (pprof_) save_output(*pprof_, pprof_bytes(costs));
   if (!report.locks.observed) print_note("locks were not observed: " + report.locks.reason);
   if (!report.quality.conclusive) print_note("the run is inconclusive. " + report.quality.reason);

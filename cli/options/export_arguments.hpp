@@ -24,6 +24,7 @@ class ExportArguments {
   std::optional<OutputFile> folded_;
   std::optional<OutputFile> pprof_;
   bool holders_ = false;
+  bool other_waits_ = false;
 };
 
 }  // namespace contend::cli

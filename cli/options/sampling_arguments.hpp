@@ -24,7 +24,7 @@ class SamplingArguments {
         .range(0, 60)
         .show_default();
     arguments.flag("--no-watchpoints", no_watchpoints_, "Leave the debug registers alone");
-    arguments.flag("--no-locks", no_locks_, "Do not trace futex calls");
+    arguments.flag("--no-locks", no_locks_, "Do not trace locks or other waits");
     arguments
         .option("--futex", futex_,
                 "Trace all futex calls, which slows every system call, or only the sleeps "

@@ -25,11 +25,11 @@ bool kernel_preempts_call_programs() {
 }  // namespace
 
 std::vector<std::string> call_tracepoints(const Tracepoints& tracepoints, const std::string& side,
- bool with_lock_calls) {
+                                          bool with_lock_calls) {
   static const bool needs_all_calls = kernel_preempts_call_programs();
   // A timed wait that a signal has interrupted goes on as restart_syscall.
-  std::vector calls = {"futex", "futex_waitv", "futex_wait", "futex_wake", "futex_requeue",
-                       "restart_syscall"};
+  std::vector calls = {"futex",      "futex_waitv",   "futex_wait",
+                       "futex_wake", "futex_requeue", "restart_syscall"};
   if (with_lock_calls) calls.insert(calls.end(), {"flock", "fcntl", "semop", "semtimedop"});
   if (with_lock_calls && side == "enter") calls.push_back("close");
   std::vector<std::string> names;

@@ -6,6 +6,7 @@
 #include <sys/sysmacros.h>
 
 #include <bit>
+#include <utility>
 
 namespace contend {
 namespace {
@@ -90,7 +91,7 @@ void parse_sample(Fields fields, const perf_event_attr& attr, DataSourceCache& s
     read_registers(fields, attr.sample_regs_user, sample.state.registers);
   if (has(PERF_SAMPLE_STACK_USER)) sample.state.stack = read_stack(fields);
   // The user registers of a sample in the kernel belong to another instruction.
-  if (sample.in_kernel) sample.state = {};
+  if (sample.in_kernel) sample.kernel = {.user = std::exchange(sample.state, {})};
   sample.state.registers.set(Registers::kInstructionPointer, ip);
   // Both forms of the weight keep the latency in their low half.
   const auto latency = uint32_t(word(PERF_SAMPLE_WEIGHT_TYPE));

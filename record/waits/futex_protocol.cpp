@@ -114,6 +114,7 @@ CallEvidence evidence_of_call(const FutexSample& sample) {
   const FutexCall& call = sample.call;
   if (call.verb == FutexVerb::Release)
     return {.value = word_after(sample.nearby, 0), .verb = call.verb};
+  if (!is_on_memory(call.verb)) return {.verb = call.verb};
   if (const WaitKind kind = abseil_wait_kind(call, sample.state); kind != WaitKind::Unknown)
     return {kind, true, true, call.expected, call.verb};
   if (const WaitKind kind = kind_by_layout(sample); kind != WaitKind::Unknown)

@@ -34,7 +34,7 @@ void LockProfiler::handle(const FutexSample& sample,
   KnownStack& stack = entry->second;
   if (new_stack) stack.id = StackId(stacks_seen_++);
   stack.latest = std::move(raw);
-  keep_state(sample, image, stack.id, new_stack);
+  if (sample.call.address != 0) keep_state(sample, image, stack.id, new_stack);
   store_.add(sample, stack.id, image->owner());
   forget_unused_stacks();
 }

@@ -7,12 +7,12 @@
 namespace contend {
 
 LockRecorder::LockRecorder(Symbolizer& symbolizer, ImageFinder image_of,
-                           const std::optional<Scope>& scope, bool every_call)
+                           const std::optional<Scope>& scope, FutexProgram::Detail detail)
     : symbolizer_(symbolizer),
       image_of_(std::move(image_of)),
       profiler_(std::make_unique<LockProfiler>(symbolizer)) {
   try {
-    if (scope) tracer_.emplace(*scope, every_call);
+    if (scope) tracer_.emplace(*scope, detail);
   } catch (const Error& error) {
     give_up(error);
   }
@@ -29,6 +29,10 @@ void LockRecorder::start() {
   } catch (const Error& error) {
     give_up(error);
   }
+}
+
+void LockRecorder::look_at_sleepers() {
+  if (tracer_) tracer_->look_at_sleepers();
 }
 
 void LockRecorder::handle(const FutexSample& sample) {

@@ -17,10 +17,12 @@ class LockRecorder {
 
   // Empty `scope` means that locks are not wanted.
   LockRecorder(Symbolizer& symbolizer, ImageFinder image_of, const std::optional<Scope>& scope,
-               bool every_call);
+               FutexProgram::Detail detail);
 
   void start();
   int fd() const { return tracer_ ? tracer_->fd() : -1; }
+  // Call it first on waking, before Contend's own work has kept any thread from its CPU.
+  void look_at_sleepers();
   // Call these with each event before the images change with it, and after each drain of the
   // sampler, with the time when that began. So a stack is unwound with the mappings of its own
   // time.

@@ -111,6 +111,11 @@ WaitEvidence close_group(WaitGroup& group) {
     evidence.hottest_ns = hottest.wait_ns;
     if (evidence.instances == 1) evidence.name = hottest.name;
   }
+  if (is_sampled(evidence.kind)) {
+    evidence.estimated = true;
+    evidence.max_ns = 0;
+    group.histogram.clear();
+  }
   evidence.median_ns = histogram_quantile(group.histogram, 0.5, evidence.max_ns);
   evidence.p99_ns = histogram_quantile(group.histogram, 0.99, evidence.max_ns);
   evidence.waiters = scaled_sites(group.waiters, evidence.tally.wait_ns);
@@ -128,6 +133,8 @@ class WaitGrouper {
 
   // Words must come in order of their keys.
   void add(const FutexWord& word, const WordOwners& owners) {
+    // A file or a semaphore has a word even if it was always free.
+    if (!is_on_memory(word.first.verb) && word.tally.waits() == 0) return;
     WordSamples stand_in;
     const auto found = samples_.words.find(word.key);
     const bool sampled = found != samples_.words.end() && !found->second.waits.empty();

@@ -6,6 +6,7 @@
 
 #include "base/function_names.hpp"
 #include "record/waits/java_waits.hpp"
+#include "record/waits/other_waits.hpp"
 #include "record/waits/word_behaviour.hpp"
 
 namespace contend::locks {
@@ -52,10 +53,26 @@ bool waits_for_gil(const DataName& name, WaitKind kind, const Stack& stack) {
          });
 }
 
+// A slot can pass to a new thread, but a thread does not have two.
+std::set<std::string> fields_of_threads(const NamedSamples& samples) {
+  std::map<std::string, std::multiset<int>> waiters;
+  for (const auto& [key, word] : samples.words) {
+    if (!word.name.field.empty() && !word.waits.empty())
+      waiters[word.name.field].insert(word.last_waiter);
+  }
+  std::set<std::string> fields;
+  for (const auto& [field, tids] : waiters) {
+    if (tids.size() > 1 && std::ranges::adjacent_find(tids) == tids.end()) fields.insert(field);
+  }
+  return fields;
+}
+
 }  // namespace
 
 WaitNamer::WaitNamer(const NamedSamples& samples, bool every_call)
-    : stacks_(samples.stacks), every_call_(every_call) {
+    : stacks_(samples.stacks),
+      every_call_(every_call),
+      fields_of_threads_(fields_of_threads(samples)) {
   for (const Stack& stack : stacks_) evidence_.push_back(kind_by_frames(stack));
   for (const auto& [key, word] : samples.words) {
     if (word.name.path.empty()) continue;
@@ -76,12 +93,34 @@ const DataName& WaitNamer::name_for(const WordSamples& word, StackId stack) cons
   return other.storage == Storage::Global && other.element_size == 0 ? word.name : other;
 }
 
+// A lock may queue its waiters itself, and have each sleep on a word of its own, as PostgreSQL's
+// do. The frames then show a lock, but whoever waited for the word never wakes it.
+FrameEvidence WaitNamer::evidence_for(const WordSamples& word, const FutexWord& counts,
+                                      const WaitSample& wait, bool has_lock_values) const {
+  FrameEvidence frames = evidence_[wait.stack];
+  const DataName& name = name_for(word, wait.stack);
+  const bool waiters_own = frames.kind == WaitKind::Lock && counts.passed_on == 0 &&
+                           !has_lock_values &&
+                           (name.path.empty() || fields_of_threads_.contains(name.field));
+  const FutexVerb verb = wait.call.verb;
+  if (!is_on_memory(verb))
+    frames = evidence_of_other_wait(verb, counts, stacks_[wait.stack], frames);
+  frames.per_thread_word |= waiters_own && (is_on_memory(verb) || verb == FutexVerb::Semop);
+  // Abseil's mutex also waits for conditions, in the same functions.
+  if (wait.call.per_thread_word &&
+      (frames.kind == WaitKind::Unknown || frames.kind == WaitKind::Mutex))
+    frames = {wait.call.kind, true};
+  return frames;
+}
+
 WaitIdentity WaitNamer::by_place(const Verdict& verdict, StackId stack_id) const {
   const WaitKind kind = verdict.kind;
   const Stack& stack = stacks_[stack_id];
   WaitIdentity identity{.kind = kind, .per_thread_word = verdict.per_thread_word};
   const auto frame = waiting_frame(stack);
-  if (kind == WaitKind::Runtime) {
+  if (kind == WaitKind::Sleep) {
+    identity.name = sleep_name(stack);
+  } else if (kind == WaitKind::Runtime) {
     identity.name = waits_in_jvm(stack) ? "the JVM's own waits" : "the Go runtime";
   } else if (waits_in_jvm(stack)) {
     identity.name = fmt::format("{} in {}", to_string(kind), java_wait_place(stack));
@@ -125,12 +164,9 @@ WordIdentities WaitNamer::identify(const WordSamples& word, const FutexWord& cou
   std::vector<std::map<std::pair<StackId, Verdict>, uint64_t>> weights;
   std::map<StackId, WaitKind> by_type;
   WordIdentities result;
+  const bool has_lock_values = keeps_to_lock_values(word.waits);
   for (const WaitSample& wait : word.waits) {
-    FrameEvidence frames = evidence_[wait.stack];
-    // Abseil's mutex also waits for conditions, in the same functions.
-    if (wait.call.per_thread_word &&
-        (frames.kind == WaitKind::Unknown || frames.kind == WaitKind::Mutex))
-      frames = {wait.call.kind, true};
+    const FrameEvidence frames = evidence_for(word, counts, wait, has_lock_values);
     const auto [type, first] = by_type.try_emplace(wait.stack);
     if (first) type->second = kind_by_type(name_for(word, wait.stack).field_types);
     const WaitKind kind = wait_kind(frames, type->second, behaviour.kind_of(wait.call, frames));

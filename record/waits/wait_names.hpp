@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,8 @@ class WaitNamer {
   };
 
   const DataName& name_for(const WordSamples& word, StackId stack) const;
+  FrameEvidence evidence_for(const WordSamples& word, const FutexWord& counts,
+                             const WaitSample& wait, bool has_lock_values) const;
   WaitIdentity by_place(const Verdict& verdict, StackId stack) const;
   WaitIdentity identity_of(const WordSamples& word, uint64_t address, const Verdict& verdict,
                            StackId stack) const;
@@ -48,6 +51,7 @@ class WaitNamer {
   Table<StackId, FrameEvidence> evidence_;
   // The one field that each stack was seen to wait for; null when there were several.
   std::map<StackId, const DataName*> field_of_stack_;
+  std::set<std::string> fields_of_threads_;  // of which each thread waits on its own instance
 };
 
 }  // namespace contend::locks

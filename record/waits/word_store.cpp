@@ -52,6 +52,10 @@ void WordStore::add(const FutexSample& sample, StackId stack, const Owner& proce
     word.releases.push_back(kept);
   } else {
     word.waits.push_back(kept);
+    word.last_waiter = sample.tid;
+    if (const std::string& name = sample.lock_name; !name.empty())
+      word.name = {name,
+                   sample.call.verb < FutexVerb::Semop ? name : name.substr(0, name.find('['))};
     samples_.places[{sample.pid, sample.call.ip, sample.call.sp}] = {
         {.time_ns = kept.time_ns, .stack = stack, .call = kept.call, .samples = 0}, process};
   }

@@ -3,6 +3,7 @@
 #include "render/diff/diff_words.hpp"
 #include "render/processes.hpp"
 #include "render/report_json.hpp"
+#include "render/time_report.hpp"
 
 namespace contend {
 namespace {
@@ -35,6 +36,7 @@ Json change_side_json(const ChangeSide& side, const Report& report) {
 Json compared_run_json(const Report& report) {
   return {{"command", report.command},
           {"duration_ns", report.duration_ns},
+          {"time", time_json(report.time)},
           {"quality", quality_json(report.quality, report.hardware)}};
 }
 

@@ -7,6 +7,7 @@
 #include "render/lists.hpp"
 #include "render/numbers.hpp"
 #include "render/report_words.hpp"
+#include "render/time_report.hpp"
 
 namespace contend {
 namespace {
@@ -59,9 +60,10 @@ std::string markdown_notes(const Diff& diff) {
 }
 
 std::string markdown_run(const char* label, const Report& report) {
-  return fmt::format(
-      "| {} | {} | {} ({}) |\n", label, markdown_code(command_phrase(report.command)),
-      format_count(report.quality.counts.samples), markdown_text(report.quality.method.name));
+  return fmt::format("| {} | {} | {} ({}) | {} |\n", label,
+                     markdown_code(command_phrase(report.command)),
+                     format_count(report.quality.counts.samples),
+                     markdown_text(report.quality.method.name), time_shares_phrase(report.time));
 }
 
 }  // namespace
@@ -84,7 +86,7 @@ std::string diff_markdown(const Diff& diff, const std::optional<GateResult>& gat
     text += markdown_notes(diff);
     text += "\nShares of CPU time (for a lock, of running and waiting), with 95% intervals.\n";
   }
-  return text + "\n| Run | Command | Samples |\n| --- | --- | --- |\n" +
+  return text + "\n| Run | Command | Samples | Time |\n| --- | --- | --- | --- |\n" +
          markdown_run("Before", diff.before) + markdown_run("After", diff.after);
 }
 

@@ -7,6 +7,7 @@
 #include "render/diff/diff_words.hpp"
 #include "render/numbers.hpp"
 #include "render/report_words.hpp"
+#include "render/time_report.hpp"
 
 namespace contend {
 namespace {
@@ -51,6 +52,8 @@ std::string render_diff(const Diff& diff, const std::optional<GateResult>& gate,
   runs.add(run_row("Before ", diff.before));
   runs.add(run_row("After", diff.after));
   std::string text = runs.render();
+  text += wrap("before: " + time_shares_phrase(diff.before.time), "Time     ") +
+          wrap("after:  " + time_shares_phrase(diff.after.time), "         ");
   for (const std::string& caution : diff_cautions(diff))
     text += wrap(printable(caution), "Warning  ");
   for (const Change& change : diff.changes) text += "\n" + render_change(diff, change, palette);

@@ -13,8 +13,8 @@ namespace contend {
 namespace {
 
 // By CostKind.
-constexpr std::array<std::string_view, 3> kRootFrames = {"[contended lines]", "[lock waits]",
-                                                         "[lock holders]"};
+constexpr std::array<std::string_view, 4> kRootFrames = {"[contended lines]", "[lock waits]",
+                                                         "[lock holders]", "[other waits]"};
 
 // The format has no escapes, and Rust's array types hold its separator.
 std::string folded_frame(std::string_view name) {
@@ -25,10 +25,10 @@ std::string folded_frame(std::string_view name) {
 
 }  // namespace
 
-std::string folded_stacks(const StackCosts& costs, CostKind lock_side) {
+std::string folded_stacks(const StackCosts& costs, CostKind waits) {
   std::map<std::string, uint64_t> lines;
   for (const StackCost& cost : costs.costs) {
-    if (cost.kind != CostKind::ContendedCpu && cost.kind != lock_side) continue;
+    if (cost.kind != CostKind::ContendedCpu && cost.kind != waits) continue;
     std::string line(kRootFrames.at(size_t(cost.kind)));
     for (auto frame = cost.stack.rbegin(); frame != cost.stack.rend(); ++frame) {
       line += ";" + folded_frame(frame->function);

@@ -7,9 +7,9 @@
 
 namespace contend {
 
-// The root frame is the kind of cost and the leaf is the field or lock. `lock_side` says whether
-// the waiting goes to the waiters' stacks or to the holders'.
-std::string folded_stacks(const StackCosts& costs, CostKind lock_side);
+// The root frame is the kind of cost and the leaf is the field or lock. `waits` says which kind of
+// waiting goes beside the contended lines.
+std::string folded_stacks(const StackCosts& costs, CostKind waits);
 
 // Whether a file that starts so came from there.
 bool is_folded_stacks(std::string_view start);

@@ -42,7 +42,7 @@ enum LineField { kLineFunction = 1, kLineNumber };
 enum FunctionField { kFunctionId = 1, kFunctionName, kFunctionFile = 4 };
 
 constexpr int kGzipWindowBits = MAX_WBITS + 16;
-constexpr std::array kCostNames = {"contended_cpu", "lock_wait", "lock_holder"};
+constexpr std::array kCostNames = {"contended_cpu", "lock_wait", "lock_holder", "other_wait"};
 
 // Protocol buffers allow fields in any order, so each entry is written when it is first needed.
 class PprofWriter {

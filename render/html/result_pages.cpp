@@ -11,6 +11,7 @@
 #include "render/processes.hpp"
 #include "render/report_json.hpp"
 #include "render/report_words.hpp"
+#include "render/time_report.hpp"
 
 namespace contend {
 namespace {
@@ -21,6 +22,7 @@ CONTEND_EMBEDDED(results_charts_js)
 CONTEND_EMBEDDED(results_flame_js)
 CONTEND_EMBEDDED(results_lines_js)
 CONTEND_EMBEDDED(results_locks_js)
+CONTEND_EMBEDDED(results_time_js)
 CONTEND_EMBEDDED(results_report_js)
 CONTEND_EMBEDDED(results_diff_js)
 CONTEND_EMBEDDED(results_metrics_js)
@@ -131,9 +133,19 @@ Json flame_json(const std::vector<WaitSite>& sites) {
 }
 
 Json wait_words(const WaitFinding& wait) {
-  return {{"waits_phrase", format_count(wait.tally.waits(), "wait")},
+  return {{"waits_phrase",
+           is_sampled(wait.kind) ? samples_phrase(wait) : format_count(wait.tally.waits(), "wait")},
           {"waiters_flame", flame_json(wait.waiters)},
           {"holders_flame", is_lock(wait.kind) ? flame_json(wait.holders) : Json()}};
+}
+
+Json time_words(const Report& report) {
+  const auto part_json = [](const TimePart& part) {
+    return Json{{"label", part.label}, {"amount", part.amount}, {"share", part.share}};
+  };
+  return {{"parts", json_list(time_parts(report.time), part_json)},
+          {"unseen", unseen_sentences(report.quality)},
+          {"no_sharing", no_sharing_heading(report)}};
 }
 
 // Adds to each entry of a document's list what `words` makes of the item that it came from.
@@ -151,6 +163,7 @@ void say_whose(Json& json, const Report& report) {
   add_words(json["fences"], report.fences, whose);
   add_words(json["locks"], report.locks.locks, whose);
   add_words(json["idle"], report.locks.idle, whose);
+  add_words(json["other_waits"], report.locks.other, whose);
   add_words(json["open_waits"], report.locks.open,
             [&](const OpenWait& wait) { return phrase(processes_of(wait)); });
 }
@@ -178,15 +191,17 @@ std::string report_page(const Report& report, const std::optional<GateResult>& g
   add_words(json["lines"], report.lines, line_words);
   add_words(json["locks"], report.locks.locks, wait_words);
   add_words(json["idle"], report.locks.idle, wait_words);
+  add_words(json["other_waits"], report.locks.other, wait_words);
+  json["time"].update(time_words(report));
   if (report.several_processes) say_whose(json, report);
   add_words(json["threads"], report.threads, [&](const ThreadSummary& thread) {
     return Json{
         {"share", Portion{double(thread.samples), double(report.quality.counts.samples)}.share()}};
   });
-  return result_page(
-      "Contend report",
-      {results_flame_js(), results_lines_js(), results_locks_js(), results_report_js()},
-      std::move(json));
+  return result_page("Contend report",
+                     {results_flame_js(), results_lines_js(), results_locks_js(), results_time_js(),
+                      results_report_js()},
+                     std::move(json));
 }
 
 std::string diff_page(const Diff& diff, const std::optional<GateResult>& gate) {
@@ -197,6 +212,7 @@ std::string diff_page(const Diff& diff, const std::optional<GateResult>& gate) {
   for (const auto& [key, report, member] : {std::tuple{"before", &diff.before, &Change::before},
                                             {"after", &diff.after, &Change::after}}) {
     json[key]["method"] = method_phrase(report->quality);
+    json[key]["time"].update(time_words(*report));
     for (size_t i = 0; i < diff.changes.size(); ++i) {
       const ChangeSide& side = diff.changes[i].*member;
       json["changes"][i]["shares"][key] = share_phrase(side);
@@ -207,7 +223,8 @@ std::string diff_page(const Diff& diff, const std::optional<GateResult>& gate) {
         found["line"].update(line_words(report->lines[side.finding->index]));
     }
   }
-  return result_page("Contend diff", {results_lines_js(), results_diff_js()}, std::move(json));
+  return result_page("Contend diff", {results_lines_js(), results_time_js(), results_diff_js()},
+                     std::move(json));
 }
 
 std::string run_page(const Json& results) {

@@ -10,7 +10,11 @@ void add_tally(Json& json, const FutexTally& tally, bool every_call) {
   json["waits"] = tally.waits();
   for (const FutexTally::Field& field : FutexTally::fields())
     json[field.name] = every_call || !field.needs_every_call ? Json(tally.*field.value) : Json();
+  if (tally.ready_ns == 0) json["ready_ns"] = nullptr;
 }
+
+// A file or a semaphore has none.
+Json address_or_null(uint64_t address) { return address != 0 ? address_json(address) : Json(); }
 
 Json with_stack(Json json, const Stack& stack) {
   const Json place = place_json(stack);
@@ -24,12 +28,20 @@ Json wait_site_json(const WaitSite& site) {
 Json wait_json(const WaitFinding& wait, bool every_call) {
   Json json = {{"name", wait.name},
                {"kind", to_string(wait.kind)},
-               {"address", wait.instances > 0 ? address_json(wait.address) : Json()},
+               {"address", wait.instances > 0 ? address_or_null(wait.address) : Json()},
                {"instances", wait.instances > 0 ? Json(wait.instances) : Json()},
                {"process_shared", wait.process_shared},
                {"estimated", wait.estimated}};
   add_tally(json, wait.tally, every_call);
-  const auto of_waits = [&](uint64_t ns) { return wait.tally.waits() > 0 ? Json(ns) : Json(); };
+  const bool sampled = is_sampled(wait.kind);
+  if (sampled) {
+    for (const FutexTally::Field& field : FutexTally::fields()) json[field.name] = nullptr;
+    json.update(
+        {{"waits", nullptr}, {"wait_ns", wait.tally.wait_ns}, {"samples", wait.tally.waits()}});
+  }
+  const auto of_waits = [&](uint64_t ns) {
+    return wait.tally.waits() > 0 && !sampled ? Json(ns) : Json();
+  };
   json.update({{"median_ns", of_waits(wait.median_ns)},
                {"p99_ns", of_waits(wait.p99_ns)},
                {"max_ns", of_waits(wait.max_ns)},
@@ -47,7 +59,7 @@ Json open_wait_json(const OpenWait& wait) {
                                 {"thread", or_null(wait.thread)},
                                 {"name", wait.name},
                                 {"kind", to_string(wait.kind)},
-                                {"address", address_json(wait.address)},
+                                {"address", address_or_null(wait.address)},
                                 {"wait_ns", wait.wait_ns},
                                 {"owner_tid", wait.owner_tid != 0 ? Json(wait.owner_tid) : Json()},
                                 {"deadlocked", wait.deadlocked}},
@@ -78,6 +90,7 @@ void add_locks_json(Json& report, const LockFindings& findings) {
   };
   report["locks"] = json_list(findings.locks, entry);
   report["idle"] = json_list(findings.idle, entry);
+  report["other_waits"] = json_list(findings.other, entry);
   report["open_waits"] = json_list(findings.open, open_wait_json);
   report["futex"] = nullptr;
   if (!findings.observed) return;

@@ -10,6 +10,7 @@
 #include "render/numbers.hpp"
 #include "render/processes.hpp"
 #include "render/report_words.hpp"
+#include "render/time_report.hpp"
 
 namespace contend {
 namespace {
@@ -77,9 +78,11 @@ std::string render_lock(const WaitFinding& lock, bool every_call, const Palette&
                           traits.empty() ? "" : fmt::format(" ({})", fmt::join(traits, ", "))),
               palette(Colour::Magenta, "LOCK") + "  ") +
          render_processes(lock.processes, say_whose) +
-         wrap(render_tally(lock.tally, every_call), "  ") +
-         fmt::format("  median {}, p99 {}, longest {}\n", time_text(lock.median_ns),
-                     time_text(lock.p99_ns), time_text(lock.max_ns)) +
+         (is_sampled(lock.kind)
+              ? wrap(samples_phrase(lock), "  ")
+              : wrap(render_tally(lock.tally, every_call), "  ") +
+                    fmt::format("  median {}, p99 {}, longest {}\n", time_text(lock.median_ns),
+                                time_text(lock.p99_ns), time_text(lock.max_ns))) +
          render_sites("waiting", lock.waiters, lock.tally.wait_ns) +
          render_sites("held by", lock.holders, lock.tally.wait_ns) +
          wrap(printable(lock.advice), "  Fix: ");

@@ -11,6 +11,7 @@
 #include "render/processes.hpp"
 #include "render/report_json.hpp"
 #include "render/report_words.hpp"
+#include "render/time_report.hpp"
 
 namespace contend {
 namespace {
@@ -106,9 +107,9 @@ OverviewSection lines_section(const Report& report, const Palette& palette, size
     section.verdict = palette(Colour::Yellow, "INCONCLUSIVE:") +
                       " sharing could have been missed. " + printable(report.quality.reason);
   } else if (report.lines.empty()) {
-    section.verdict =
-        fmt::format("{} no line that threads share takes {}.",
-                    palette(Colour::Green, "No sharing:"), least_share_phrase(report));
+    section.verdict = fmt::format("{} no line that threads share takes {}.",
+                                  palette(Colour::Green, no_sharing_heading(report) + ":"),
+                                  least_share_phrase(report));
   }
   for (const LineFinding& line : report.lines) {
     const Colour colour = line.verdict == Sharing::True ? Colour::Yellow : Colour::Red;
@@ -151,7 +152,7 @@ std::string finding_details(const Report& report, size_t index, const Palette& p
 std::string render_interval(const TopInterval& interval, const Palette& palette) {
   constexpr size_t kMostRows = 10;
   const Report& report = interval.report;
-  std::string text = interval_title(interval, kTerminalColumns) + "\n" +
+  std::string text = interval_title(interval, kTerminalColumns) + "\n" + render_time(report) +
                      wrap(printable(method_phrase(report.quality)));
   for (const std::string& warning : report.quality.warnings)
     text += wrap(printable(warning), "Warning: ");
@@ -163,7 +164,8 @@ std::string render_interval(const TopInterval& interval, const Palette& palette)
     if (section.rows.size() > kMostRows)
       text += fmt::format("... and {} more.\n", section.rows.size() - kMostRows);
   }
-  return text;
+  const std::string other_waits = render_other_waits(report, kMostRows);
+  return other_waits.empty() ? text : text + other_waits.substr(1);
 }
 
 Json interval_json(const TopInterval& interval) {

@@ -8,6 +8,7 @@
 #include "render/numbers.hpp"
 #include "render/report_text.hpp"
 #include "render/report_words.hpp"
+#include "render/time_report.hpp"
 #include "render/top/overview.hpp"
 
 namespace contend {
@@ -174,7 +175,7 @@ void TopView::add_overview(Screenful& screen, ScreenSize size) const {
   // Each has half, and whatever the other leaves.
   const size_t for_lines = std::min(rows_wanted(lines, size.columns),
                                     room - std::min(rows_wanted(locks, size.columns), room / 2));
-  screen.rows.resize(screen.rows.size() + gap);
+  if (gap > 0) screen.rows.push_back(time_shares_phrase(shown_->report.time));
   add_section(screen, lines, {for_lines, size.columns}, selected_);
   screen.rows.resize(screen.rows.size() + gap);
   add_section(screen, locks, {room - for_lines, size.columns},

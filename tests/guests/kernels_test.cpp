@@ -51,13 +51,15 @@ TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
   for (const char* source : {"queue_behind_holder.c", "process_shared_lock.c", "deadlock.c"}) {
     guest_.install_built(std::string("cases/") + source);
   }
+  guest_.install_built("cli/locks/programs/other_waits.c");
   const auto reports = guest_.values_printed_by(R"(
+      contend record -o others -- other_waits
       contend record -o private -- queue_behind_holder
       contend record -o shared --futex sleeps -- process_shared_lock
       deadlock 100000 >said &
       until grep -q stuck said; do sleep 0.1; done
       contend record -o stuck -p $! --duration 0.3
-      for recording in private shared stuck; do contend report --json $recording; done)");
+      for recording in private shared stuck others; do contend report --json $recording; done)");
   // Only timers on CPUs count samples in the kernel.
   for (const json& report : reports) EXPECT_TRUE(report.at("quality").contains("kernel_samples"));
   EXPECT_GT(reports.at(0).at("quality").at("samples"), 0);
@@ -65,6 +67,9 @@ TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
   expect_lock(reports.at(0), "buckets[].lock", "insert", "compact");
   expect_lock(reports.at(1), "journal::guard", "append_record", "flush_journal");
   EXPECT_EQ(reports.at(1).at("locks").at(0).at("instances"), 1);
+  for (const char* name : {"spool.lock", "index.db", "semaphore 0x00005eed"})
+    EXPECT_THAT(reports.at(3).at("locks").dump(), HasSubstr(name));
+  EXPECT_THAT(reports.at(3).at("other_waits").dump(), HasSubstr("next_line"));
   EXPECT_EQ(reports.at(2).at("futex").at("traced"), is_old() ? "calls" : "sleeps");
   for (const int thread : {0, 1}) {
     const json& wait = reports.at(2).at("open_waits").at(thread);

@@ -60,6 +60,8 @@ function showDiff() {
       html(
           'p', {id: 'quality', class: 'muted'}, method('Before', diff.before),
           method('After', diff.after)),
+      timeSplit('Before', diff.before.time, 'share_text'),
+      timeSplit('After', diff.after.time, 'share_text'),
       diff.warnings.map(warning => callout('warn', 'Warning', warning)), gateCallout(diff.gate),
       diff.changes.length > 0 ? picker(diff.changes, changeSummary, changeDetail) :
                                 html('p', {class: 'card'}, diff.summary),

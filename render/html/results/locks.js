@@ -14,7 +14,7 @@ function waitDetail(wait) {
     processLine(wait),
     figureRow([
       [wait.wait_ns_text, `of waiting, ${wait.estimated ? 'estimated from samples' : 'measured'}`],
-      [wait.waits_text, 'waits'],
+      wait.waits === null ? [wait.samples_text, 'samples'] : [wait.waits_text, 'waits'],
       wait.waits > 0 && [wait.median_ns_text, 'median'],
       wait.waits > 0 && [wait.p99_ns_text, '99th percentile'],
       wait.waits > 0 && [wait.max_ns_text, 'longest'],

@@ -8,6 +8,7 @@ function qualityStrip() {
     html(
         'p', {id: 'quality', class: 'muted'}, `${report.extent}. Sampled by ${report.method}.`,
         quality.note && ` Note: ${quality.note}.`),
+    timeSplit('Time', report.time, 'amount'),
     !quality.conclusive &&
         callout('warn', 'Inconclusive', 'Sharing could have been missed. ', quality.reason),
     report.open_waits.some(wait => wait.deadlocked) &&
@@ -23,14 +24,18 @@ function emptyView(text) {
 }
 
 /** An empty list means health only if the run could see. @param {string} what */
-function nothingSampled(what) {
+function nothingSampled(what, lead = 'No') {
   return emptyView(
-      report.quality.conclusive ? `No ${what} takes ${report.least_share}.` :
+      report.quality.conclusive ? `${lead} ${what} takes ${report.least_share}.` :
                                   'This run saw too little to tell.');
 }
 
 function linesView() {
-  if (report.lines.length === 0) return nothingSampled('line that threads share');
+  if (report.lines.length === 0) {
+    const {no_sharing: claim} = report.time;
+    return nothingSampled(
+        'line that threads share', claim === 'No sharing' ? 'No' : `${claim}: no`);
+  }
   return picker(report.lines, lineSummary, line => lineDetail(line, report));
 }
 
@@ -96,7 +101,7 @@ function threadsView() {
                       .sort((a, b) => b.samples - a.samples)
                       .map((thread, index) => ({...thread, name: thread.name ?? 'thread', index}));
   const cells = thread => [threadLabel(thread), thread.pid, thread.samples_text, thread.share_text];
-  const rows = some => table(['Thread', '#Process', '#Samples', '#CPU time'], some, cells);
+  const rows = some => table(['Thread', '#Process', '#Samples', '#User time'], some, cells);
   return html(
       'section', {class: 'card side-by-side'},
       html('div', {}, html('h2', {}, 'Threads'), firstFew(threads, 24, 'thread', rows)),
@@ -123,6 +128,11 @@ function showReport() {
       items: report.idle,
       blind: unobserved,
       draw: () => waitsView(report.idle, 'No thread was idle in a futex.')
+    },
+    report.other_waits.length > 0 && {
+      name: 'Other waits',
+      items: report.other_waits,
+      draw: () => waitsView(report.other_waits, '')
     },
     report.open_waits.length > 0 &&
         {name: 'Still waiting', items: report.open_waits, draw: openWaitsView},

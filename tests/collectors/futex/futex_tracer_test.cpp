@@ -14,6 +14,10 @@
 namespace contend {
 namespace {
 
+FutexProgram::Detail detail_for(bool every_call) {
+  return every_call ? FutexProgram::Detail::WordsAndStacks : FutexProgram::Detail::Sleeps;
+}
+
 class TracedOperations {
  protected:
   void trace_program(bool every_call) {
@@ -21,7 +25,7 @@ class TracedOperations {
     const std::string source =
         test::source_path("tests/collectors/futex/programs/every_operation.c");
     Target target({.command = {test::compile(folder, source, {"gcc", "-O1"})}});
-    FutexTracer tracer(target.scope(), every_call);
+    FutexTracer tracer(target.scope(), detail_for(every_call));
     tracer.start();
     target.start();
     ASSERT_EQ(target.finish(), 0);
@@ -142,7 +146,7 @@ class Sleeper {
 };
 
 TEST_P(EitherHooks, WaitsThatBeganBeforeTheTraceHaveStacksWhetherOrNotTheyEnd) {
-  FutexTracer tracer({.pid = getpid()}, GetParam());
+  FutexTracer tracer({.pid = getpid()}, detail_for(GetParam()));
   const Sleeper stuck;
   Sleeper released;
   tracer.start();

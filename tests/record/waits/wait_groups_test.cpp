@@ -72,6 +72,44 @@ TEST_F(WaitGroups, LocksOfOneNameAreOneOnlyWithinAProgramOrASharedFile) {
   EXPECT_EQ(locks[2].processes, (Processes{{alpha, 1}, {beta, 3}}));
 }
 
+TEST_F(WaitGroups, AWordThatBelongsToItsWaiterIsDividedByTheCodeThatAsked) {
+  const auto asked_by = [&](const char* caller) {
+    return samples_.stacks.add({{.function = "sem_wait", .library = true},
+                                {.function = "QueueLockAcquire"},
+                                {.function = caller}});
+  };
+  const StackId log = asked_by("flush_log"), page = asked_by("read_page");
+  for (const int tid : {1, 2}) {
+    word(uint64_t{0x100} * tid, 2, 1000) = {.waits = {{1, 700, 700, log}, {2, 300, 300, page}},
+                                            .name = {"Worker::turn", "Worker::turn"},
+                                            .last_waiter = tid};
+  }
+  const std::vector<WaitFinding> locks = findings().locks;
+  ASSERT_EQ(locks.size(), 2);
+  EXPECT_EQ(locks[0].name, "lock in flush_log");
+  EXPECT_EQ(locks[0].tally.wait_ns, 1400);
+  EXPECT_EQ(locks[1].name, "lock in read_page");
+  for (FutexWord& each : trace_.words) each.passed_on = 1;
+  EXPECT_EQ(findings().locks.at(0).name, "Worker::turn");
+}
+
+TEST_F(WaitGroups, SleepsInOneRoutineAreToldApartByTheirReasons) {
+  const auto add = [&](uint64_t place, const char* reason, const char* caller) {
+    const StackId id = samples_.stacks.add({{.function = "epoll_wait", .library = true},
+                                            {.function = "WaitForEvents"},
+                                            {.function = reason},
+                                            {.function = caller}});
+    word(place, 10, 1000).waits = {{1, 100, 1000, id, {.verb = FutexVerb::Sleep}}};
+  };
+  add(0x100, "read_request", "serve");
+  add(0x200, "RowLock", "update_row");
+  trace_.totals.operations.clear();
+  const LockFindings found = findings();
+  EXPECT_EQ(found.other.at(0).name, "epoll_wait in read_request");
+  EXPECT_EQ(found.locks.at(0).name, "lock in update_row");
+  EXPECT_EQ(found.locks[0].kind, WaitKind::SleepLock);
+}
+
 TEST_F(WaitGroups, TheTwoWordsOfAnRwlockAreOneInstance) {
   word(0x108, 1, 100).waits = {{1, 100, 100, stack("pthread_rwlock_rdlock", "read()")}};
   word(0x10c, 1, 300).waits = {{1, 300, 300, stack("pthread_rwlock_wrlock", "write()")}};

@@ -1,0 +1,60 @@
+#include "record/waits/other_waits.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/function_names.hpp"
+
+namespace contend::locks {
+namespace {
+
+bool only_waits(const Frame& frame) {
+  const std::string bare = bare_name(frame.function);
+  return has_any(std::string_view(bare).substr(bare.find_last_of(":.") + 1),
+                 {"wait", "sleep", "poll", "backoff", "delay"});
+}
+
+// A server sends all its sleeps through one routine, so the reason is in that routine's caller. A
+// thread's outermost function is no reason. Null if the program has no frame with a name.
+const Frame* sleeping_frame(const Stack& stack) {
+  std::vector<const Frame*> own;
+  for (const Frame& frame : stack) {
+    if (!frame.library && !has_any(frame.function, {"+0x"})) own.push_back(&frame);
+  }
+  size_t index = 0;
+  while (index + 1 < own.size() && only_waits(*own[index])) {
+    if (index + 2 == own.size() && !takes_a_lock(own.back()->function)) break;
+    ++index;
+  }
+  return own.empty() ? nullptr : own[index];
+}
+
+// A semaphore that one thread posts and another waits for is a signal, and its waiter is idle.
+bool is_used_as_a_lock(FutexVerb verb, const FutexWord& counts, FrameEvidence by_frames) {
+  return verb == FutexVerb::SemopWithUndo || counts.passed_on > 0 || is_lock(by_frames.kind);
+}
+
+}  // namespace
+
+FrameEvidence evidence_of_other_wait(FutexVerb verb, const FutexWord& counts, const Stack& stack,
+                                     FrameEvidence by_frames) {
+  if (verb == FutexVerb::Flock) return {WaitKind::Flock};
+  if (verb == FutexVerb::Fcntl) return {WaitKind::FcntlLock};
+  if (verb != FutexVerb::Sleep)
+    return {is_used_as_a_lock(verb, counts, by_frames) ? WaitKind::SemaphoreLock
+                                                       : WaitKind::Semaphore};
+  const Frame* frame = sleeping_frame(stack);
+  const bool for_lock = frame != nullptr && takes_a_lock(frame->function);
+  return {for_lock ? WaitKind::SleepLock : WaitKind::Sleep, true};
+}
+
+std::string sleep_name(const Stack& stack) {
+  if (stack.empty()) return "sleep in unknown code";
+  const auto own = std::ranges::find(stack, false, &Frame::library);
+  if (own == stack.end()) return stack.front().function + " in " + stack.back().module;
+  const Frame* frame = sleeping_frame(stack);
+  const std::string call = own == stack.begin() ? "sleep" : short_name((own - 1)->function);
+  return call + " in " + (frame != nullptr ? *frame : *own).function;
+}
+
+}  // namespace contend::locks
