@@ -56,6 +56,25 @@ bool has_lasted(const OpenWaitSummary& wait, const std::vector<WaitFinding>& loc
          (lock != locks.end() && lock->tally.woken == 0 && lock->tally.wait_ns >= kLongNs);
 }
 
+// fcntl and semop both take and release, and programs wrap them in one helper of any name. A line
+// that does both is no place to do less, so it counts as a library's.
+void hide_shared_helper(WaitFinding& lock) {
+  if (lock.kind != WaitKind::FcntlLock && lock.kind != WaitKind::SemaphoreLock) return;
+  if (lock.holders.empty()) return;
+  const Frame* releasing = user_frame(lock.holders[0].stack);
+  if (releasing == nullptr) return;
+  const bool does_both = std::ranges::any_of(lock.waiters, [&](const WaitSite& site) {
+    return std::ranges::count(site.stack, *releasing) > 0;
+  });
+  if (!does_both) return;
+  const Frame helper = *releasing;
+  for (auto* sites : {&lock.waiters, &lock.holders}) {
+    for (WaitSite& site : *sites) {
+      for (Frame& frame : site.stack) frame.library |= frame == helper;
+    }
+  }
+}
+
 std::vector<WaitFinding>& list_for(const WaitSummary& wait, LockFindings& findings) {
   if (!is_sampled(wait.kind)) return is_lock(wait.kind) ? findings.locks : findings.idle;
   return is_lock(wait.kind) && wait.tally.waits() >= kFewestWaitSamples ? findings.locks
@@ -73,6 +92,7 @@ LockFindings find_locks(const LockProfile& profile) {
       findings.unattributed_ns -= std::min(findings.unattributed_ns, evidence.tally.wait_ns);
     WaitFinding finding{evidence, "", ranked_sites(evidence.waiters, profile),
                         ranked_sites(evidence.holders, profile)};
+    hide_shared_helper(finding);
     list_for(evidence, findings).push_back(std::move(finding));
   }
   for (auto* list : {&findings.locks, &findings.idle, &findings.other}) {

@@ -54,6 +54,7 @@ TEST_P(OtherWaits, LocksAreNamedWithWaitersAndHoldersAndTheRestIsListed) {
     EXPECT_TRUE(lock.at("address").is_null());
     EXPECT_THAT(lock.at("waiters").dump(), HasSubstr("append"));
     EXPECT_THAT(lock.at("holders").dump(), HasSubstr("rebuild"));
+    EXPECT_THAT(lock.at("advice").dump(), HasSubstr("Do less in hold"));
   }
   EXPECT_EQ(entry_named(report.at("locks"), "semaphore 0x00005eed").at("instances"), 2);
   EXPECT_THAT(report.at("locks").dump(), ::testing::Not(HasSubstr("next_job")));
