@@ -19,6 +19,7 @@
 #include "collectors/system/proc.hpp"
 #include "kernels/calibration/calibration.hpp"
 #include "kernels/calibration/update_probe.hpp"
+#include "record/accounted_time.hpp"
 #include "record/priority.hpp"
 #include "record/recording_builder.hpp"
 #include "record/waits/lock_recorder.hpp"
@@ -133,6 +134,7 @@ class Session {
       builder_->handle(event);
     });
     locks_.start();
+    take_accounted_ns();
     target_.start();
     set_high_priority(crowded_);
     drained_ns_ = monotonic_ns();
@@ -157,8 +159,10 @@ class Session {
   Recording cut() {
     // Only a tree loses sight of its members, when their parents end.
     const bool is_tree = target_.pid() != 0;
+    const uint64_t accounted_ns = take_accounted_ns();
     Recording recording = assemble(
         locks_.cut(is_tree ? sampler_.processes_alive() : std::vector<int>()), drained_ns_);
+    add_switching_time(recording, accounted_ns);
     auto next = std::make_unique<RecordingBuilder>(symbolizer_, builder_options_);
     next->succeed(*builder_, drained_ns_);
     builder_ = std::move(next);
@@ -175,10 +179,12 @@ class Session {
   Recording finish() {
     const uint64_t end_ns = monotonic_ns();
     sampler_.stop(!target_.running());
+    const uint64_t accounted_ns = take_accounted_ns();
     locks_.stop();
     sampler_.finish();
     symbolizer_.release_files();
     Recording recording = assemble(locks_.finish(), end_ns);
+    add_switching_time(recording, accounted_ns);
     recording.blind_reason = why_ended_early(target_, sampler_);
     return recording;
   }
@@ -187,6 +193,13 @@ class Session {
   std::shared_ptr<const ProcessImage> image_of(int pid) {
     sampler_.meet(pid);
     return builder_->processes().image(pid);
+  }
+
+  // Since the last call. Timers on CPUs see the switches too, and need no such help.
+  uint64_t take_accounted_ns() {
+    if (builder_options_.method.per_cpu) return 0;
+    const uint64_t before_ns = std::exchange(accounted_ns_, accounted_cpu_ns(target_.pid()));
+    return accounted_ns_ - std::min(before_ns, accounted_ns_);
   }
 
   // Returns whether the target has lately deleted a program.
@@ -246,6 +259,7 @@ class Session {
   int pause_ms_ = kDrainEveryMs;
   uint64_t attentive_until_ns_ = 0;
   std::minstd_rand random_;
+  uint64_t accounted_ns_ = 0;
   uint64_t preempted_ns_ = 0;  // in earlier recordings
 };
 

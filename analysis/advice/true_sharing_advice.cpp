@@ -99,7 +99,8 @@ std::string for_true_sharing(const LineFinding& finding, const Recording& record
   const std::string names = first_few_listed(labels);
   const bool divided = has_other_instances(hottest.name(), recording);
   const std::string text = "Padding will not help: ";
-  if (finding.guarded || finding.yield_samples > 0 || std::ranges::any_of(finding.accesses, is_lock_word))
+  if (finding.guarded || finding.yield_samples > 0 ||
+      std::ranges::any_of(finding.accesses, is_lock_word))
     return text + for_lock_and_data(names, divided, has_hot_line(finding, recording));
   if (most_writers > 1) return text + for_updates(names, divided);
   return text + fmt::format(

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "record/waits/apportion.hpp"
+#include "record/waits/other_waits.hpp"
 #include "record/waits/wait_names.hpp"
 #include "record/waits/wait_owners.hpp"
 
@@ -298,6 +299,12 @@ LockProfile group_waits(const FutexTrace& trace, NamedSamples samples) {
          open.stack});
   }
   profile.stacks = std::move(samples.stacks);
+  for (const WaitEvidence& wait : profile.waits) {
+    if (!is_homemade(wait.kind, wait.instances == 0)) continue;
+    for (const auto* sites : {&wait.waiters, &wait.holders}) {
+      for (const WaitSiteEvidence& site : *sites) hide_lock_routines(profile.stacks[site.stack]);
+    }
+  }
   return profile;
 }
 

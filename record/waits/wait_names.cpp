@@ -117,9 +117,10 @@ WaitIdentity WaitNamer::by_place(const Verdict& verdict, StackId stack_id) const
   const WaitKind kind = verdict.kind;
   const Stack& stack = stacks_[stack_id];
   WaitIdentity identity{.kind = kind, .per_thread_word = verdict.per_thread_word};
-  const auto frame = waiting_frame(stack);
-  if (kind == WaitKind::Sleep) {
-    identity.name = sleep_name(stack);
+  const auto frame =
+      is_homemade(kind, verdict.per_thread_word) ? asking_frame(stack) : waiting_frame(stack);
+  if (kind == WaitKind::Sleep || kind == WaitKind::SleepLock) {
+    identity.name = sleep_name(kind, stack);
   } else if (kind == WaitKind::Runtime) {
     identity.name = waits_in_jvm(stack) ? "the JVM's own waits" : "the Go runtime";
   } else if (waits_in_jvm(stack)) {

@@ -60,8 +60,8 @@ TEST_P(OtherWaits, LocksAreNamedWithWaitersAndHoldersAndTheRestIsListed) {
   EXPECT_THAT(report.at("locks").dump(), ::testing::Not(HasSubstr("next_job")));
   EXPECT_THAT(report.at("locks").dump(), HasSubstr("polled_lock"));
   EXPECT_THAT(report.at("other_waits").dump(), HasSubstr("next_line"));
-  for (const json& lock : report.at("locks"))
-    EXPECT_THAT(lock.at("name").dump(), ::testing::Not(HasSubstr("turns")));
+  EXPECT_THAT(entry_named(report.at("locks"), "lock in hold").at("advice").dump(),
+              HasSubstr("Do less in hold"));
   for (const char* part : {"runnable_ns", "lock_wait_ns", "other_wait_ns"})
     EXPECT_GT(report.at("time").at(part), 0) << part;
   EXPECT_EQ(run_contend({"report", "--fail-on", "locks", path_}).status, 3);

@@ -79,8 +79,13 @@ TEST_F(WaitGroups, AWordThatBelongsToItsWaiterIsDividedByTheCodeThatAsked) {
                                 {.function = caller}});
   };
   const StackId log = asked_by("flush_log"), page = asked_by("read_page");
+  const StackId release = samples_.stacks.add({{.function = "sem_post", .library = true},
+                                               {.function = "SemaphoreUnlock"},
+                                               {.function = "QueueLockRelease"},
+                                               {.function = "write_log"}});
   for (const int tid : {1, 2}) {
     word(uint64_t{0x100} * tid, 2, 1000) = {.waits = {{1, 700, 700, log}, {2, 300, 300, page}},
+                                            .releases = {{1, 700, 700, release}},
                                             .name = {"Worker::turn", "Worker::turn"},
                                             .last_waiter = tid};
   }
@@ -88,6 +93,7 @@ TEST_F(WaitGroups, AWordThatBelongsToItsWaiterIsDividedByTheCodeThatAsked) {
   ASSERT_EQ(locks.size(), 2);
   EXPECT_EQ(locks[0].name, "lock in flush_log");
   EXPECT_EQ(locks[0].tally.wait_ns, 1400);
+  EXPECT_EQ(user_frame(locks[0].holders.at(0).stack)->function, "write_log");
   EXPECT_EQ(locks[1].name, "lock in read_page");
   for (FutexWord& each : trace_.words) each.passed_on = 1;
   EXPECT_EQ(findings().locks.at(0).name, "Worker::turn");
@@ -106,7 +112,7 @@ TEST_F(WaitGroups, SleepsInOneRoutineAreToldApartByTheirReasons) {
   trace_.totals.operations.clear();
   const LockFindings found = findings();
   EXPECT_EQ(found.other.at(0).name, "epoll_wait in read_request");
-  EXPECT_EQ(found.locks.at(0).name, "lock in update_row");
+  EXPECT_EQ(found.locks.at(0).name, "RowLock in update_row");
   EXPECT_EQ(found.locks[0].kind, WaitKind::SleepLock);
 }
 
