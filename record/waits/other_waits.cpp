@@ -15,7 +15,8 @@ bool name_has_any(const Frame& frame, std::initializer_list<std::string_view> pa
 }
 
 bool only_waits(const Frame& frame) {
-  return name_has_any(frame, {"wait", "sleep", "poll", "backoff", "delay"});
+  return name_has_any(frame, {"wait", "sleep", "poll", "backoff", "delay"}) &&
+         !takes_a_lock(frame.function);
 }
 
 bool is_named(const Frame& frame) { return !has_any(frame.function, {"+0x"}); }

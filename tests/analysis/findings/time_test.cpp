@@ -113,16 +113,14 @@ TEST(Yields, AreChargedToTheLockThatSpinsOnThemAndToItsLine) {
 }
 
 TEST(Yields, SpinningInTheirPlaceIsNotWorse) {
-  for (const bool privileged : {true, false}) {
-    MadeUp before = server(privileged);
-    add_page_lock(before, 100);
-    if (privileged) add_yields(before, "pin()", 7000);
-    MadeUp after;
-    after.recording.method.per_cpu = privileged;
-    add_page_lock(after, 200);
-    EXPECT_EQ(change_of_line(before, after).kind,
-              privileged ? ChangeKind::Better : ChangeKind::Uncertain);
-  }
+  MadeUp after(5000);
+  add_page_lock(after, 2000).recording.lines[0].pairs[0].count = 1000;
+  MadeUp unseen = server(false);
+  EXPECT_EQ(change_of_line(add_page_lock(unseen, 100), after).kind, ChangeKind::Uncertain);
+  MadeUp seen = server(true);
+  EXPECT_EQ(change_of_line(add_page_lock(seen, 100), after).kind, ChangeKind::Worse);
+  add_yields(seen, "pin()", 4000);
+  EXPECT_EQ(change_of_line(seen, after).kind, ChangeKind::Unchanged);
 }
 
 TEST(BriefLocks, AreKnownByTheirSleepsWhenOtherCallsWereNotTraced) {

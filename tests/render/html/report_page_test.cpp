@@ -77,6 +77,19 @@ class ReportPage : public testing::Test {
   std::optional<Browser> browser;
 };
 
+TEST_F(ReportPage, OpensWithTheTimeAndListsOtherWaits) {
+  Report report = empty_report(1);
+  report.time = {.user_ns = 250'000'000, .kernel_ns = 750'000'000};
+  report.quality.unseen = {{"kernel time", 0.75, "Record with sudo."}};
+  report.locks.other = {{{.name = "read in <b>serve", .kind = WaitKind::Sleep}}};
+  open(report);
+  EXPECT_THAT(browser->text(".time-split"), HasSubstr("kernel 750 ms"));
+  EXPECT_THAT(extents(".whole span", ".whole").at(0), testing::Pair(0, 0.25));
+  EXPECT_THAT(browser->text("body"), HasSubstr("No sharing in the 25% of CPU time that was seen"));
+  for (int view = 0; view < 4; ++view) browser->press("ArrowRight");
+  EXPECT_THAT(browser->text("[role=option]"), HasSubstr("read in <b>serve"));
+}
+
 TEST_F(ReportPage, SaysWhoseEachFindingIs) {
   Report report = server_report();
   const Program program{"<b>server", 1};
