@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analysis/diff/change_rules.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -35,6 +37,7 @@ bool is_accepted(const ChangeSide& side, const AcceptedFindings& accepted) {
 // A run that is sure of the little that it saw must not pass for all the rest.
 std::string why_mostly_unseen(FindingKind kind, const Report& report) {
   constexpr double kMost = 0.5;
+  constexpr double kLeastNs = 1e6;  // less waiting than this fails no gate
   const Quality& quality = report.quality;
   if (is_sharing(kind) && quality.unseen_kernel_share > kMost) {
     return fmt::format("The kernel had {:.0f}% of the CPU time, and was not seen into: {}",
@@ -45,7 +48,7 @@ std::string why_mostly_unseen(FindingKind kind, const Report& report) {
   if (totals.missed > totals.tally().waits())
     return "Most waits could not be traced, as those of 32-bit code cannot.";
   const auto waited_ns = double(totals.tally().wait_ns + totals.lock_calls_ns);
-  if (double(report.locks.unattributed_ns) > kMost * waited_ns)
+  if (double(report.locks.unattributed_ns) > std::max(kMost * waited_ns, kLeastNs))
     return "Most of the waiting has no stack, and may be for locks. Record for longer.";
   return "";
 }

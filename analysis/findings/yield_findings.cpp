@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <tuple>
 
 #include "analysis/findings/lock_findings.hpp"
 #include "base/function_names.hpp"

@@ -3,6 +3,7 @@
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ctime>
 #include <utility>
 
@@ -52,12 +53,15 @@ FutexTracer::FutexTracer(const Scope& scope, FutexProgram::Detail detail)
 FutexTracer::~FutexTracer() = default;
 
 void FutexTracer::look_at_sleepers() {
-  // A look visits every task of the machine, and may have this part of one CPU.
+  // A look visits every task of the machine. Over five seconds, looks may have 1% of one CPU.
   constexpr uint64_t kOneIn = 100;
-  if (monotonic_ns() < next_look_ns_) return;
+  constexpr uint64_t kAveragedOverNs = 5'000'000'000;
+  const uint64_t now_ns = monotonic_ns();
+  if (looks_paid_until_ns_ > now_ns + kAveragedOverNs) return;
   const uint64_t before_ns = thread_cpu_ns();
   program_.look_at_sleepers();
-  next_look_ns_ = monotonic_ns() + kOneIn * (thread_cpu_ns() - before_ns);
+  looks_paid_until_ns_ =
+      std::max(looks_paid_until_ns_, now_ns) + kOneIn * (thread_cpu_ns() - before_ns);
 }
 
 int FutexTracer::fd() const { return ring_buffer__epoll_fd(ring_.get()); }

@@ -52,7 +52,7 @@ class FutexTracer {
   std::deque<std::unique_ptr<stack_record>> pending_;
   FutexHandler on_preview_;
   uint64_t delivered_ns_ = 0;  // every sample up to then
-  uint64_t next_look_ns_ = 0;
+  uint64_t looks_paid_until_ns_ = 0;
   WordTable words_;
   std::vector<FutexWord> retiring_;
   uint64_t retiring_since_ns_ = 0;

@@ -27,7 +27,7 @@ struct WordSamples {
   Processes processes;
   uint64_t folded_words = 0;  // others like it, whose counts and samples it has taken in
   uint64_t hottest_ns = 0;    // if there are any: the most that one of them all was waited for
-  int last_waiter = 0;
+  int last_waiter = 0;        // the thread of the latest sample of a wait
 };
 
 struct OpenSample {

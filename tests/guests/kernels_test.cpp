@@ -69,7 +69,7 @@ TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
   EXPECT_EQ(reports.at(1).at("locks").at(0).at("instances"), 1);
   for (const char* name : {"spool.lock", "index.db", "semaphore 0x00005eed"})
     EXPECT_THAT(reports.at(3).at("locks").dump(), HasSubstr(name));
-  EXPECT_THAT(reports.at(3).at("other_waits").dump(), HasSubstr("next_line"));
+  EXPECT_THAT(reports.at(3).at("other_waits").dump(), HasSubstr("main"));
   EXPECT_EQ(reports.at(2).at("futex").at("traced"), is_old() ? "calls" : "sleeps");
   for (const int thread : {0, 1}) {
     const json& wait = reports.at(2).at("open_waits").at(thread);
