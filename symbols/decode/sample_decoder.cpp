@@ -6,6 +6,7 @@
 
 #include "symbols/decode/buffered_stores.hpp"
 #include "symbols/decode/code_path.hpp"
+#include "symbols/decode/spilled_pointer.hpp"
 
 namespace contend {
 namespace {
@@ -165,6 +166,8 @@ DecodedSample decode_sample(const Listing& code, size_t now, const ThreadState& 
   if (blamed && !addresses[*blamed]) {
     addresses = addresses_along(path.steps, path.now, state, read_pointer);
   }
+  if (blamed && !addresses[*blamed] && *blamed < path.now)
+    addresses[*blamed] = address_by_spilled_pointer(code, path, *blamed, state);
   if (blamed && !addresses[*blamed] && *blamed < path.now) {
     addresses[*blamed] = address_next_time(code, now, *path.steps[*blamed].instruction, state);
   }

@@ -101,6 +101,16 @@ TEST(SampleDecoder, ReloadsAPointerFromTheStackOrFromMemory) {
   EXPECT_TRUE(Decoded(indirect, {{kDi, 0x1000}})->address_unknown);
 }
 
+TEST(SampleDecoder, RecoversAnOverwrittenPointerFromItsCopyOnTheStack) {
+  const std::array<uint8_t, 16> stack{0, 0, 0, 0, 0, 0, 0, 0, 0, 0x10};
+  const Snippet kept =
+      SNIPPET("movq %%rbx, 8(%%rsp); addq 8(%%rbx), %%rdi; movq %%rdi, %%rbx", "ret");
+  EXPECT_THAT(Decoded(kept, {}, stack).accesses(), testing::Contains("read 8 at 0x1008 blamed"));
+  const Snippet stale = SNIPPET(
+      "movq %%rbx, 8(%%rsp); imulq %%rcx, %%rbx; addq 8(%%rbx), %%rdi; movq %%rdi, %%rbx", "ret");
+  EXPECT_TRUE(Decoded(stale, {}, stack)->address_unknown);
+}
+
 TEST(SampleDecoder, TakesTheNextNodeWhenChasingPointers) {
   const Decoded sample(SNIPPET("2: movq 8(%%rax), %%rax", "testq %%rax, %%rax; jne 2b; ret"),
                        {{kAx, 0x1000}});
