@@ -10,6 +10,14 @@ namespace {
 std::string without_arguments(std::string_view function) {
   // Rust also writes a method as "<path::Type>::method", and that type is part of the name.
   if (function.starts_with('<')) function.remove_prefix(1);
+  // So is the receiver in Go's "main.(*Type).method".
+  const size_t receiver = function.find(".(*");
+  const size_t method = function.find(").", receiver);
+  if (method != function.npos) {
+    return std::string(function.substr(0, receiver + 1))
+        .append(function.substr(receiver + 3, method - receiver - 3))
+        .append(function.substr(method + 1));
+  }
   std::string bare;
   int depth = 0;
   for (const char letter : function) {

@@ -24,3 +24,4 @@ bpf_object(futex futex.bpf.c)
 bpf_object(futex_for_old_kernels futex.bpf.c -DOLD_KERNELS)
 # It needs nothing of newer kernels.
 bpf_object(sample_filter sample_filter.bpf.c -DOLD_KERNELS)
+bpf_object(go_semaphores go_semaphores.bpf.c)

@@ -20,6 +20,7 @@
 #include "kernels/calibration/calibration.hpp"
 #include "kernels/calibration/update_probe.hpp"
 #include "record/accounted_time.hpp"
+#include "record/go/goroutine_waits.hpp"
 #include "record/priority.hpp"
 #include "record/recording_builder.hpp"
 #include "record/waits/lock_recorder.hpp"
@@ -30,6 +31,8 @@ namespace {
 
 // Every wake-up takes a CPU from the target for a moment. This is also a watch window's length.
 constexpr int kDrainEveryMs = 25;
+// A Go program's locks are traced from the first drain that finds it.
+constexpr int kFirstDrainMs = 5;
 // When no program has started for this long, Contend wakes less often between windows, and at
 // random, so that its looks at the sleepers do not keep step with a periodic program.
 constexpr uint64_t kAttentiveNs = 2'000'000'000;
@@ -122,7 +125,8 @@ class Session {
                options.locks ? std::optional(target.scope()) : std::nullopt,
                options.every_futex_call.value_or(target.scope().held)
                    ? FutexProgram::Detail::WordsAndStacks
-                   : FutexProgram::Detail::Sleeps) {}
+                   : FutexProgram::Detail::Sleeps),
+        goroutines_(symbolizer_, std::bind_front(&Session::image_of, this), locks_.fd() >= 0) {}
 
   void start() {
     sampler_.start([this](const Event& event) {
@@ -132,6 +136,7 @@ class Session {
         attentive_until_ns_ = event.time_ns + kAttentiveNs;
       locks_.before(event);
       builder_->handle(event);
+      goroutines_.note(event);
     });
     locks_.start();
     take_accounted_ns();
@@ -181,6 +186,7 @@ class Session {
     sampler_.stop(!target_.running());
     const uint64_t accounted_ns = take_accounted_ns();
     locks_.stop();
+    goroutines_.stop();
     sampler_.finish();
     symbolizer_.release_files();
     Recording recording = assemble(locks_.finish(), end_ns);
@@ -212,6 +218,7 @@ class Session {
     locks_.look_at_sleepers();
     sampler_.drain();
     locks_.drain(drained_ns_);
+    goroutines_.drain();
     symbolizer_.release_files();
     return deletes_programs;
   }
@@ -232,6 +239,7 @@ class Session {
 
   // The locks come first, so that the recording gets the symbolizer's warnings about them too.
   Recording assemble(LockProfile lock_profile, uint64_t end_ns) {
+    goroutines_.add_to(lock_profile);
     Recording recording = builder_->finish(end_ns);
     recording.locks = std::move(lock_profile);
     recording.command = target_.words();
@@ -254,9 +262,10 @@ class Session {
   BuilderOptions builder_options_;
   std::unique_ptr<RecordingBuilder> builder_;
   LockRecorder locks_;
+  go::GoroutineWaits goroutines_;
   uint64_t drained_ns_ = 0;
   bool crowded_ = machine_is_crowded();
-  int pause_ms_ = kDrainEveryMs;
+  int pause_ms_ = kFirstDrainMs;
   uint64_t attentive_until_ns_ = 0;
   std::minstd_rand random_;
   uint64_t accounted_ns_ = 0;

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "symbols/dwarf/library_code.hpp"
 #include "symbols/elf/debug_file.hpp"
+#include "symbols/go/go_file.hpp"
 
 namespace contend::symbols {
 
@@ -40,7 +43,14 @@ Types& Module::types() {
   return *types_;
 }
 
+go::FunctionTable* Module::go_functions() {
+  if (!std::exchange(go_functions_read_, true)) go_functions_ = go::function_table_of(*file_);
+  return go_functions_ ? &*go_functions_ : nullptr;
+}
+
 std::optional<AddressRange> Module::function_at(uint64_t address) {
+  if (const auto* table = go_functions(); table != nullptr && table->covers(address))
+    return table->function_at(address);
   if (const auto range = call_frames().function_at(address)) return range;
   if (const Symbol* symbol = symbols().function_at(address)) return symbol->range;
   if (const Section* plt = plt_at(address)) return plt->range;
@@ -61,6 +71,12 @@ std::string Module::warning() const {
   if (!debug_info_) return {};
   if (!dwarf_file().has_dwarf()) {
     if (is_library_) return {};
+    if (go_functions_) {
+      return fmt::format(
+          "{} has no debug information, so its fields and locks have no names. Build it with go "
+          "build, without -s or -w in -ldflags, or install its debug file.",
+          path_);
+    }
     return fmt::format(
         "{} has no debug information, so its fields and source lines have no names. Build it with "
         "-g, or install its debug file.",

@@ -8,6 +8,7 @@
 #include "symbols/dwarf/types.hpp"
 #include "symbols/elf/call_frames.hpp"
 #include "symbols/elf/symbol_table.hpp"
+#include "symbols/go/function_table.hpp"
 
 namespace contend::symbols {
 
@@ -26,6 +27,8 @@ class Module {
   CallFrames& call_frames();
   DebugInfo& debug_info();
   Types& types();
+  // Null unless Go built the file.
+  go::FunctionTable* go_functions();
 
   std::optional<AddressRange> function_at(uint64_t address);
   // The procedure linkage table around the address, or null.
@@ -44,6 +47,8 @@ class Module {
   std::optional<CallFrames> call_frames_;
   std::optional<DebugInfo> debug_info_;
   std::optional<Types> types_;
+  bool go_functions_read_ = false;
+  std::optional<go::FunctionTable> go_functions_;
 };
 
 }  // namespace contend::symbols

@@ -7,6 +7,7 @@
 #include "base/signals.hpp"
 #include "symbols/data/data_namer.hpp"
 #include "symbols/dwarf/library_code.hpp"
+#include "symbols/go/go_runtime.hpp"
 #include "symbols/jvm/java_runtime.hpp"
 #include "symbols/runtime.hpp"
 #include "symbols/stack/perf_map.hpp"
@@ -20,6 +21,7 @@ using namespace symbols;
 struct Symbolizer::State {
   explicit State(const SymbolOptions& chosen) : options(chosen), modules(chosen) {
     if (options.read_memory) runtimes.push_back(jvm::make_java_runtime(options.read_memory));
+    runtimes.push_back(std::make_unique<go::GoRuntime>(modules, options));
   }
 
   PerfMap& perf_map(int pid) {

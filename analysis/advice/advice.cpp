@@ -2,6 +2,7 @@
 
 #include "analysis/advice/false_sharing_advice.hpp"
 #include "analysis/advice/fence_advice.hpp"
+#include "analysis/advice/go_advice.hpp"
 #include "analysis/advice/java_advice.hpp"
 #include "analysis/advice/lock_advice.hpp"
 #include "analysis/advice/true_sharing_advice.hpp"
@@ -11,6 +12,10 @@ namespace contend {
 void advise_on_samples(Report& report, const Recording& recording) {
   for (LineFinding& line : report.lines) {
     if (advice::advise_in_java(line, recording)) continue;
+    if (advice::is_go(line)) {
+      line.advice = advice::for_go_line(line, recording);
+      continue;
+    }
     if (line.verdict != Sharing::True) line.advice = advice::for_false_sharing(line, recording);
     if (line.verdict == Sharing::Mixed) line.advice += " That cures only part of it. ";
     if (line.verdict != Sharing::False) line.advice += advice::for_true_sharing(line, recording);
@@ -22,7 +27,8 @@ void advise_on_samples(Report& report, const Recording& recording) {
 }
 
 void advise_on_locks(LockFindings& findings) {
-  for (WaitFinding& lock : findings.locks) lock.advice = advice::for_lock(lock);
+  for (WaitFinding& lock : findings.locks)
+    lock.advice = lock.goroutines ? advice::for_go_lock(lock) : advice::for_lock(lock);
   for (WaitFinding& lock : findings.locks) advice::add_java_advice(lock);
 }
 

@@ -21,8 +21,8 @@ class FixWriter {
     switch (language_) {
       case Language::C: return fmt::format("_Alignas({})", size_);
       case Language::Rust: return fmt::format("#[repr(align({}))]", size_);
-      case Language::Go: return fmt::format("a padding field, _ [{}]byte,", size_);
       case Language::Java: return "@Contended (and -XX:-RestrictContended)";
+      case Language::Go:
       case Language::Cpp: break;
     }
     return fmt::format("alignas({})", size_);
@@ -32,14 +32,13 @@ class FixWriter {
   std::string sentence(const PlannedEdit& edit, const std::string& names) const {
     switch (edit.kind) {
       case EditKind::AlignVariable:
-        return language_ == Language::Rust || language_ == Language::Go
+        return language_ == Language::Rust
                    ? fmt::format("Separate variables lie side by side. Put {} in {}.", names,
                                  wrapper())
                    : fmt::format("Separate variables lie side by side. Put {} on {}.", alignment(),
                                  names);
       case EditKind::AlignMember:
-        return fmt::format("Separate these fields: put {} {} {}.", alignment(),
-                           language_ == Language::Go ? "before" : "on", names);
+        return fmt::format("Separate these fields: put {} on {}.", alignment(), names);
       case EditKind::WrapMember:
         return language_ == Language::Java
                    ? fmt::format("Separate these fields: put {} on {}.", alignment(), names)
@@ -81,15 +80,12 @@ class FixWriter {
 
   // C has no way to align a struct but through a member.
   std::string on_type(const std::string& type) const {
-    const char* where = language_ == Language::C    ? "on the first member of"
-                        : language_ == Language::Go ? "at the end of"
-                                                    : "on";
+    const char* where = language_ == Language::C ? "on the first member of" : "on";
     return fmt::format("{} {} {}", alignment(), where, type);
   }
 
   std::string aligned_allocation() const {
     if (language_ == Language::Rust) return fmt::format("through a {} type", alignment());
-    if (language_ == Language::Go) return fmt::format("with {} spare bytes at each end", size_);
     return fmt::format("with aligned_alloc({}, size){}", size_,
                        language_ == Language::Cpp ? " or an aligned allocator" : "");
   }
@@ -123,20 +119,6 @@ class FixWriter {
   uint32_t size_;
 };
 
-// Edits that read the same are listed in one sentence.
-std::string worded(const std::vector<PlannedEdit>& edits, const FixWriter& writer) {
-  std::string text;
-  for (const PlannedEdit& edit : edits) {
-    const std::string form = writer.sentence(edit, "");
-    std::vector<std::string> names;
-    for (const PlannedEdit& other : edits) {
-      if (writer.sentence(other, "") == form) names.push_back(with_place(other.name, other.place));
-    }
-    add_sentence(text, writer.sentence(edit, (names.size() > 1 ? "each of " : "") + listed(names)));
-  }
-  return text;
-}
-
 bool lacks_debug_information(const LineFinding& finding) {
   return std::ranges::any_of(finding.accesses, [](const LineAccess& access) {
     const Frame* frame = user_frame(access.stack);
@@ -144,7 +126,10 @@ bool lacks_debug_information(const LineFinding& finding) {
   });
 }
 
-Separation plan_for(const LineFinding& finding, const Recording& recording, Language language) {
+}  // namespace
+
+Separation plan_separation(const LineFinding& finding, const Recording& recording,
+                           Language language) {
   Separation plan(language, finding.line_size);
   plan.add_line(occupants_of(finding.accesses, finding.address), true);
   const bool separate_objects = plan.separate_objects;
@@ -157,17 +142,28 @@ Separation plan_for(const LineFinding& finding, const Recording& recording, Lang
   return plan;
 }
 
-}  // namespace
+std::string worded_edits(const std::vector<PlannedEdit>& edits, const EditSentence& sentence) {
+  std::string text;
+  for (const PlannedEdit& edit : edits) {
+    const std::string form = sentence(edit, "");
+    std::vector<std::string> names;
+    for (const PlannedEdit& other : edits) {
+      if (sentence(other, "") == form) names.push_back(with_place(other.name, other.place));
+    }
+    add_sentence(text, sentence(edit, (names.size() > 1 ? "each of " : "") + listed(names)));
+  }
+  return text;
+}
 
 std::string for_false_sharing(LineFinding& finding, const Recording& recording) {
   const Language language = language_of(finding);
   const FixWriter writer(language, finding.line_size);
-  const Separation plan = plan_for(finding, recording, language);
+  const Separation plan = plan_separation(finding, recording, language);
   const std::vector<PlannedEdit> edits = plan.edits();
   finding.edits.assign(edits.begin(), edits.end());
   finding.separate_objects = plan.separate_objects;
 
-  std::string text = worded(edits, writer);
+  std::string text = worded_edits(edits, std::bind_front(&FixWriter::sentence, &writer));
   const auto needs_allocator = [](const PlannedEdit& edit) {
     return edit.on_heap && edit.kind < EditKind::AlignRanges;
   };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/advice/go_advice.hpp"
 #include "analysis/advice/library_calls.hpp"
 #include "analysis/advice/wording.hpp"
 #include "base/function_names.hpp"
@@ -78,6 +79,10 @@ std::string for_fence(const FenceFinding& fence) {
           ? "No other thread was seen on its line, so the cost is the instruction's own."
           : "This run could not tell whether it waits for another thread. Get a conclusive "
             "recording before you change it.";
+  if (is_go(fence.stack)) {
+    add_sentence(text, for_go_fence(fence));
+    return text;
+  }
   if (is_librarys) add_sentence(text, call->description());
   if (fence.contended && is_librarys && call->uses_own_state())
     add_sentence(text, call->remedy(true));

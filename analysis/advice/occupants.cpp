@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/advice/go_library.hpp"
 #include "analysis/advice/library_calls.hpp"
 
 namespace contend::advice {
@@ -55,6 +56,7 @@ bool is_buffer(const DataName& name) {
 }
 
 bool is_librarys(const LineAccess& access) {
+  if (is_go_librarys(access.stack, access.name.path)) return true;
   if (!access.name.declarations.empty()) return false;
   const auto call = library_call(access.stack);
   if (!call || access.name.field.ends_with(kReferenceCount)) return false;
@@ -99,7 +101,7 @@ std::vector<Occupant> occupants_of(const std::vector<LineAccess>& accesses, uint
     const DataName& name = occupant.name();
     occupant.is_librarys = is_librarys(*occupant.access);
     occupant.is_count = is_count(*occupant.access);
-    occupant.declarations = name.declarations;
+    if (!occupant.is_librarys) occupant.declarations = name.declarations;
     if (name.declarations.empty() && !name.path.empty() && !occupant.is_librarys)
       occupant.declarations = implied_declarations(name);
     occupants.push_back(std::move(occupant));

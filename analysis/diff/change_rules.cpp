@@ -172,8 +172,9 @@ bool stands_out(const Change& change, double min_share) {
 void judge_arrival(Change& change, Rise rise, const Report& before, double min_share) {
   const FindingKind kind = change.latest().kind;
   // Waits are counted and not sampled, so a run with few samples still shows them all.
-  const bool blind =
-      kind == FindingKind::Lock ? !before.locks.observed : !blind_to(kind, before).empty();
+  const bool blind = kind == FindingKind::Lock
+                         ? !before.locks.observed || !before.locks.unseen.empty()
+                         : !blind_to(kind, before).empty();
   change.kind = rise == Rise::Real && !blind ? ChangeKind::New : ChangeKind::Uncertain;
   if (change.kind == ChangeKind::New) return;
   if (blind) {

@@ -232,6 +232,7 @@ Cost no_cost(FindingKind kind, const Report& report) {
 std::string blind_to(FindingKind kind, const Report& report) {
   if (kind == FindingKind::Lock && !report.locks.observed)
     return "Locks were not observed: " + report.locks.reason;
+  if (kind == FindingKind::Lock && !report.locks.unseen.empty()) return report.locks.unseen;
   if (!report.quality.conclusive) return report.quality.reason;
   if (kind == FindingKind::Fence && report.quality.method.period_ns == 0)
     return "Only a timer's samples show fences. Record with contend record.";

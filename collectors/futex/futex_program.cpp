@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <thread>
 #include <utility>
 
 #include "base/clock.hpp"
@@ -157,9 +156,7 @@ void FutexProgram::restart(const std::vector<int>& known) {
 void FutexProgram::stop() {
   if (links_.empty()) return;
   pause();
-  // Linux takes some 60 ms to let go of each tracepoint, which need not delay the results.
-  for (BpfLink& link : std::exchange(links_, {}))
-    std::thread([ending = std::move(link)] {}).detach();
+  close_in_background(std::exchange(links_, {}));
 }
 
 FutexTotals FutexProgram::totals() const {

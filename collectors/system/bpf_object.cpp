@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include "collectors/system/privileges.hpp"
 
@@ -27,6 +28,10 @@ int keep_output(libbpf_print_level level, const char* format, va_list arguments)
 
 void BpfCloser::operator()(bpf_object* object) const { bpf_object__close(object); }
 void BpfCloser::operator()(bpf_link* link) const { bpf_link__destroy(link); }
+
+void close_in_background(std::vector<BpfLink> links) {
+  for (BpfLink& link : links) std::thread([ending = std::move(link)] {}).detach();
+}
 
 BpfObject::BpfObject(std::string operation, std::string_view elf_bytes)
     : operation_(std::move(operation)) {

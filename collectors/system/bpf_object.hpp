@@ -23,6 +23,9 @@ struct BpfCloser {
 // An attached program. Destroying it detaches.
 using BpfLink = std::unique_ptr<bpf_link, BpfCloser>;
 
+// Linux takes some 60 ms to let go of each, which need not delay the caller.
+void close_in_background(std::vector<BpfLink> links);
+
 // Every failure is an Error that says why the kernel refused and what to do.
 class BpfObject {
  public:

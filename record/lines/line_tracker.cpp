@@ -85,6 +85,7 @@ void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overl
     evidence.coincidences.seen += found.seen;
     evidence.coincidences.expected += found.expected;
   }
+  line.threads.assign(accesses);
   // A hot line has few touches and very many accesses, so most need not search for theirs.
   std::array<KeyedTouch*, 128> recent{};
   for (size_t i = 0; i < accesses.size(); ++i) {
@@ -96,18 +97,21 @@ void LineTracker::add_line(std::span<const ObservedAccess> accesses, const Overl
         recent[(access.address + (uint64_t(access.tid) << 8) + (uint64_t(access.site) << 32)) *
                    0x9e3779b97f4a7c15 >>
                57];
-    if (touch == nullptr || touch->first != TouchKey(access.tid, access.address, access.site))
+    if (touch == nullptr ||
+        touch->first != TouchKey(line.threads.of(access), access.address, access.site))
       touch = &touch_for(line, access);
     count(line, touch->second, access, contention);
   }
-  for (const auto& pair : overlap.meetings) {
+  for (const auto& [one, other] : overlap.meetings) {
+    const std::pair<int, int> pair = std::minmax({line.threads.of(*one), line.threads.of(*other)});
+    if (pair.first == pair.second) continue;
     if (line.pairs.size() < kMostEntriesOfOneLine || line.pairs.contains(pair)) ++line.pairs[pair];
   }
   entries_ += line.entries();
 }
 
 LineTracker::KeyedTouch& LineTracker::touch_for(Line& line, const ObservedAccess& access) {
-  TouchKey key(access.tid, access.address, access.site);
+  TouchKey key(line.threads.of(access), access.address, access.site);
   // Latecomers to a full line are all counted as thread 0.
   if (line.touches.size() >= kMostEntriesOfOneLine && !line.touches.contains(key))
     std::get<0>(key) = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/recording.hpp"
+#include "record/lines/goroutine_threads.hpp"
 #include "record/lines/hardware_tally.hpp"
 #include "record/lines/line_sorter.hpp"
 #include "record/lines/overlap.hpp"
@@ -48,8 +49,9 @@ class LineTracker {
     std::map<TouchKey, Touch> touches;
     std::map<std::pair<int, int>, uint64_t> pairs;
     uint64_t samples = 0;
+    GoroutineThreads threads;
 
-    size_t entries() const { return 2 + touches.size() + pairs.size(); }
+    size_t entries() const { return 2 + touches.size() + pairs.size() + threads.size(); }
   };
 
   Overlap overlap_of(std::span<const ObservedAccess> accesses, const ThreadTable& threads) const;

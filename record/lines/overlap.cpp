@@ -31,6 +31,7 @@ struct Visit {
   const ObservedAccess& first() const { return accesses.front(); }
   uint64_t time_ns() const { return first().time_ns; }
   bool watched() const { return first().sighting == Sighting::Watched; }
+  bool moved_from(const Visit& other) const { return by_one_task(first(), other.first()); }
   bool clashes_with(const Visit& other) const {
     return ((written & other.touched) | (touched & other.written)).any();
   }
@@ -143,6 +144,7 @@ class OverlapSearch {
     const int cpu = guest.first().cpu;
     const bool owner_writes = before.written.any() || after.written.any();
     if (!owner_writes && guest.written.none()) return false;
+    if (guest.moved_from(before) || guest.moved_from(after)) return false;
     if (cpu >= 0 && before.first().cpu == cpu && after.first().cpu == cpu) return false;
     if (!threads_.was_running(before.first().tid, guest.time_ns())) return false;
 
@@ -172,6 +174,7 @@ class OverlapSearch {
       const Visit& before = visits_[*std::prev(after)];
       if (before.first().cpu == hit.first().cpu || visits_[*after].first().cpu == hit.first().cpu)
         continue;
+      if (hit.moved_from(before) || hit.moved_from(visits_[*after])) continue;
       const uint64_t gap_ns = visits_[*after].time_ns() - before.time_ns();
       if (gap_ns > 8 * host.longest_gap_ns ||
           !threads_.was_running(host.tid, hit.time_ns(), kSlackNs))
@@ -195,6 +198,7 @@ class OverlapSearch {
     const auto is_brief_reader = [&](const ThreadVisits& user) {
       constexpr uint64_t kSamplesOfTwoWatches = 50;
       return !user.writes && !user.visits.empty() &&
+             !hit.moved_from(visits_[user.visits.front()]) &&
              threads_.samples_this_epoch(user.tid) < kSamplesOfTwoWatches;
     };
     const auto reader = std::ranges::find_if(users_, [&](const ThreadVisits& user) {
@@ -261,7 +265,9 @@ class OverlapSearch {
     for (size_t i = 1; i < visits_.size(); ++i) {
       Visit& earlier = visits_[i - 1];
       Visit& later = visits_[i];
-      if (earlier.user == later.user || !is_rare(earlier) || !is_rare(later)) continue;
+      if (earlier.user == later.user || later.moved_from(earlier) || !is_rare(earlier) ||
+          !is_rare(later))
+        continue;
       // Brief threads have no runs, so being there a moment apart must do.
       const bool at_once = later.time_ns() - earlier.time_ns() <= period_ns_ && is_brief(earlier);
       const bool updates = at_once && ((earlier.touched ^ later.touched) & written_again).any();
@@ -292,7 +298,7 @@ class OverlapSearch {
   }
 
   void meet(const Visit& one, const Visit& other, bool on_same_bytes) {
-    result_.meetings.emplace_back(std::minmax(one.first().tid, other.first().tid));
+    result_.meetings.emplace_back(&one.first(), &other.first());
     if (on_same_bytes) ++result_.same_bytes;
   }
 
@@ -309,7 +315,11 @@ bool may_be_shared(std::span<const ObservedAccess> accesses) {
   const auto by_another = [&](const ObservedAccess& access) {
     return access.tid != accesses[0].tid;
   };
+  const auto by_first_task = [&](const ObservedAccess& access) {
+    return by_one_task(access, accesses[0]);
+  };
   return std::ranges::any_of(accesses, by_another) &&
+         !std::ranges::all_of(accesses, by_first_task) &&
          std::ranges::any_of(accesses, writes, &ObservedAccess::kind);
 }
 

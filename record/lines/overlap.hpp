@@ -24,7 +24,7 @@ enum class Contention : uint8_t {
 
 struct Overlap {
   std::vector<Contention> contention;  // one to an access; empty when nobody met
-  std::vector<std::pair<int, int>> meetings;
+  std::vector<std::pair<const ObservedAccess*, const ObservedAccess*>> meetings;
   // As in LineEvidence.
   uint64_t witnesses = 0;
   uint64_t encounters = 0;

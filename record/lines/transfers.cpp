@@ -50,7 +50,7 @@ void add_transfers(std::span<const ObservedAccess> accesses, uint32_t line_size,
     if (access.precise.present) overlap.contention[i] = Contention::Contended;
     if (access.precise.transferred) {
       const ObservedAccess& owner = *users.likely_owner(access.tid);
-      overlap.meetings.emplace_back(std::minmax(access.tid, owner.tid));
+      overlap.meetings.emplace_back(&access, &owner);
       ++overlap.witnesses;
       const auto apart =
           int(access.address & (line_size - 1)) - int(owner.address & (line_size - 1));

@@ -40,6 +40,12 @@ struct ObservedAccess {
   PreciseSighting precise;
   bool failed_swap = false;
   bool buffered = false;  // a store, charged with a sample of a later loop
+  uint32_t task = 0;      // tells goroutines apart; 0 for a thread's own work
 };
+
+// A goroutine that has moved to another thread does not share with itself.
+inline bool by_one_task(const ObservedAccess& one, const ObservedAccess& other) {
+  return one.task != 0 && one.task == other.task;
+}
 
 }  // namespace contend

@@ -47,6 +47,7 @@ struct SampleContext {
   const ThreadState& state;
   std::vector<uint64_t> return_addresses;
   std::shared_ptr<const SavedState> saved;  // made on first need
+  uint32_t task = 0;
 };
 
 class SiteTable {

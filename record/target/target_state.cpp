@@ -1,6 +1,7 @@
 #include "record/target/target_state.hpp"
 
 #include "record/target/pointed_words.hpp"
+#include "symbols/runtime.hpp"
 
 namespace contend {
 
@@ -8,7 +9,9 @@ SampleContext TargetState::unwind(std::shared_ptr<const ProcessImage> image,
                                   const ThreadState& state) {
   std::vector<uint64_t> calls = symbolizer.unwind(*image, state);
   if (!calls.empty()) calls.erase(calls.begin());
-  return {std::move(image), state, std::move(calls)};
+  Runtime* runtime = symbolizer.runtime_of(*image);
+  const uint64_t task = runtime != nullptr ? runtime->task_of(*image, state) : 0;
+  return {std::move(image), state, std::move(calls), nullptr, uint32_t(task ^ task >> 32)};
 }
 
 ObservedAccess TargetState::observe(const Event& event, int cpu, SampleContext& context,
@@ -30,7 +33,8 @@ ObservedAccess TargetState::observe(const Event& event, int cpu, SampleContext& 
           .cpu = int16_t(cpu),
           .size = decoded.instruction->access_size,
           .kind = decoded.instruction->kind,
-          .sighting = sighting};
+          .sighting = sighting,
+          .task = context.task};
 }
 
 }  // namespace contend

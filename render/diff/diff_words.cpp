@@ -23,7 +23,8 @@ std::string diff_summary(const Diff& diff) {
   if (!diff.conclusive()) return listed + " The comparison is inconclusive.";
   const bool maybe_new = diff.count(ChangeKind::New) > 0 ||
                          std::ranges::any_of(diff.changes, &Change::might_be_new) ||
-                         (diff.before.locks.observed && !diff.after.locks.observed);
+                         (diff.before.locks.observed && !diff.after.locks.observed) ||
+                         !diff.after.locks.unseen.empty();
   return counts.empty() || maybe_new ? listed : listed + " Nothing is new.";
 }
 

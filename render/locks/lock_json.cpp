@@ -31,7 +31,8 @@ Json wait_json(const WaitFinding& wait, bool every_call) {
                {"address", wait.instances > 0 ? address_or_null(wait.address) : Json()},
                {"instances", wait.instances > 0 ? Json(wait.instances) : Json()},
                {"process_shared", wait.process_shared},
-               {"estimated", wait.estimated}};
+               {"estimated", wait.estimated},
+               {"goroutines", wait.goroutines}};
   add_tally(json, wait.tally, every_call);
   const bool sampled = is_sampled(wait.kind);
   if (sampled) {
@@ -55,7 +56,7 @@ Json wait_json(const WaitFinding& wait, bool every_call) {
 
 Json open_wait_json(const OpenWait& wait) {
   const Json json = with_stack({{"pid", wait.pid},
-                                {"tid", wait.tid},
+                                {"tid", wait.goroutine ? Json() : Json(wait.tid)},
                                 {"thread", or_null(wait.thread)},
                                 {"name", wait.name},
                                 {"kind", to_string(wait.kind)},
@@ -85,8 +86,9 @@ Json futex_totals_json(const FutexTotals& totals) {
 void add_locks_json(Json& report, const LockFindings& findings) {
   report["quality"]["locks_observed"] = findings.observed;
   report["quality"]["locks_reason"] = or_null(findings.reason);
+  report["quality"]["locks_unseen"] = or_null(findings.unseen);
   const auto entry = [&](const WaitFinding& wait) {
-    return wait_json(wait, findings.totals.every_call);
+    return wait_json(wait, findings.totals.every_call && !wait.goroutines);
   };
   report["locks"] = json_list(findings.locks, entry);
   report["idle"] = json_list(findings.idle, entry);

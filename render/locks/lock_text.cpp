@@ -66,6 +66,7 @@ std::string render_lock(const WaitFinding& lock, bool every_call, const Palette&
                         bool say_whose) {
   std::vector<std::string> traits;
   if (!lock.name.starts_with(to_string(lock.kind))) traits.emplace_back(to_string(lock.kind));
+  if (lock.goroutines) traits.emplace_back("by goroutines");
   if (lock.process_shared) traits.emplace_back("process-shared");
   if (lock.instances > 1) {
     traits.push_back(
@@ -80,7 +81,7 @@ std::string render_lock(const WaitFinding& lock, bool every_call, const Palette&
          render_processes(lock.processes, say_whose) +
          (is_sampled(lock.kind)
               ? wrap(samples_phrase(lock), "  ")
-              : wrap(render_tally(lock.tally, every_call), "  ") +
+              : wrap(render_tally(lock.tally, every_call && !lock.goroutines), "  ") +
                     fmt::format("  median {}, p99 {}, longest {}\n", time_text(lock.median_ns),
                                 time_text(lock.p99_ns), time_text(lock.max_ns))) +
          render_sites("waiting", lock.waiters, lock.tally.wait_ns) +
@@ -101,7 +102,9 @@ std::string render_open_place(const OpenPlace& place, bool say_whose) {
   const std::string whose =
       say_whose && !processes.empty() ? " in " + printable(processes_phrase(processes)) : "";
   return wrap(fmt::format(
-                  "thread {} ({}){}{} waited {} or more for {}{}", wait.tid, printable(wait.thread),
+                  "{}{}{} waited {} or more for {}{}",
+                  wait.goroutine ? "a goroutine"
+                                 : fmt::format("thread {} ({})", wait.tid, printable(wait.thread)),
                   alike > 0 ? fmt::format(" and {} more", alike) : "", whose,
                   time_text(wait.wait_ns), printable(wait.name),
                   wait.owner_tid != 0 ? fmt::format(", held by thread {}", wait.owner_tid) : ""),
@@ -183,6 +186,10 @@ std::string render_no_locks(const LockFindings& findings, const Palette& palette
   if (!findings.observed) {
     return "\n" + wrap(printable(findings.reason),
                        palette(Colour::Yellow, "Locks were not observed:") + " ");
+  }
+  if (!findings.unseen.empty()) {
+    return "\n" + wrap(printable(findings.unseen),
+                       palette(Colour::Yellow, "Some locks were not observed:") + " ");
   }
   if (!notable_locks(findings).empty() || findings.totals.missed > 0 ||
       findings.unattributed_ns >= kLeastLockWaitNs)

@@ -33,7 +33,8 @@ Declaration member_declaration(Types& types, const FieldStep& step, const std::s
   const auto next = std::find_if(own, members.end(), [&](const Member& member) {
     return member.offset > own->offset && !member.name.empty() && is_plain(member.die);
   });
-  if (next != members.end()) {
+  // A blank field of Go's is padding already.
+  if (next != members.end() && next->name != "_") {
     declaration.next_member = owner + std::string(next->name);
     declaration.next_line = declared_at(next->die).line;
   }

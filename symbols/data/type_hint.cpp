@@ -17,7 +17,7 @@ bool is_named(const Die& record, std::initializer_list<std::string_view> prefixe
 bool holds_array(Types& types, const FieldStep& step) {
   const Die& owner = step.owner;
   if (!owner.is_record() || !types.is_library(owner)) return false;
-  return step.name == "data_ptr" ||
+  return step.name == "data_ptr" || (step.name == "array" && is_named(owner, {"[]"})) ||
          is_named(owner, {"vector<", "_Vector_base<", "span<", "Vec<", "VecDeque<"}) ||
          (is_named(owner, {"unique_ptr<", "shared_ptr<"}) &&
           owner.name().find("[]") != std::string_view::npos);
@@ -74,6 +74,9 @@ Label by_own_label(const Placement& placement) {
         (hint.offset - int64_t(placement.offset)) / int64_t(placement.path[0].size);
     label.text += hint.is_exact ? fmt::format("[{}]", index) : "[]";
     label.without_indices += "[]";
+  } else if (hint.is_raw_pointer && label.text.starts_with('&')) {
+    // Go calls a variable so when it has moved to the heap.
+    for (std::string* text : {&label.text, &label.without_indices}) text->erase(0, 1);
   } else if (hint.is_raw_pointer) {
     change(spelled.text.empty() ? "*" : "(*", spelled.text.empty() ? "" : ")");
   }
@@ -91,7 +94,9 @@ bool extends(const TypeHint& derived, const TypeHint& base) {
 
 Label variable_label(const Die& variable, bool in_library) {
   const std::string name(variable.name());
-  if (in_library || name.starts_with("__") || name == "this" || name == "self") return {};
+  if (in_library || name.starts_with("__") || name.starts_with('~') || name == "this" ||
+      name == "self")
+    return {};
   return {name, name, false, variable};
 }
 

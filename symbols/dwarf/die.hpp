@@ -48,6 +48,7 @@ class Die {
   Die declaration() const;
   Die first_template_argument() const;
   bool is_rust() const { return unit().number(DW_AT_language) == uint64_t{DW_LANG_Rust}; }
+  bool is_go() const { return unit().number(DW_AT_language) == uint64_t{DW_LANG_Go}; }
   // A structure, class or union.
   bool is_record() const;
 

@@ -151,6 +151,9 @@ Piece locate_whole(const Expression& expression, const MachineView& machine) {
 std::vector<LocationEntry> location_entries(const Die& die, unsigned attribute) {
   Dwarf_Attribute source;
   if (dwarf_attr(die.raw(), attribute, &source) == nullptr) return {};
+  // Go writes an expression as a block, which libdw refuses after DWARF 3. A short one has the same
+  // bytes in both forms.
+  if (source.form == DW_FORM_block1 && *source.valp < 0x80) source.form = DW_FORM_exprloc;
   std::vector<LocationEntry> entries;
   Dwarf_Addr base = 0;
   AddressRange range;

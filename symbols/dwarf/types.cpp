@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/go_names.hpp"
 #include "symbols/dwarf/library_code.hpp"
 
 namespace contend::symbols {
@@ -216,6 +217,7 @@ bool Types::is_library(const Die& record) {
   const auto [found, is_new] = libraries_.try_emplace(record.position());
   if (is_new) {
     const std::string name = info_.qualified_name(record);
+    if (record.is_go()) return found->second = is_go_primitive(name);
     found->second = record.is_rust()
                         ? is_library_rust_type(name)
                         : name.starts_with("std::") || name.starts_with("__gnu_cxx::") ||

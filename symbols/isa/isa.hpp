@@ -38,6 +38,9 @@ struct CallingConvention {
 };
 // That of C, C++ and Rust.
 extern const CallingConvention kCConvention;
+// Go's own, from 1.17. One register always leads to the running goroutine.
+extern const CallingConvention kGoConvention;
+extern const int kGoroutineRegister;
 
 // How far the caller's stack pointer is above that of a function at its first instruction.
 extern const uint64_t kCallPushesBytes;

@@ -21,6 +21,14 @@ const CallingConvention kCConvention{.arguments = bits(Di, Si, Dx, Cx, R8, R9),
                                      .second_result = Dx,
                                      .red_zone_bytes = 128};
 
+const CallingConvention kGoConvention{.arguments = bits(Ax, Bx, Cx, Di, Si, R8, R9, R10, R11),
+                                      .preserved = bits(Bp, R14),
+                                      .first_argument = Ax,
+                                      .result = Ax,
+                                      .second_result = Bx,
+                                      .red_zone_bytes = 0};
+const int kGoroutineRegister = R14;
+
 const uint64_t kCallPushesBytes = 8;  // the return address
 
 // From HotSpot's frame_x86.hpp.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/go_names.hpp"
 #include "symbols/dwarf/library_code.hpp"
 
 namespace contend::symbols {
@@ -35,6 +36,7 @@ std::string base_name(std::string_view path) {
 
 bool is_library_scope(Module& module, const Die& function) {
   if (module.is_library()) return true;
+  if (function.is_go()) return is_go_standard(function.name());
   const std::string file = source_file(function, DW_AT_decl_file);
   if (!file.empty()) return is_library_source(file);
   return is_library_function(function_name(module.debug_info(), function));

@@ -34,10 +34,26 @@ std::optional<MachineFrame> caller_by_rule(const FrameRule& rule, MachineFrame& 
   return caller;
 }
 
+// Go's calls preserve no register that leads to data.
+std::optional<MachineFrame> caller_in_go(const go::FunctionTable& functions, MachineFrame& frame,
+                                         const ThreadState& state) {
+  const auto frame_bytes = functions.frame_bytes_at(frame.elf_address());
+  if (!frame_bytes) return std::nullopt;
+  Registers on_entry;
+  on_entry.set(Registers::kStackPointer, frame.registers.sp() + *frame_bytes);
+  frame.frame_address = on_entry.sp() + isa::kCallPushesBytes;
+  const auto caller = isa::caller_on_entry(on_entry, state);
+  if (!caller) return std::nullopt;
+  return MachineFrame{.registers = *caller, .in_call = true};
+}
+
 std::optional<MachineFrame> caller_of(MachineFrame& frame, const ProcessImage& image,
                                       const ThreadState& state) {
   const Registers& registers = frame.registers;
   if (!registers.has(Registers::kStackPointer)) return std::nullopt;
+  const go::FunctionTable* in_go = frame.module ? frame.module->go_functions() : nullptr;
+  if (in_go != nullptr && in_go->covers(frame.elf_address()))
+    return caller_in_go(*in_go, frame, state);
   const FrameRule* rule =
       frame.module ? frame.module->call_frames().rule_at(frame.elf_address()) : nullptr;
   if (rule != nullptr) return caller_by_rule(*rule, frame, state);

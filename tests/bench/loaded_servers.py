@@ -129,3 +129,14 @@ def tomcat(folder: Path) -> Iterator[Loaded]:
         time.sleep(2)
         load(10)
         yield pid, load
+
+
+@contextlib.contextmanager
+def etcd(folder: Path) -> Iterator[Loaded]:
+    clients, peers = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+    output_of("go", "build", "-o", folder / "load", Path(__file__).parent / "go/etcd_load.go")
+    with running("etcd", "--data-dir", folder / "data", "--unsafe-no-fsync", "--heartbeat-interval", 10,
+                 "--election-timeout", 100, "--listen-client-urls", clients, "--advertise-client-urls", clients,
+                 "--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers,
+                 "--initial-cluster", f"default={peers}") as pid:
+        yield pid, lambda seconds: figure(r"([\d.]+) requests", folder / "load", clients, seconds)

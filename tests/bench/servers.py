@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """The throughput that servers keep under `contend record`, beside `perf record`.
 
-usage: servers.py CONTEND [ROUNDS] [postgres|redis|memcached|tomcat|ping-pong...]
+usage: servers.py CONTEND [ROUNDS] [postgres|redis|memcached|tomcat|etcd|ping-pong...]
 
 Run it as root on an idle machine, with Debian's postgresql, redis-server, memcached,
-libmemcached-tools, tomcat10-common and wrk. Each ratio is a recorded run over the mean of the plain runs on either side.
-Servers and their load stay on this machine, and every run is bounded.
+libmemcached-tools, tomcat10-common, wrk, etcd-server and golang-go. Each ratio is a recorded run
+over the mean of the plain runs on either side. Servers and their load stay on this machine, and
+every run is bounded.
 """
 import signal
 import statistics
@@ -15,10 +16,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from loaded_servers import SETTLE_S, Server, figure, memcached, postgres, redis, running, tomcat
+from loaded_servers import SETTLE_S, Server, etcd, figure, memcached, postgres, redis, running, tomcat
 
 Command = list[str]
-SERVERS: dict[str, Server] = {"postgres": postgres, "redis": redis, "memcached": memcached, "tomcat": tomcat}
+SERVERS: dict[str, Server] = {"postgres": postgres, "redis": redis, "memcached": memcached, "tomcat": tomcat,
+                              "etcd": etcd}
 
 
 # Two processes pass a byte back and forth on one CPU, so all is system calls and switches.

@@ -1,4 +1,4 @@
-// The JDKs that tests run: Debian's, and those that scripts/jdks installs.
+// The JDKs that tests run: Debian's, and those that scripts/toolchains installs.
 #pragma once
 
 #include <unistd.h>
@@ -28,4 +28,5 @@ inline Finished compile_java(const TempDir& folder, const std::string& source) {
   CONTEND_NEEDS(contend::test::run({"sh", "-c", "command -v javac"}).status == 0, "a JDK"); \
   if ((jdk) != contend::test::kInstalledJdk &&                                              \
       access(contend::test::java_of(jdk).c_str(), X_OK) != 0)                               \
-  GTEST_SKIP() << "needs JDK " << (jdk) << ", which scripts/jdks installs where there is micromamba"
+  GTEST_SKIP() << "needs JDK " << (jdk)                                                     \
+               << ", which scripts/toolchains installs where there is micromamba"

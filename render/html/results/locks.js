@@ -45,7 +45,8 @@ function waitSummary(wait) {
 function openWaitTable(waits) {
   const cells = wait =>
       [html(
-           'span', {class: 'unbroken'}, `${wait.thread ?? 'thread'} ${wait.tid} `,
+           'span', {class: 'unbroken'},
+           wait.tid === null ? 'goroutine ' : `${wait.thread ?? 'thread'} ${wait.tid} `,
            wait.deadlocked && badge('deadlocked', 'bad'), processLine(wait)),
        [html('code', {}, wait.name), ' ', muted('small', wait.kind)], wait.owner_tid,
        sourceWithStack(wait), wait.wait_ns_text];

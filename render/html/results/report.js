@@ -41,9 +41,10 @@ function linesView() {
 
 /** @param {any[]} waits @param {string} none */
 function waitsView(waits, none) {
-  const {locks_observed, locks_reason} = report.quality;
+  const {locks_observed, locks_reason, locks_unseen} = report.quality;
   if (!locks_observed) return emptyView(`Locks were not observed. ${locks_reason ?? ''}`);
-  return waits.length > 0 ? picker(waits, waitSummary, waitDetail) : emptyView(none);
+  return waits.length > 0 ? picker(waits, waitSummary, waitDetail) :
+                            emptyView(locks_unseen ?? none);
 }
 
 function openWaitsView() {
@@ -119,7 +120,7 @@ function showReport() {
     {
       name: 'Locks',
       items: report.locks,
-      blind: unobserved,
+      blind: unobserved || (report.quality.locks_unseen !== null && 'unknown'),
       draw: () => waitsView(report.locks, 'No lock was contended.')
     },
     {name: 'Fences', items: report.fences, blind: unsampled, draw: fencesView},

@@ -27,6 +27,8 @@ class SampledProgram {
     uint64_t running_ns = kMillisecond;
     // When in each millisecond it is sampled.
     uint64_t phase_ns = (tid % 4) * kMillisecond / 4;
+    // The goroutine that it runs when it is on an address.
+    std::function<uint32_t(uint64_t address)> task;
   };
 
   static Behaviour always(uint64_t address) {
@@ -90,7 +92,8 @@ class SampledProgram {
             .tid = thread.tid,
             .cpu = int16_t(thread.cpu),
             .size = 8,
-            .kind = thread.kind};
+            .kind = thread.kind,
+            .task = thread.task ? thread.task(address) : 0};
   }
 
   std::vector<Event> events_;
