@@ -32,6 +32,11 @@ Recording recording_from_perf_data(const std::string& path, const std::string& s
   recording.command = file.features().command_line;
   if (recording.command.empty()) recording.command = {path};
   recording.hardware.node_of_cpu = file.features().node_of_cpu;
+  if (file.features().has_malformed_build_ids) {
+    recording.warnings.emplace_back(
+        "The file's build ids are malformed, as early perf 6.12 wrote them, so programs were found "
+        "by their paths alone. Names are wrong if one has been rebuilt since.");
+  }
   recording.blind_reason = file.blind_reason();
   if (!recording.blind_reason.empty())
     recording.counts.samples = recording.counts.no_registers = file.sample_count();

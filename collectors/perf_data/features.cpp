@@ -35,6 +35,22 @@ void read_nodes(Fields fields, std::vector<int>& node_of_cpu) {
   }
 }
 
+void read_build_id(PerfBytes record, std::map<std::string, std::string>& build_id_of_path) {
+  constexpr size_t kLongestId = 20;
+  Fields fields(record);
+  const auto header = fields.next<perf_event_header>();
+  fields.next<int32_t>();  // the machine, for guests
+  PerfBytes id = fields.take(kLongestId);
+  const size_t stated_size = fields.take(4)[0];
+  if ((header.misc & kBuildIdHasSize) != 0) {
+    id = id.first(std::min(stated_size, kLongestId));
+  } else {
+    // Before Linux 5.11 a shorter id was padded with zeros.
+    while (!id.empty() && Fields(id.last(4)).next<uint32_t>() == 0) id = id.first(id.size() - 4);
+  }
+  build_id_of_path[fields.text()] = fmt::format("{:02x}", fmt::join(id, ""));
+}
+
 }  // namespace
 
 void Features::read(uint64_t feature, PerfBytes bytes) {
@@ -46,10 +62,7 @@ void Features::read(uint64_t feature, PerfBytes bytes) {
     case kCpuId: read_cpu_id(next_string(fields), *this); break;
     case kNumaTopology: read_nodes(fields, node_of_cpu); break;
     case kFolderFormat: is_folder = true; break;
-    case kBuildIds:
-      while (!fields.rest().empty())
-        read_build_id(fields.take(Fields(fields).next<perf_event_header>().size));
-      break;
+    case kBuildIds: read_build_ids(bytes); break;
     case kCommandLine:
       for (auto left = fields.next<uint32_t>(); left != 0; --left)
         command_line.push_back(next_string(fields));
@@ -64,20 +77,18 @@ void Features::read(uint64_t feature, PerfBytes bytes) {
   }
 }
 
-void Features::read_build_id(PerfBytes record) {
-  constexpr size_t kLongestId = 20;
-  Fields fields(record);
-  const auto header = fields.next<perf_event_header>();
-  fields.next<int32_t>();  // the machine, for guests
-  PerfBytes id = fields.take(kLongestId);
-  const size_t stated_size = fields.take(4)[0];
-  if ((header.misc & kBuildIdHasSize) != 0) {
-    id = id.first(std::min(stated_size, kLongestId));
-  } else {
-    // Before Linux 5.11 a shorter id was padded with zeros.
-    while (!id.empty() && Fields(id.last(4)).next<uint32_t>() == 0) id = id.first(id.size() - 4);
+// The first releases of perf 6.12 wrote a wrong size into each record. The samples are sound, and
+// programs can be found by their paths, so a list that makes no sense is left out as a whole.
+void Features::read_build_ids(PerfBytes records) {
+  std::map<std::string, std::string> ids;
+  try {
+    for (Fields rest(records); !rest.rest().empty();)
+      read_build_id(rest.take(Fields(rest).next<perf_event_header>().size), ids);
+  } catch (const DamagedPerfData&) {
+    has_malformed_build_ids = true;
+    return;
   }
-  build_id_of_path[fields.text()] = fmt::format("{:02x}", fmt::join(id, ""));
+  for (auto& [path, id] : ids) build_id_of_path[path] = std::move(id);
 }
 
 }  // namespace contend::perf_data

@@ -21,11 +21,12 @@ struct Features {
   std::vector<int> node_of_cpu;                 // negative where unknown
   std::map<uint32_t, std::string> pmu_of_type;  // "ibs_op"
   std::map<std::string, std::string> build_id_of_path;
+  bool has_malformed_build_ids = false;  // which are not among those
   bool is_folder = false;  // the samples are in other files, from perf record --threads
 
   // Ignores a feature that Contend has no use for.
   void read(uint64_t feature, PerfBytes bytes);
-  void read_build_id(PerfBytes record);
+  void read_build_ids(PerfBytes records);
 };
 
 }  // namespace contend::perf_data

@@ -191,7 +191,7 @@ void PerfDataFile::note_record(PerfRecord record, uint32_t type) {
     const uint64_t feature = body.next();
     features_.read(feature, body.rest());
   } else if (type == kBuildIdRecord) {
-    features_.read_build_id(record);
+    features_.read_build_ids(record);
   } else if (type == kAuxtraceInfoRecord && body.next<uint32_t>() == kArmSpeAuxtrace) {
     refuse("it holds Arm SPE packets, which Contend does not decode",
            "Use perf c2c report for this file.");

@@ -109,6 +109,26 @@ TEST_F(Reader, MappingsGetTheirBuildIdsAndTheKernelsAreLeftOut) {
   EXPECT_EQ(std::get<Mapped>(mapped[0].what).mapping.build_id, "0123abcd00000000");
 }
 
+TEST_F(Reader, MalformedBuildIdsCostOnlyThemselves) {
+  // Early perf 6.12 wrote 36 zeros after each record that its size did not count.
+  const std::string padded = std::string("/a\0\0", 4) + std::string(36, 0);
+  PerfDataWriter writer(path);
+  writer.map(7, {.start = 1, .end = 2, .executable = true, .path = padded, .build_id = "0123"});
+  writer.map(7, {.start = 3, .end = 4, .executable = true, .path = "/b", .build_id = "4567"});
+  writer.sample({});
+  writer.finish();
+  std::string content = bytes();
+  constexpr size_t kSizeBeforePath = 30;
+  content[content.rfind(padded) - kSizeBeforePath] -= 36;
+  replace_with(content);
+
+  EXPECT_TRUE(PerfDataFile(path).features().has_malformed_build_ids);
+  EXPECT_EQ(events<Sample>().size(), 1U);
+  const auto mapped = events<Mapped>();
+  ASSERT_EQ(mapped.size(), 2U);
+  for (const Event& each : mapped) EXPECT_EQ(std::get<Mapped>(each.what).mapping.build_id, "");
+}
+
 TEST_F(Reader, ALossThatBothTheKernelAndPerfStateCountsOnce) {
   PerfDataWriter writer(path);
   writer.lose(PERF_RECORD_LOST, 30, 5);
