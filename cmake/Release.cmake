@@ -31,5 +31,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # For the workshop's labs.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, python3")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS default-jdk-headless)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "debuginfod, default-jdk-headless")
 include(CPack)

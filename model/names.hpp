@@ -22,7 +22,7 @@ struct Frame {
   uint64_t offset = 0;  // the ELF address, which is the same in every run
   bool inlined = false;
   bool library = false;  // the C, C++ or Rust runtime or a system library, also when inlined
-  // Set only while its file lacks debug information, so that `contend symbolize` can name it.
+  // Set only if its file was recorded without DWARF, so that `contend symbolize` can name it.
   FrameAddress address_kind = FrameAddress::Instruction;
   KeptFileId stripped_file = KeptFileId::None;
 

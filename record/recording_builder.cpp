@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "record/symbolize/naming_evidence.hpp"
 #include "record/target/site_namer.hpp"
 #include "symbols/runtime.hpp"
 
@@ -20,7 +21,8 @@ RecordingBuilder::RecordingBuilder(Symbolizer& symbolizer, BuilderOptions option
       paces_(symbolizer, target_.code, options.method.period_ns),
       planner_(std::move(options.watch_planner)),
       timer_(target_, paces_, planner_ ? &*planner_ : nullptr),
-      hardware_(target_, options.method) {
+      hardware_(target_, options.method),
+      keeps_sites_(options.keeps_sites) {
   target_.threads = ThreadTable(options.method.per_cpu ? options.method.period_ns : 0);
   target_.period_ns = options.method.period_ns;
   if (planner_) watch_hits_.emplace(target_, *planner_, timer_);
@@ -61,6 +63,7 @@ void RecordingBuilder::add_sample(const Event& event, const Sample& sample, uint
   if (sample.in_kernel && !method.per_cpu && method.period_ns != 0) ++target_.counts.kernel_samples;
   if (sample.in_kernel && method.per_cpu) return void(++target_.counts.kernel_samples);
   ++target_.counts.samples;
+  if (sample.in_32_bit_code) ++target_.counts.in_32_bit_code;
   if (sample.hardware) {
     hardware_.add(event, sample);
   } else if (!sample.in_kernel && (!method.hardware || method.period_ns != 0)) {
@@ -130,10 +133,16 @@ Recording RecordingBuilder::finish(std::optional<uint64_t> end_ns) {
 void RecordingBuilder::name_everything() {
   const SiteTable& sites = target_.sites;
   SiteNamer namer(sites, stack_tops_, target_.symbolizer, recording_);
+  SiteKeeper keeper(sites, target_.symbolizer);
+  const auto name_access = [&](auto& access, SiteId site, uint64_t address) {
+    access.stack = namer.stack_of(site);
+    access.name = namer.name_of(site, address);
+    if (keeps_sites_)
+      access.kept_site = keeper.keep(site, address, recording_.stacks[access.stack]);
+  };
   std::unordered_map<SiteId, uint64_t> contended;
   const auto name_touch = [&](Touch& touch, LineEvidence& line, SiteId site) {
-    touch.stack = namer.stack_of(site);
-    touch.name = namer.name_of(site, touch.address);
+    name_access(touch, site, touch.address);
     if (is_lone(touch)) return;
     add_process(line.processes, sites[site].image->owner());
     if (line.size == kLineBytes) contended[site] += touch.contended + touch.scattered;
@@ -143,10 +152,8 @@ void RecordingBuilder::name_everything() {
   for (LineTracker& tracker : trackers_) {
     if (planner_) tracker.add_probes(*planner_);
     tracker.link(hardware_.tally(), int(recording_.lines.size()));
-    for (LineEvidence& line : tracker.take_lines(name_touch)) {
-      namer.add_outer_objects(line);
-      share_names_within(recording_.lines.emplace_back(std::move(line)), recording_.names);
-    }
+    for (LineEvidence& line : tracker.take_lines(name_touch))
+      namer.complete_names(recording_.lines.emplace_back(std::move(line)));
   }
   for (const auto& [key, sampled] : with_contention(timer_.fences(), contended, sites)) {
     FenceEvidence& fence = recording_.fences.emplace_back(sampled);
@@ -162,9 +169,13 @@ void RecordingBuilder::name_everything() {
     recording_.yields.push_back({namer.stack_of(site), samples, sites[site].image->owner()});
   recording_.hardware =
       hardware_.tally().finish([&](HardwareLine& line, SiteId site, uint64_t address) {
-        line.stack = namer.stack_of(site);
-        line.name = namer.name_of(site, address);
+        name_access(line, site, address);
+        line.load_address = address;
       });
+  if (keeps_sites_)
+    recording_.naming = std::make_shared<NamingEvidence>(
+        NamingEvidence{.sites = keeper.finish(),
+                       .stack_tops = {stack_tops_.all().begin(), stack_tops_.all().end()}});
   recording_.warnings = target_.symbolizer.warnings();
   for (const auto& runtime : target_.symbolizer.runtimes()) runtime->annotate(recording_);
   target_.allocations.annotate(recording_, target_.symbolizer);

@@ -20,6 +20,7 @@ struct BuilderOptions {
   std::vector<uint32_t> line_sizes{kLineBytes, kPairBytes};
   std::optional<WatchPlanner> watch_planner;  // when the source can set watchpoints
   HeapBlockFinder find_heap_block;            // with --heap
+  bool keeps_sites = false;                   // for a recording that may be saved, and named later
 };
 
 class RecordingBuilder {
@@ -54,6 +55,7 @@ class RecordingBuilder {
   StackTops stack_tops_;
   YieldTally yields_;
   ThreadLives lives_;
+  bool keeps_sites_;
   uint64_t epoch_start_ns_ = 0;
 };
 

@@ -23,6 +23,7 @@
 #include "record/go/goroutine_waits.hpp"
 #include "record/priority.hpp"
 #include "record/recording_builder.hpp"
+#include "record/symbolize/naming_evidence.hpp"
 #include "record/waits/lock_recorder.hpp"
 #include "sim/machine_file.hpp"
 
@@ -45,7 +46,7 @@ constexpr uint64_t kHurryForNs = 1'000'000'000;
 constexpr uint64_t kStarvedNs = 50'000'000;
 
 BuilderOptions live_builder_options(const SampleMethod& method, const RecorderOptions& options) {
-  BuilderOptions builder{.method = method, .read_memory = read_process_memory};
+  BuilderOptions builder{.method = method, .read_memory = read_process_memory, .keeps_sites = true};
   if (const auto trap_ns = options.watchpoints ? measure_trap_ns() : std::nullopt) {
     builder.watch_planner.emplace(*trap_ns);
   }
@@ -252,6 +253,7 @@ class Session {
     if (options_.heap != nullptr)
       std::ranges::move(options_.heap->warnings(), std::back_inserter(recording.warnings));
     if (recording.method.hardware) recording.hardware.node_of_cpu = node_of_each_cpu();
+    finish_naming_evidence(recording, symbolizer_);
     return recording;
   }
 

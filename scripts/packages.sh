@@ -13,6 +13,7 @@ test_packages=(
   "${static_packages[@]}" "${test_libraries[@]}" libclang-rt-dev
   binutils chromium default-jdk-headless golang-go linux-perf lld python3 rustc strace stress-ng
   sysbench libabsl-dev musl-tools
+  debuginfod dwz
   busybox-static cpio debian-archive-keyring qemu-system-x86
 )
 sanitizer_packages=(clang-19 libclang-rt-19-dev)

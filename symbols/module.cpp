@@ -9,6 +9,16 @@
 #include "symbols/go/go_file.hpp"
 
 namespace contend::symbols {
+namespace {
+
+NameSource name_source_of(const std::string& path, const ElfFile& file, const ElfFile& dwarf_file) {
+  // Go's tables are in the program itself, and are read while it is recorded.
+  if (is_runtime_module(path) || go::is_go_file(file)) return NameSource::Runtime;
+  if (dwarf_file.has_dwarf()) return NameSource::Dwarf;
+  return file.section(".symtab") != nullptr ? NameSource::Symbols : NameSource::Exports;
+}
+
+}  // namespace
 
 Module::Module(std::shared_ptr<ElfFile> file, std::string path,
                const std::vector<std::string>& roots)
@@ -17,7 +27,15 @@ Module::Module(std::shared_ptr<ElfFile> file, std::string path,
   if (!file_->has_dwarf() && !is_runtime_module(path_)) {
     debug_file_ = find_debug_file(*file_, path_, roots);
   }
+  name_source_ = name_source_of(path_, *file_, dwarf_file());
 }
+
+Module::Module(const KeptFile& kept, std::shared_ptr<ElfFile> debug_file)
+    : file_(debug_file ? std::move(debug_file) : std::make_shared<ElfFile>()),
+      path_(kept.path),
+      is_library_(is_library_module(path_)),
+      kept_(&kept),
+      name_source_(name_source_of(path_, *file_, *file_)) {}
 
 std::vector<std::shared_ptr<ElfFile>> Module::files() const {
   return debug_file_ ? std::vector{file_, debug_file_} : std::vector{file_};
@@ -49,6 +67,11 @@ go::FunctionTable* Module::go_functions() {
 }
 
 std::optional<AddressRange> Module::function_at(uint64_t address) {
+  if (kept_ != nullptr) {
+    const FunctionOutline* outline = kept_->function_at(address);
+    return outline != nullptr ? std::optional(AddressRange{outline->start, outline->end})
+                              : std::nullopt;
+  }
   if (const auto* table = go_functions(); table != nullptr && table->covers(address))
     return table->function_at(address);
   if (const auto range = call_frames().function_at(address)) return range;
@@ -79,8 +102,11 @@ std::string Module::warning() const {
     }
     return fmt::format(
         "{} has no debug information, so its fields and source lines have no names. Build it with "
-        "-g, or install its debug file.",
-        path_);
+        "-g, {}.",
+        path_,
+        file_->build_id().empty()
+            ? "or install its debug file"
+            : "install its debug file, or add the names later with `contend symbolize`");
   }
   if (debug_info_->empty()) {
     return fmt::format(

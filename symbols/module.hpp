@@ -9,6 +9,7 @@
 #include "symbols/elf/call_frames.hpp"
 #include "symbols/elf/symbol_table.hpp"
 #include "symbols/go/function_table.hpp"
+#include "symbols/kept_evidence.hpp"
 
 namespace contend::symbols {
 
@@ -16,6 +17,13 @@ class Module {
  public:
   // Looks for a separate debug file at once, below `roots`, which may be gone later.
   Module(std::shared_ptr<ElfFile> file, std::string path, const std::vector<std::string>& roots);
+  // As a recording kept it, which must outlive this. `debug_file` may be null.
+  Module(const KeptFile& kept, std::shared_ptr<ElfFile> debug_file);
+
+  // Null unless the module is from a recording. Its file() then has no code.
+  const KeptFile* kept() const { return kept_; }
+  // Reads no DWARF, and so does not say whether that is sound.
+  NameSource name_source() const { return name_source_; }
 
   const ElfFile& file() const { return *file_; }
   // That file, then its debug file if it has one.
@@ -43,6 +51,8 @@ class Module {
   std::shared_ptr<ElfFile> debug_file_;
   std::string path_;
   bool is_library_;
+  const KeptFile* kept_ = nullptr;
+  NameSource name_source_;
   std::optional<SymbolTable> symbols_;
   std::optional<CallFrames> call_frames_;
   std::optional<DebugInfo> debug_info_;

@@ -133,7 +133,35 @@ bool ModuleCache::open_anew(int pid, const Mapping& mapping, Entry& entry) {
   return attach(pid, mapping, *entry.module);
 }
 
+Module* ModuleCache::kept(KeptFileId file) const {
+  return file != KeptFileId::None && size_t(file) < kept_.size() ? kept_[size_t(file)].get()
+                                                                 : nullptr;
+}
+
+ProcessImage image_of(const KeptImage& kept) {
+  KeptImage narrowest_first = kept;
+  std::ranges::sort(narrowest_first, {}, [](const auto& each) { return each.end - each.start; });
+  ProcessImage image;
+  for (const KeptMapping& whole : narrowest_first) {
+    for (uint64_t start = whole.start; start < whole.end;) {
+      const auto next = image.code.upper_bound(start);
+      const bool meets_next = next != image.code.end() && next->start < whole.end;
+      const uint64_t end = meets_next ? next->start : whole.end;
+      if (start < end) {
+        image.code.insert({.start = start,
+                           .end = end,
+                           .file_offset = whole.elf_address + (start - whole.start),
+                           .version = uint64_t(whole.file)});
+      }
+      start = meets_next ? next->end : whole.end;
+    }
+  }
+  return image;
+}
+
 LoadedModule ModuleCache::load(int pid, const Mapping& mapping) {
+  if (!kept_.empty())
+    return {kept(KeptFileId(mapping.version)), mapping.start - mapping.file_offset};
   if (mapping.inode == 0 && is_generated_code(mapping)) return {};
   Entry& entry = entry_for(pid, mapping);
   if (std::exchange(entry.round, round_) != round_)
@@ -156,6 +184,7 @@ LoadedModule ModuleCache::code_at(const ProcessImage& image, uint64_t address) {
 }
 
 LoadedModule ModuleCache::data_at(const ProcessImage& image, uint64_t address) {
+  if (!kept_.empty()) return code_at(image, address);
   // Data follows the code of its file, but for read-only data, which may come before.
   auto after = image.code.upper_bound(address);
   if (after != image.code.end() && after->start <= address) ++after;

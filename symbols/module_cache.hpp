@@ -30,6 +30,11 @@ class ModuleCache {
   void release_files();
   uint64_t last_lost_file_ns() const { return last_lost_file_ns_; }
 
+  // From now on the only modules, by KeptFileId. See image_of().
+  void adopt(std::vector<std::unique_ptr<Module>> kept) { kept_ = std::move(kept); }
+  // Null if there is none.
+  Module* kept(KeptFileId file) const;
+
   LoadedModule load(int pid, const Mapping& mapping);
   LoadedModule code_at(const ProcessImage& image, uint64_t address);
   LoadedModule data_at(const ProcessImage& image, uint64_t address);
@@ -58,6 +63,7 @@ class ModuleCache {
   SymbolOptions options_;
   std::map<Key, Entry, std::less<>> entries_;
   std::vector<std::unique_ptr<Module>> replaced_;  // caches know modules by their addresses
+  std::vector<std::unique_ptr<Module>> kept_;
   FileVersions versions_;
   FileKeeper keeper_;
   uint64_t round_ = 1;
@@ -65,5 +71,8 @@ class ModuleCache {
   std::vector<std::pair<int, Mapping>> retained_;  // in this round, with their processes
   std::deque<Entry*> opened_ahead_;                // of any need, oldest first
 };
+
+// For a cache that has adopted the modules of the same recording.
+ProcessImage image_of(const KeptImage& kept);
 
 }  // namespace contend::symbols

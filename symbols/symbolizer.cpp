@@ -9,6 +9,7 @@
 #include "symbols/dwarf/library_code.hpp"
 #include "symbols/go/go_runtime.hpp"
 #include "symbols/jvm/java_runtime.hpp"
+#include "symbols/later/evidence_keeper.hpp"
 #include "symbols/runtime.hpp"
 #include "symbols/stack/perf_map.hpp"
 #include "symbols/stack/source_frames.hpp"
@@ -34,13 +35,28 @@ struct Symbolizer::State {
     return frames;
   }
 
-  void add_removed(const CallRoute& route, Stack& stack) {
-    for (const TailFrame& removed : route.removed) {
-      const Stack& frames = frames_in(*removed.module, removed.jumps.front(), false);
-      // A jump to the cold or split part of the same function is no call.
-      if (frames.back().function == stack.back().function) continue;
-      stack.insert(stack.end(), frames.begin(), frames.end());
+  void add_frames(Module& module, uint64_t elf_address, FrameAddress kind, KeptFileId stripped_file,
+                  Stack& stack) {
+    const Stack& frames = frames_in(module, elf_address, kind == FrameAddress::Return);
+    // A jump to the cold or split part of the same function is no call.
+    if (kind == FrameAddress::TailJump && !stack.empty() &&
+        frames.back().function == stack.back().function)
+      return;
+    for (const Frame& frame : frames) {
+      stack.push_back(frame);
+      if (stripped_file == KeptFileId::None) continue;
+      stack.back().address_kind = kind;
+      stack.back().stripped_file = stripped_file;
     }
+  }
+
+  void add_frames(Module& module, uint64_t elf_address, FrameAddress kind, Stack& stack) {
+    add_frames(module, elf_address, kind, keeper.stripped_file(module), stack);
+  }
+
+  void add_removed(const CallRoute& route, Stack& stack) {
+    for (const TailFrame& removed : route.removed)
+      add_frames(*removed.module, removed.jumps.front(), FrameAddress::TailJump, stack);
   }
 
   Frame frame_without_file(const ProcessImage& image, uint64_t address, bool is_return_address) {
@@ -68,6 +84,7 @@ struct Symbolizer::State {
   ModuleCache modules;
   CallRoutes routes{modules};
   DataNamer namer{modules, routes};
+  EvidenceKeeper keeper{modules, routes, namer.facts()};
   PerfMapFolders perf_map_folders;
   std::map<int, PerfMap> perf_maps;
   std::map<std::tuple<Module*, uint64_t, bool>, Stack> named;
@@ -152,8 +169,9 @@ Stack Symbolizer::describe(const ProcessImage& image, std::span<const uint64_t> 
                           stack);
     }
     if (loaded) {
-      const Stack& frames = state_->frames_in(*loaded.module, elf_address, is_return_address);
-      stack.insert(stack.end(), frames.begin(), frames.end());
+      state_->add_frames(*loaded.module, elf_address,
+                         is_return_address ? FrameAddress::Return : FrameAddress::Instruction,
+                         stack);
     } else {
       stack.push_back(state_->frame_without_file(image, addresses[i], is_return_address));
     }
@@ -170,6 +188,26 @@ DataName Symbolizer::name_data(const ProcessImage& image, const ThreadState& sta
     if (DataName name = runtime->name_data(image, ip, address); !name.path.empty()) return name;
   }
   return state_->namer.name(image, state, address, access_ip);
+}
+
+EvidenceKeeper& Symbolizer::keeper() { return state_->keeper; }
+
+void Symbolizer::adopt(std::vector<std::unique_ptr<Module>> kept) {
+  state_->modules.adopt(std::move(kept));
+  state_->runtimes.clear();  // what they knew is in the recording already
+}
+
+Stack Symbolizer::describe_again(const Stack& recorded) {
+  Stack stack;
+  for (const Frame& frame : recorded) {
+    Module* module = state_->modules.kept(frame.stripped_file);
+    if (module == nullptr || module->file().handle() == nullptr) {
+      stack.push_back(frame);
+    } else if (!frame.inlined) {
+      state_->add_frames(*module, frame.offset, frame.address_kind, frame.stripped_file, stack);
+    }
+  }
+  return stack;
 }
 
 std::vector<std::string> Symbolizer::warnings() const {

@@ -14,6 +14,10 @@
 namespace contend {
 
 class Runtime;
+namespace symbols {
+class EvidenceKeeper;
+class Module;
+}  // namespace symbols
 
 struct SymbolOptions {
   // The processes are running now, so their files are reached through /proc and their mount
@@ -68,6 +72,13 @@ class Symbolizer {
   // address, in the same basic block as the state's.
   DataName name_data(const ProcessImage& image, const ThreadState& state, uint64_t address,
                      uint64_t access_ip = 0);
+
+  // While recording: keeps what the two calls above would need to be made again, elsewhere.
+  symbols::EvidenceKeeper& keeper();
+  // There: from now on the only files are these, by KeptFileId, and no process is asked.
+  void adopt(std::vector<std::unique_ptr<symbols::Module>> kept);
+  // A recorded stack, with new frames for the files whose debug files are at hand.
+  Stack describe_again(const Stack& recorded);
 
   // Files that were needed but missing or changed, each with its remedy.
   std::vector<std::string> warnings() const;

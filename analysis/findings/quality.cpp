@@ -74,6 +74,8 @@ void note_serialised_programs(const Recording& recording, Quality& quality) {
 std::string why_inconclusive(const Recording& recording, double unresolved_share) {
   const SampleCounts& counts = recording.counts;
   if (!recording.blind_reason.empty()) return recording.blind_reason;
+  if (counts.in_32_bit_code * 2 > counts.samples)
+    return "It is a 32-bit program, and those are unsupported. Build it for x86-64.";
   const uint64_t searched =
       counts.samples + (recording.kernel.observed ? counts.kernel_samples : 0);
   if (searched < kFewestSamples) {
@@ -145,6 +147,8 @@ void note_unseen(const Recording& recording, uint64_t undecided, Quality& qualit
        "Try a build with other optimisation, or a machine with PEBS or IBS."},
       {"reads by threads that ended before a watchpoint could look for a writer",
        share(counts.unwatchable), "Give each thread more work while you record."},
+      {"32-bit programs, which are unsupported", share(counts.in_32_bit_code),
+       "Build them for x86-64."},
       {"lines that may be shared or may only change hands", share(undecided),
        "Record for longer, with sudo."}};
   std::erase_if(unseen, [](const Unseen& part) { return part.share == 0; });

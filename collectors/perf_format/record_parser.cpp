@@ -47,8 +47,10 @@ void skip_unused_fields(Fields& fields, const perf_event_attr& attr) {
   }
 }
 
-void read_registers(Fields& fields, uint64_t mask, Registers& registers) {
+void read_registers(Fields& fields, uint64_t mask, Sample& sample) {
+  Registers& registers = sample.state.registers;
   const uint64_t abi = fields.next();
+  sample.in_32_bit_code = abi == PERF_SAMPLE_REGS_ABI_32 && !sample.in_kernel;
   if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
   for (; mask != 0; mask &= mask - 1) {
     const size_t index = std::countr_zero(mask);
@@ -87,8 +89,7 @@ void parse_sample(Fields fields, const perf_event_attr& attr, DataSourceCache& s
   if (has(PERF_SAMPLE_CPU)) sample.cpu = int32_t(fields.next());
   word(PERF_SAMPLE_PERIOD);
   skip_unused_fields(fields, attr);
-  if (has(PERF_SAMPLE_REGS_USER))
-    read_registers(fields, attr.sample_regs_user, sample.state.registers);
+  if (has(PERF_SAMPLE_REGS_USER)) read_registers(fields, attr.sample_regs_user, sample);
   if (has(PERF_SAMPLE_STACK_USER)) sample.state.stack = read_stack(fields);
   // The user registers of a sample in the kernel belong to another instruction.
   if (sample.in_kernel) sample.kernel = {.user = std::exchange(sample.state, {})};
@@ -114,7 +115,9 @@ Mapping parse_mapping(Fields& fields, const perf_event_header& header, bool has_
     Fields identity(fields.take(24));
     if (has_build_ids && (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
       const size_t size = identity.take(4)[0];
-      mapping.build_id = fmt::format("{:02x}", fmt::join(identity.take(size), ""));
+      // An impossible size costs only the id.
+      if (size <= identity.rest().size())
+        mapping.build_id = fmt::format("{:02x}", fmt::join(identity.take(size), ""));
     } else {
       const auto major = identity.next<uint32_t>();
       mapping.device = makedev(major, identity.next<uint32_t>());

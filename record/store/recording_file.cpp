@@ -10,6 +10,7 @@
 #include "base/file_descriptor.hpp"
 #include "model/cache_line.hpp"
 #include "record/store/migrations.hpp"
+#include "record/store/naming_tables.hpp"
 #include "record/store/recording_tables.hpp"
 
 namespace contend {
@@ -80,16 +81,40 @@ void bring_up_to_date(store::Database& database, const std::string& path) {
   for (const char* step : std::span(store::kMigrations).subspan(format - 1)) database.execute(step);
 }
 
+store::Database open_recording(const std::string& path) {
+  check_signature(path);
+  auto database = store::Database::open_read_only(path);
+  const int64_t whole_bytes =
+      database.integer("PRAGMA page_count") * database.integer("PRAGMA page_size");
+  if (int64_t(std::filesystem::file_size(path)) < whole_bytes)
+    throw database.damaged("its end is missing");
+  if (database.integer("PRAGMA application_id") != kApplicationId) throw not_a_recording(path);
+  return database;
+}
+
+Recording read_tables(store::Database& database, const std::string& path) {
+  bring_up_to_date(database, path);
+  Recording recording;
+  store::recording_tables(store::Reader(database), recording);
+  check_references(recording, database);
+  return recording;
+}
+
+void write_tables(const store::Database& database, const Recording& recording) {
+  database.execute(fmt::format("PRAGMA user_version = {}", store::kRecordingFormat));
+  database.execute("BEGIN");
+  store::recording_tables(store::Writer(database), recording);
+  if (recording.naming) store::write_naming_tables(database, *recording.naming);
+  database.execute("COMMIT");
+}
+
 }  // namespace
 
 std::string recording_bytes(const Recording& recording) {
   const auto database = store::Database::in_memory();
   database.execute("PRAGMA page_size = 1024");
   database.execute(fmt::format("PRAGMA application_id = {}", kApplicationId));
-  database.execute(fmt::format("PRAGMA user_version = {}", store::kRecordingFormat));
-  database.execute("BEGIN");
-  store::recording_tables(store::Writer(database), recording);
-  database.execute("COMMIT");
+  write_tables(database, recording);
   return database.bytes();
 }
 
@@ -102,18 +127,20 @@ bool is_recording(std::string_view start) {
 }
 
 Recording load_recording(const std::string& path) {
-  check_signature(path);
-  auto database = store::Database::open_read_only(path);
-  const int64_t whole_bytes =
-      database.integer("PRAGMA page_count") * database.integer("PRAGMA page_size");
-  if (int64_t(std::filesystem::file_size(path)) < whole_bytes)
-    throw database.damaged("its end is missing");
-  if (database.integer("PRAGMA application_id") != kApplicationId) throw not_a_recording(path);
-  bring_up_to_date(database, path);
-  Recording recording;
-  store::recording_tables(store::Reader(database), recording);
-  check_references(recording, database);
-  return recording;
+  auto database = open_recording(path);
+  return read_tables(database, path);
+}
+
+StoredRecording::StoredRecording(const std::string& path)
+    : database_(open_recording(path).copy_in_memory()),
+      format_(database_.integer("PRAGMA user_version")),
+      recording_(read_tables(database_, path)) {
+  store::read_naming_tables(database_, recording_);
+}
+
+std::string StoredRecording::bytes() const {
+  write_tables(database_, recording_);
+  return database_.bytes();
 }
 
 }  // namespace contend

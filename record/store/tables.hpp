@@ -120,6 +120,7 @@ class Writer {
   template <typename Row, typename Columns>
   Statement create(const std::string& table, const char* parent, const Columns& columns) const {
     const detail::Heading heading = detail::heading_of<Row>(parent, columns);
+    database_.execute("DROP TABLE IF EXISTS " + table);
     database_.execute("CREATE TABLE " + table + " (id INTEGER PRIMARY KEY, " + heading.definitions +
                       ")");
     return {database_, "INSERT INTO " + table + " VALUES (?, " + heading.placeholders + ")"};

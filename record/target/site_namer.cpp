@@ -77,14 +77,25 @@ NameId SiteNamer::intern(DataName name, uint64_t address) {
   return entry->second;
 }
 
+void SiteNamer::complete_names(LineEvidence& line) {
+  add_outer_objects(line);
+  share_names_within(line, recording_.names);
+}
+
+// What one site has found around an object holds for the object's other fields too.
 void SiteNamer::add_outer_objects(LineEvidence& line) {
   for (Touch& touch : line.touches) {
     const DataName& name = recording_.names[touch.name];
     const auto known = with_outer_object_.find({name.object_address, name.type});
     if (known == with_outer_object_.end()) continue;
     const auto& [site, example] = known->second;
-    DataName fuller = name_data(*site, *example, touch.address, true);
-    if (adds_outer_object(fuller, name)) touch.name = intern(std::move(fuller), touch.address);
+    const auto [outer, added] =
+        outer_name_of_address_.try_emplace({example, touch.name, touch.address}, touch.name);
+    if (added) {
+      DataName fuller = name_data(*site, *example, touch.address, true);
+      if (adds_outer_object(fuller, name)) outer->second = intern(std::move(fuller), touch.address);
+    }
+    touch.name = outer->second;
   }
 }
 
@@ -142,6 +153,13 @@ const std::vector<DataName>& SiteNamer::names_of_examples(SiteId id) {
     names->second[i] = std::move(fuller);
   }
   return names->second;
+}
+
+bool improves_on(const DataName& name, const DataName& recorded) {
+  if (name.path.empty() || recorded.path.empty()) return !name.path.empty();
+  if (recorded.java_part != JavaPart::None) return false;
+  if (name.type.empty() != recorded.type.empty()) return recorded.type.empty();
+  return says_more(name, recorded) && !hides(name, recorded);
 }
 
 void share_names_within(LineEvidence& line, const NameTable& names) {

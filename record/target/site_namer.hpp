@@ -23,9 +23,8 @@ class SiteNamer {
 
   StackId stack_of(SiteId site);
   NameId name_of(SiteId site, uint64_t address);
-  // After name_of() for all of a line's touches. What one site has found around an object holds for
-  // the object's other fields too.
-  void add_outer_objects(LineEvidence& line);
+  // After name_of() for all of a line's touches: gives each the fullest name that any has found.
+  void complete_names(LineEvidence& line);
 
  private:
   // Stacks are much of a large recording's memory, so their index holds no second copy.
@@ -34,6 +33,7 @@ class SiteNamer {
     bool operator()(StackId one, StackId other) const { return (*stacks)[one] < (*stacks)[other]; }
   };
 
+  void add_outer_objects(LineEvidence& line);
   NameId intern(DataName name, uint64_t address);
   DataName name_data(const Site& site, const Site::Example& example, uint64_t address,
                      bool with_pointed_words);
@@ -50,9 +50,14 @@ class SiteNamer {
   // By the inner object's address and type.
   std::map<std::pair<uint64_t, std::string>, std::pair<const Site*, const Site::Example*>>
       with_outer_object_;
+  std::map<std::tuple<const Site::Example*, NameId, uint64_t>, NameId> outer_name_of_address_;
   std::map<std::pair<SiteId, uint64_t>, NameId> name_of_address_;
   std::map<std::tuple<uint64_t, uint64_t, std::string>, NameId> name_ids_;
 };
+
+// Whether a name that was found with more debug information should replace the recorded one. It may
+// say less, if the file that gave that one is not at hand any more.
+bool improves_on(const DataName& name, const DataName& recorded);
 
 // A library's view of an object, or none, gives way to a fuller name that another access gave the
 // same bytes.

@@ -21,8 +21,9 @@ using SiteMarks = Table<SiteId, bool>;
 struct SavedState {
   Registers registers;
   std::vector<uint8_t> stack;
+  const KeptPointers* kept = nullptr;  // in place of the stack, when it is from a recording
 
-  ThreadState view() const { return {registers, stack}; }
+  ThreadState view() const { return {.registers = registers, .stack = stack, .kept = kept}; }
 };
 
 // One instruction, reached by one chain of calls.
@@ -53,6 +54,8 @@ struct SampleContext {
 class SiteTable {
  public:
   SiteId intern(const SampleContext& sample, uint64_t ip);
+  // One from a recording, which intern() will not find.
+  SiteId add(Site site) { return sites_.add(std::move(site)); }
   // Returns the site's example of that address, if it keeps one.
   Site::Example* note_access(SiteId id, SampleContext& sample, uint64_t address, bool blamed);
 

@@ -13,6 +13,7 @@ class StackTops {
   static constexpr size_t kFewTops = 4096;
 
   void add(uint64_t top) { tops_.insert(top); }
+  const std::set<uint64_t>& all() const { return tops_; }
   bool on_a_stack(uint64_t address) const { return top_above(address) != 0; }
   // Past a few, forgets the stacks that no known process has and no site has touched.
   void sweep(const ProcessTable& processes, const SiteTable& sites);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
+#include "record/waits/kept_waits.hpp"
 #include "record/waits/wait_groups.hpp"
 
 namespace contend {
@@ -47,7 +49,7 @@ void LockProfiler::forget_unused_stacks() {
   constexpr size_t kNewStacksBetweenSweeps = 4096;
   if (stacks_.size() < stacks_in_use_ + kNewStacksBetweenSweeps) return;
   std::unordered_set<StackId> used;
-  store_.for_each_stack([&](StackId stack) { used.insert(stack); });
+  locks::for_each_stack(store_.samples(), [&](StackId stack) { used.insert(stack); });
   std::erase_if(stacks_, [&](const auto& stack) { return !used.contains(stack.second.id); });
   stacks_in_use_ = stacks_.size();
 }
@@ -70,19 +72,21 @@ void LockProfiler::keep_state(const FutexSample& sample,
   constexpr size_t kStatesForAnyWord = 2000;  // each is up to 12 KiB
   constexpr size_t kStatesInAll = 4000;
   if (kept_states_ >= (new_stack ? kStatesInAll : kStatesForAnyWord)) return;
-  std::vector<KeptState>& states = states_[sample.key];
-  if (states.size() >= kStatesPerWord || std::ranges::count(states, stack, &KeptState::stack) > 0) {
+  std::vector<locks::WordState>& states = states_[sample.key];
+  if (states.size() >= kStatesPerWord ||
+      std::ranges::count(states, stack, &locks::WordState::stack) > 0) {
     return;
   }
-  states.push_back({image,
-                    stack,
-                    sample.call.address,
-                    sample.state.registers,
-                    {sample.state.stack.begin(), sample.state.stack.end()}});
+  states.push_back(
+      {image,
+       stack,
+       sample.call.address,
+       {sample.state.registers, {sample.state.stack.begin(), sample.state.stack.end()}}});
   ++kept_states_;
 }
 
-// Stacks that differ only in their addresses, as after dlopen or recompilation, become one.
+// Stacks that differ only in their addresses, as after dlopen or recompilation, become one. Those
+// in a stripped file stay apart for now, since they may turn out to be different lines.
 void LockProfiler::name_stacks() {
   std::map<Stack, StackId> ids;
   std::unordered_map<StackId, StackId> id_of_raw;
@@ -91,58 +95,25 @@ void LockProfiler::name_stacks() {
     const RawStack& raw = known.latest;
     Stack stack = symbolizer_.describe(*raw.image, raw.addresses);
     Stack source = stack;
-    for (Frame& frame : source) frame.offset = 0;
+    for (Frame& frame : source) {
+      if (frame.stripped_file == KeptFileId::None) frame.offset = 0;
+    }
+    if (symbolizer_.runtime_of(*raw.image) != nullptr) with_runtime_.insert(raw.image->program);
     const auto [entry, added] = ids.try_emplace(std::move(source), named.next_id());
     if (added) named.push_back(std::move(stack));
     id_of_raw[known.id] = entry->second;
   }
-  store_.for_each_stack([&](StackId& stack) { stack = id_of_raw.at(stack); });
-}
-
-// A frame that has only a pointer to the lock itself knows less than one that has its owner.
-DataName LockProfiler::name_word(const std::vector<KeptState>& states) {
-  DataName best;
-  for (const KeptState& state : states) {
-    DataName name =
-        symbolizer_.name_data(*state.image, {state.registers, state.bytes}, state.address);
-    if (name.storage == Storage::Global) return name;
-    if (!name.path.empty() && (best.path.empty() || name.object_size > best.object_size)) {
-      best = std::move(name);
-    }
-  }
-  return best;
-}
-
-// A word without a state of its own may be a global that has one in another run of the program.
-void LockProfiler::name_words() {
-  auto& words = store_.samples().words;
-  std::map<std::pair<StackId, uint64_t>, const std::pair<const FutexKey, locks::WordSamples>*>
-      globals;
-  for (const auto& [key, states] : states_) {
-    auto& word = *words.try_emplace(key).first;
-    word.second.name = name_word(states);
-    if (word.second.name.storage != Storage::Global) continue;
-    for (const locks::WaitSample& wait : word.second.waits)
-      globals[{wait.stack, locks::offset_in_page(key)}] = &word;
-  }
-  for (auto& [key, word] : words) {
-    if (states_.contains(key)) continue;
-    for (const locks::WaitSample& wait : word.waits) {
-      const auto global = globals.find({wait.stack, locks::offset_in_page(key)});
-      if (global == globals.end() || global->second->first.object == key.object) continue;
-      word.name = global->second->second.name;
-      word.name.field_address += key.offset - global->second->first.offset;
-      break;
-    }
-  }
-  states_.clear();
+  locks::for_each_stack(store_.samples(), [&](StackId& stack) { stack = id_of_raw.at(stack); });
 }
 
 LockProfile LockProfiler::finish(const FutexTrace& trace) {
   name_stacks();
-  name_words();
-  return locks::group_waits({trace.totals, store_.all_words(trace.words)},
-                            std::move(store_.samples()));
+  locks::NamedSamples& samples = store_.samples();
+  locks::name_words(symbolizer_, states_, samples);
+  const FutexTrace whole{trace.totals, store_.all_words(trace.words)};
+  locks::WaitKeeper keeper(symbolizer_, whole.words, std::exchange(states_, {}), with_runtime_,
+                           samples);
+  return keeper.add_to(locks::group_waits(whole, std::move(samples)));
 }
 
 }  // namespace contend

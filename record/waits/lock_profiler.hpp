@@ -2,8 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "record/target/code_places.hpp"
+#include "record/waits/word_names.hpp"
 #include "record/waits/word_store.hpp"
 #include "symbols/symbolizer.hpp"
 
@@ -32,14 +34,6 @@ class LockProfiler {
     StackId id;
     RawStack latest;  // its process is the likeliest to be there still, with its files
   };
-  // A thread's registers and stack, kept in memory only, to find the variable that leads to a word.
-  struct KeptState {
-    std::shared_ptr<const ProcessImage> image;
-    StackId stack;
-    uint64_t address;
-    Registers registers;
-    std::vector<uint8_t> bytes;
-  };
 
   RawStack unwind(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image);
   void keep_state(const FutexSample& sample, const std::shared_ptr<const ProcessImage>& image,
@@ -47,15 +41,14 @@ class LockProfiler {
   void pass_on_states(const FutexKey& gone, const FutexKey* host);
   void forget_unused_stacks();
   void name_stacks();
-  DataName name_word(const std::vector<KeptState>& states);
-  void name_words();
 
   Symbolizer& symbolizer_;
   bool has_seen_java_ = false;
   std::map<std::vector<CodePlace>, KnownStack> stacks_;
   uint32_t stacks_seen_ = 0;
   size_t stacks_in_use_ = 0;  // when last counted
-  std::map<FutexKey, std::vector<KeptState>> states_;
+  std::set<Program> with_runtime_;
+  locks::WordStates states_;  // their stack bytes go no further
   size_t kept_states_ = 0;
   locks::WordStore store_;
 };

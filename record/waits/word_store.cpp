@@ -38,6 +38,15 @@ std::set<Program> programs_of(const WordSamples& word) {
 
 }  // namespace
 
+void for_each_stack(NamedSamples& samples, const std::function<void(StackId&)>& visit) {
+  for (auto& [key, word] : samples.words) {
+    for (WaitSample& sample : word.waits) visit(sample.stack);
+    for (WaitSample& sample : word.releases) visit(sample.stack);
+  }
+  for (OpenSample& open : samples.open) visit(open.stack);
+  for (auto& [place, seen] : samples.places) visit(seen.wait.stack);
+}
+
 void WordStore::add(const FutexSample& sample, StackId stack, const Owner& process) {
   const WaitSample kept{
       sample.time_ns,  sample.wait_ns,           sample.open ? sample.wait_ns : sample.weight_ns,
@@ -178,15 +187,6 @@ void WordStore::remove(const FutexKey& key, const FutexKey* host) {
   on_removal_(key, host);
   retired_.erase(key);
   samples_.words.erase(key);
-}
-
-void WordStore::for_each_stack(const std::function<void(StackId&)>& visit) {
-  for (auto& [key, word] : samples_.words) {
-    for (WaitSample& sample : word.waits) visit(sample.stack);
-    for (WaitSample& sample : word.releases) visit(sample.stack);
-  }
-  for (OpenSample& open : samples_.open) visit(open.stack);
-  for (auto& [place, seen] : samples_.places) visit(seen.wait.stack);
 }
 
 std::vector<FutexWord> WordStore::all_words(const std::vector<FutexWord>& last) const {

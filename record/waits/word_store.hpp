@@ -16,6 +16,9 @@ namespace contend::locks {
 // The same for one global variable in every run of a program, wherever it is loaded.
 inline uint64_t offset_in_page(const FutexKey& key) { return key.offset % 4096; }
 
+// Every stack id that is kept, to be read or changed.
+void for_each_stack(NamedSamples& samples, const std::function<void(StackId&)>& visit);
+
 struct WordLimits {
   size_t samples = 50'000;
   size_t sampled_words = 65'536;
@@ -37,8 +40,6 @@ class WordStore {
   void add(const FutexSample& sample, StackId stack, const Owner& process);
   // After the last of the word's samples.
   void retire(const FutexWord& word);
-  // Every stack id that is kept, to be read or changed.
-  void for_each_stack(const std::function<void(StackId&)>& visit);
 
   NamedSamples& samples() { return samples_; }
   // The retired words together with those that were in the kernel's table at the end.

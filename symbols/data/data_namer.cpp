@@ -9,7 +9,6 @@
 namespace contend::symbols {
 namespace {
 
-constexpr size_t kMostFramesSearched = 24;
 constexpr size_t kFramesWithDeadPointers = 4;
 
 class FrameWithEntryValues : public FrameView {
@@ -147,8 +146,8 @@ DataName name_of(const Placement& chosen, const std::vector<Placement>& all, uin
   return name;
 }
 
-// A library's variable that the program uses directly is copied into the program's own data. This
-// gives the library instead, placed so that its variable is at the copy.
+}  // namespace
+
 LoadedModule defining_module(ModuleCache& modules, const ProcessImage& image, uint64_t address) {
   const LoadedModule home = modules.data_at(image, address);
   const Symbol* symbol = home ? home->symbols().object_at(address - home.bias) : nullptr;
@@ -158,8 +157,6 @@ LoadedModule defining_module(ModuleCache& modules, const ProcessImage& image, ui
   return {library.module,
           home.bias + symbol->range.start - *library->symbols().exported(symbol->name)};
 }
-
-}  // namespace
 
 DataName DataNamer::name(const ProcessImage& image, const ThreadState& state, uint64_t address,
                          uint64_t access_ip) {

@@ -43,8 +43,6 @@ class VariableSearch {
 
  private:
   void visit_object(TypeHint object, uint64_t start, AddressRange bytes, int depth) {
-    constexpr int kLongestChain = 3;
-    constexpr uint64_t kMostBytesSearched = 512;
     if (bytes.contains(address_)) {
       object.offset = int64_t(address_ - start);
       add_hint(hints_, object);
@@ -52,8 +50,9 @@ class VariableSearch {
     if (depth == kLongestChain) return;
     const uint64_t end = std::min(bytes.end, bytes.start + kMostBytesSearched);
     for (uint64_t at = bytes.start; at + 8 <= end && budget_-- > 0; at += 8) {
+      if (!machine_.has_memory({at, end})) return;
       const auto word = machine_.in_memory(Value::constant(at)).number();
-      if (!word) return;
+      if (!word) continue;
       object.offset = int64_t(at - start);
       visit_pointer(object, *word, depth + 1);
     }
@@ -62,7 +61,7 @@ class VariableSearch {
   // `holder` describes the place where `value` is kept.
   void visit_pointer(const TypeHint& holder, uint64_t value, int depth) {
     constexpr uint64_t kLargestObject = uint64_t{1} << 30;
-    const bool is_readable = machine_.in_memory(Value::constant(value)).number().has_value();
+    const bool is_readable = machine_.has_memory({value, value + kMostBytesSearched});
     if (address_ - value > kLargestObject && !is_readable) return;
     const auto target = load_pointer(holder);
     if (!target || names_an_end(path_to(types_, holder.type, holder.offset, 8).back().name)) return;

@@ -46,21 +46,24 @@ const std::optional<PointerTrace::Site>& PointerTrace::site_of(size_t index) {
   if (is_new && frame.module) site = site_in(*frame.module.module, frame.elf_address());
   if (!is_new || !site) return site;
   site->frame = index;
-  const auto note = [&](const Value& value, const Value& real) {
+  const auto note = [&](const Value& value, const Value& real, const ValuePlace& place) {
     const auto scaled = int64_t(real.offset - value.offset);
     const auto scale = int64_t(value.scale);
     if (value.symbol != 0 && real.number() && scale > 0 && scaled % scale == 0) {
       site->known.emplace(value.symbol, scaled / scale);
+      site->places.emplace(value.symbol, place);
     }
   };
   const FlowState state = site->facts->flow().before(site->position);
   const FrameView view(frame, state_);
   for (int number = 0; number < kGeneralRegisters; number++) {
-    if (!state.is_clobbered(number)) note(state.registers[number], view.in_register(number));
+    if (!state.is_clobbered(number))
+      note(state.registers[number], view.in_register(number), {index, number});
   }
   for (const auto& [slot, value] : state.slots) {
     if (const auto base = site->known.find(slot.first); base != site->known.end()) {
-      note(value, view.in_memory(Value::constant(base->second + slot.second)));
+      const uint64_t address = base->second + slot.second;
+      note(value, view.in_memory(Value::constant(address)), {.slot = address});
     }
   }
   return site;
@@ -95,6 +98,7 @@ std::optional<uint64_t> PointerTrace::value_of(const Site& site, const Value& va
   const Origin origin = site.facts->flow().origin(value.symbol);
   if (const auto found = site.known.find(value.symbol); found != site.known.end()) {
     symbol = found->second;
+    consulted_.insert(site.places.at(value.symbol));
   } else if (origin.kind == Origin::Kind::Entry) {
     if (const auto callers = callers_of(site); callers.size() == 1) {
       const FlowState state = callers[0].facts->flow().before(callers[0].position);
@@ -284,7 +288,6 @@ std::vector<TypeHint> PointerTrace::from_access(uint64_t access_ip) {
 }
 
 std::vector<TypeHint> PointerTrace::from_dead_pointers(size_t frame) {
-  constexpr uint64_t kFarthestField = 1 << 20;
   std::vector<TypeHint> hints;
   const auto& site = site_of(frame);
   if (!site) return hints;

@@ -11,6 +11,18 @@
 
 namespace contend::symbols {
 
+// How far from an address a pointer may be, and yet be taken for one to the object around it.
+constexpr uint64_t kFarthestField = 1 << 20;
+
+// A register of one frame, or a word of the stack.
+struct ValuePlace {
+  size_t frame = 0;
+  int register_number = -1;
+  uint64_t slot = 0;
+
+  auto operator<=>(const ValuePlace&) const = default;
+};
+
 class PointerTrace {
  public:
   PointerTrace(FactCache& cache, CallRoutes& routes, const ProcessImage& image,
@@ -30,6 +42,9 @@ class PointerTrace {
   std::vector<TypeHint> from_dead_pointers(size_t frame);
   // What a register held when a frame's function was entered.
   std::optional<uint64_t> entry_value(size_t frame, int register_number);
+  // Where the values were that the calls above have calculated with. After from_access() alone,
+  // they are the base and the indices that the address is the sum of.
+  const std::set<ValuePlace>& consulted() const { return consulted_; }
 
  private:
   // A function at one instruction: that of a real frame, or the jump of one lost to a tail call.
@@ -38,7 +53,8 @@ class PointerTrace {
     size_t position = 0;
     size_t frame = 0;
     size_t tail_depth = 0;  // how many removed frames lie between the real one and this, inclusive
-    std::map<uint32_t, uint64_t> known;  // the values of symbols in this run
+    std::map<uint32_t, uint64_t> known;     // the values of symbols in this run
+    std::map<uint32_t, ValuePlace> places;  // where they were found
   };
   // The address that is asked about is `from` with the symbol's value put in.
   struct Query {
@@ -70,6 +86,7 @@ class PointerTrace {
   uint64_t address_;
   std::map<size_t, std::optional<Site>> sites_;
   std::set<std::pair<const FunctionFacts*, uint32_t>> open_choices_;
+  std::set<ValuePlace> consulted_;
   int budget_ = 0;
 };
 

@@ -13,6 +13,15 @@ Listing::Listing(std::span<const uint8_t> bytes, uint64_t start,
     if (!instruction) break;
     code_.push_back(*instruction);
   }
+  find_jumps();
+}
+
+Listing::Listing(std::vector<Instruction> code)
+    : convention_(isa::kCConvention), code_(std::move(code)) {
+  find_jumps();
+}
+
+void Listing::find_jumps() {
   for (size_t from = 0; from < code_.size(); ++from) {
     if (!code_[from].jumps()) continue;
     if (const auto to = index_of(code_[from].target)) jumps_.push_back({*to, from});

@@ -20,6 +20,7 @@ class Listing {
   // Decodes forward from a known start, as far as the bytes make sense.
   Listing(std::span<const uint8_t> bytes, uint64_t start,
           const isa::CallingConvention& convention = isa::kCConvention);
+  explicit Listing(std::vector<Instruction> code);
   // For code with no known start, such as a JIT's: decodes from the first byte that leads to `ip`.
   static Listing around(std::span<const uint8_t> bytes, uint64_t start, uint64_t ip);
 
@@ -44,6 +45,7 @@ class Listing {
     size_t from;
   };
 
+  void find_jumps();
   std::span<const Edge> jumps_to(size_t index) const;
   std::optional<Edge> loop_entered_by(const Edge& jump) const;
   uint32_t written_between(size_t first, size_t last) const;

@@ -16,6 +16,8 @@ class MachineView {
   virtual Value in_register(int /*number*/) const { return {}; }
   virtual Value on_entry(int /*number*/) const { return {}; }
   virtual Value in_memory(const Value& /*address*/) const { return {}; }
+  // Whether in_memory() may know some word of the range.
+  virtual bool has_memory(AddressRange /*range*/) const { return false; }
   virtual Value frame_address() const { return {}; }
   virtual Value relocated(uint64_t elf_address) const { return Value::constant(elf_address); }
 };

@@ -21,21 +21,26 @@ std::string build_id_path(const std::string& build_id) {
   return fmt::format(".build-id/{:.2}/{}", build_id, build_id.size() > 2 ? build_id.substr(2) : "");
 }
 
-std::unique_ptr<ElfFile> find_debug_file(const ElfFile& program, const std::string& path,
-                                         const std::vector<std::string>& roots) {
+std::vector<std::string> debug_file_places(const std::string& path, const std::string& build_id,
+                                           const std::string& link) {
   std::vector<std::string> places;
-  if (!program.build_id().empty()) {
-    places.push_back("/usr/lib/debug/" + build_id_path(program.build_id()) + ".debug");
-  }
-  GElf_Word checksum = 0;
-  if (const char* link = dwelf_elf_gnu_debuglink(program.handle(), &checksum)) {
+  if (!build_id.empty()) places.push_back("/usr/lib/debug/" + build_id_path(build_id) + ".debug");
+  if (!link.empty()) {
     const std::string folder = path.substr(0, path.rfind('/') + 1);
     places.push_back(folder + link);
     places.push_back(folder + ".debug/" + link);
     places.push_back("/usr/lib/debug" + folder + link);
   }
-  if (!program.build_id().empty()) places.push_back(path + ".debug");
+  if (!build_id.empty()) places.push_back(path + ".debug");
+  return places;
+}
 
+std::unique_ptr<ElfFile> find_debug_file(const ElfFile& program, const std::string& path,
+                                         const std::vector<std::string>& roots) {
+  GElf_Word checksum = 0;
+  const char* link = dwelf_elf_gnu_debuglink(program.handle(), &checksum);
+  const std::vector<std::string> places =
+      debug_file_places(path, program.build_id(), link != nullptr ? link : "");
   for (const std::string& root : roots) {
     for (const std::string& place : places) {
       auto file = ElfFile::open(root + place);

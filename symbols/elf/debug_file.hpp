@@ -14,6 +14,10 @@ namespace contend::symbols {
 std::unique_ptr<ElfFile> find_debug_file(const ElfFile& program, const std::string& path,
                                          const std::vector<std::string>& roots);
 
+// Where a debug file is looked for, below a root. `link` is the program's debug link, or empty.
+std::vector<std::string> debug_file_places(const std::string& path, const std::string& build_id,
+                                           const std::string& link);
+
 // ".build-id/ab/cdef...", where debuggers and perf keep files.
 std::string build_id_path(const std::string& build_id);
 

@@ -52,8 +52,16 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
 
 // libdw asks the descriptor for the file's folder, where it will look for .dwo and dwz files.
 Dwarf* ElfFile::begin_dwarf() const {
-  return with_file_as(number_, view_ ? view_->reopen() : FileDescriptor(),
-                      [&] { return dwarf_begin_elf(handle(), DWARF_C_READ, nullptr); });
+  if (handle() == nullptr) return nullptr;
+  Dwarf* dwarf = with_file_as(number_, view_ ? view_->reopen() : FileDescriptor(),
+                              [&] { return dwarf_begin_elf(handle(), DWARF_C_READ, nullptr); });
+  if (dwarf != nullptr && supplement_dwarf_) dwarf_setalt(dwarf, supplement_dwarf_.get());
+  return dwarf;
+}
+
+void ElfFile::set_supplement(std::unique_ptr<ElfFile> file) {
+  supplement_dwarf_.reset(file->begin_dwarf());
+  supplement_ = std::move(file);
 }
 
 std::unique_ptr<ElfFile> ElfFile::own_vdso() {
@@ -75,6 +83,7 @@ bool ElfFile::read_headers(Elf* elf) {
 
   GElf_Phdr segment;
   for (int i = 0; i < header->e_phnum && gelf_getphdr(elf, i, &segment) != nullptr; i++) {
+    has_interpreter_ |= segment.p_type == PT_INTERP;
     if (segment.p_type != PT_LOAD) continue;
     segments_.push_back({{segment.p_vaddr, segment.p_vaddr + segment.p_memsz},
                          segment.p_offset,
@@ -132,9 +141,11 @@ std::optional<uint64_t> ElfFile::load_bias(uint64_t start, uint64_t file_offset)
   return bias;
 }
 
-bool ElfFile::loads(uint64_t address) const {
-  return std::ranges::any_of(segments_,
-                             [&](const Segment& each) { return each.range.contains(address); });
+std::optional<AddressRange> ElfFile::segment_at(uint64_t address) const {
+  for (const Segment& segment : segments_) {
+    if (segment.range.contains(address)) return segment.range;
+  }
+  return std::nullopt;
 }
 
 std::span<const uint8_t> ElfFile::bytes(AddressRange range) const {

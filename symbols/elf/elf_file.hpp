@@ -47,7 +47,10 @@ class ElfFile {
   Dwarf* begin_dwarf() const;
   const std::string& build_id() const { return build_id_; }  // lower-case hex, or empty
   bool is_relocatable() const { return relocatable_; }
+  bool has_interpreter() const { return has_interpreter_; }
   bool has_dwarf() const;
+  // The file that dwz moved some of the DWARF to. Without this call libdw looks for it by its path.
+  void set_supplement(std::unique_ptr<ElfFile> file);
   std::span<const uint8_t> contents() const;
   void release_pages() const {
     if (view_) view_->release_pages();
@@ -58,7 +61,8 @@ class ElfFile {
 
   // What to add to an ELF address, given that `start` maps the code at `file_offset`.
   std::optional<uint64_t> load_bias(uint64_t start, uint64_t file_offset) const;
-  bool loads(uint64_t address) const;
+  std::optional<AddressRange> segment_at(uint64_t address) const;
+  bool loads(uint64_t address) const { return segment_at(address).has_value(); }
   // Empty unless the file holds the whole range.
   std::span<const uint8_t> bytes(AddressRange range) const;
 
@@ -76,7 +80,10 @@ class ElfFile {
   std::optional<FileView> view_;
   std::vector<char> copy_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+  std::unique_ptr<ElfFile> supplement_;
+  std::unique_ptr<Dwarf, int (*)(Dwarf*)> supplement_dwarf_{nullptr, dwarf_end};
   bool relocatable_ = false;
+  bool has_interpreter_ = false;
   std::string build_id_;
   std::vector<Segment> segments_;
   std::vector<Section> sections_;

@@ -1,5 +1,7 @@
 #include "symbols/flow/callees.hpp"
 
+#include <algorithm>
+
 #include "symbols/go/prologue.hpp"
 
 namespace contend::symbols {
@@ -8,6 +10,12 @@ Listing function_code(Module& module, uint64_t address) {
   constexpr uint64_t kLargestFunctionBytes = 256 << 10;
   const auto range = module.function_at(address);
   if (!range || range->end - range->start > kLargestFunctionBytes) return {{}, 0};
+  if (const KeptFile* kept = module.kept()) {
+    const std::vector<OutlineStep>& steps = kept->function_at(address)->steps;
+    std::vector<Instruction> code(steps.size());
+    std::ranges::transform(steps, code.begin(), &OutlineStep::instruction);
+    return Listing(std::move(code));
+  }
   std::span<const uint8_t> bytes = module.file().bytes(*range);
   const go::FunctionTable* in_go = module.go_functions();
   if (in_go == nullptr || !in_go->covers(address)) return {bytes, range->start};
@@ -31,6 +39,11 @@ CallEffect effect_of(Module& module, const Instruction& call,
                      const isa::CallingConvention& convention) {
   constexpr uint64_t kLargestLeafBytes = 1024;
   const uint32_t scratch = ~convention.preserved;
+  if (const KeptFile* kept = module.kept()) {
+    const OutlineStep* step = kept->step_at(call.address);
+    return step != nullptr ? CallEffect{step->call_writes, step->returns_first_argument}
+                           : CallEffect{scratch};
+  }
   if (const auto slot = linkage_slot(module, call)) {
     const std::string_view name = module.symbols().imported_at(*slot);
     return {scratch, name == "memcpy" || name == "memmove" || name == "memset" || name == "strcpy"};

@@ -21,7 +21,7 @@ Frame frame_by_symbol(Module& module, uint64_t address, Frame frame) {
                                      : fmt::format("{}+{:#x}", frame.module, frame.offset);
   // Code without DWARF in a static program that has some came from a library's archive.
   const bool from_archive = frame.file.empty() && !module.debug_info().empty() &&
-                            module.file().section(".interp") == nullptr &&
+                            !module.file().has_interpreter() &&
                             module.path().find(".so") == std::string::npos;
   frame.library = module.is_library() || from_archive || module.plt_at(address) != nullptr ||
                   is_library_function(frame.function) || (symbol != nullptr && symbol->reserved);

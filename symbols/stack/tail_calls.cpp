@@ -6,6 +6,10 @@ constexpr int kLongestRoute = 4;
 
 CallRoutes::Place CallRoutes::target_of(const ProcessImage& image, Module& module,
                                         const Instruction& instruction) {
+  if (const KeptFile* kept = module.kept()) {
+    const OutlineStep* step = kept->step_at(instruction.address);
+    return step != nullptr ? Place{modules_.kept(step->callee_file), step->callee} : Place();
+  }
   const auto slot = linkage_slot(module, instruction);
   if (!slot) return instruction.target != 0 ? Place{&module, instruction.target} : Place();
   if (const auto own = module.symbols().slot_target(*slot)) return {&module, *own};
@@ -41,13 +45,33 @@ CallRoute CallRoutes::search(const ProcessImage& image, const Place& from, const
   return {};
 }
 
+CallRoute CallRoutes::recall(const KeptFile& caller, uint64_t return_address,
+                             const Place& to) const {
+  for (const KeptRoute& kept : caller.routes) {
+    if (kept.return_address != return_address ||
+        to != Place{modules_.kept(kept.callee_file), kept.callee})
+      continue;
+    CallRoute route{.complete = true};
+    for (const KeptJump& jump : kept.jumps) {
+      Module* module = modules_.kept(jump.file);
+      if (module == nullptr) return {};
+      if (jump.frame >= route.removed.size()) route.removed.push_back({module, {}});
+      route.removed.back().jumps.push_back(jump.address);
+    }
+    return route;
+  }
+  return {};
+}
+
 const CallRoute& CallRoutes::find(const ProcessImage& image, const LoadedModule& caller,
                                   uint64_t return_address, const LoadedModule& callee,
                                   uint64_t callee_address) {
   const auto function = callee->function_at(callee_address);
   const Place to{callee.module, function ? function->start : 0};
   const auto [found, is_new] = routes_.try_emplace({{caller.module, return_address}, to});
-  if (is_new && function && callee->plt_at(callee_address) == nullptr) {
+  if (is_new && caller->kept() != nullptr) {
+    found->second = recall(*caller->kept(), return_address, to);
+  } else if (is_new && function && callee->plt_at(callee_address) == nullptr) {
     const Listing code = function_code(*caller.module, return_address - 1);
     const auto call = code.index_around(return_address - 1);
     if (call && code[*call].calls_function()) {

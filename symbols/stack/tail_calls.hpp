@@ -40,6 +40,7 @@ class CallRoutes {
 
  private:
   CallRoute search(const ProcessImage& image, const Place& from, const Place& to, int depth);
+  CallRoute recall(const KeptFile& caller, uint64_t return_address, const Place& to) const;
 
   ModuleCache& modules_;
   std::map<std::pair<Place, Place>, CallRoute> routes_;

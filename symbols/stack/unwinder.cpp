@@ -1,5 +1,7 @@
 #include "symbols/stack/unwinder.hpp"
 
+#include <algorithm>
+
 #include "symbols/isa/isa.hpp"
 
 namespace contend::symbols {
@@ -68,6 +70,26 @@ std::optional<MachineFrame> caller_of(MachineFrame& frame, const ProcessImage& i
   return MachineFrame{.registers = *caller, .in_call = true};
 }
 
+const KeptWord* first_kept_in(const ThreadState& state, AddressRange range) {
+  if (state.kept == nullptr) return nullptr;
+  const std::vector<KeptWord>& words = state.kept->on_stack;
+  const auto found = std::ranges::lower_bound(words, range.start, {}, &KeptWord::place);
+  return found != words.end() && found->place < range.end ? &*found : nullptr;
+}
+
+std::vector<MachineFrame> kept_frames(ModuleCache& modules, const ProcessImage& image,
+                                      const KeptPointers& kept) {
+  std::vector<MachineFrame> frames;
+  for (const KeptFrame& each : kept.frames) {
+    MachineFrame& frame = frames.emplace_back();
+    frame.registers = each.known_registers();
+    frame.in_call = each.in_call;
+    if (each.frame_address != 0) frame.frame_address = each.frame_address;
+    frame.module = modules.code_at(image, frame.registers.ip() - (frame.in_call ? 1 : 0));
+  }
+  return frames;
+}
+
 }  // namespace
 
 Value FrameView::in_register(int number) const {
@@ -79,11 +101,25 @@ Value FrameView::in_memory(const Value& address) const {
   if (!address.number()) return {};
   if (const auto* words = state_.other_words; words != nullptr && words->contains(address.offset))
     return Value::constant(words->at(address.offset));
+  if (const KeptWord* kept = first_kept_in(state_, {address.offset, address.offset + 1}))
+    return Value::constant(kept->value);
   return Value::maybe(isa::read_stack(state_, address.offset));
+}
+
+// Copies are whole from their start, but a recording keeps only single words of them.
+bool FrameView::has_memory(AddressRange range) const {
+  if (state_.kept == nullptr) return in_memory(Value::constant(range.start)).number().has_value();
+  if (const auto* words = state_.other_words) {
+    const auto found = words->lower_bound(range.start);
+    if (found != words->end() && found->first < range.end) return true;
+  }
+  return first_kept_in(state_, range) != nullptr;
 }
 
 std::vector<MachineFrame> unwind_frames(ModuleCache& modules, const ProcessImage& image,
                                         const ThreadState& state) {
+  if (state.kept != nullptr && !state.kept->frames.empty())
+    return kept_frames(modules, image, *state.kept);
   std::vector<MachineFrame> frames;
   frames.reserve(16);
   frames.push_back({.registers = state.registers});

@@ -25,6 +25,7 @@ class FrameView : public MachineView {
 
   Value in_register(int number) const override;
   Value in_memory(const Value& address) const override;
+  bool has_memory(AddressRange range) const override;
   Value frame_address() const override { return Value::maybe(frame_.frame_address); }
   Value relocated(uint64_t elf_address) const override {
     return Value::constant(elf_address + frame_.module.bias);

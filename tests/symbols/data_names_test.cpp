@@ -5,6 +5,7 @@
 #include <fstream>
 #include <random>
 
+#include "symbols/later/evidence_keeper.hpp"
 #include "symbols/symbolizer.hpp"
 #include "tests/support/process.hpp"
 #include "tests/symbols/traced_program.hpp"
@@ -50,6 +51,45 @@ void expect_right_names(const std::string& program, int most_unnamed = 0) {
   EXPECT_THAT(symbolizer.warnings(), IsEmpty());
 }
 
+// Strips and deletes the program. Each write must then get from the debug file and what was kept
+// the name that it had with -g.
+void expect_the_same_names_later(const std::string& program) {
+  std::vector<DataName> wanted;
+  {
+    Symbolizer with_dwarf;
+    for (const TracedWrite& write : trace_writes(program))
+      wanted.push_back(name_write(with_dwarf, write));
+  }
+  const std::string debug = program + ".elsewhere";
+  ASSERT_EQ(run({"objcopy", "--only-keep-debug", program, debug}).status, 0);
+  ASSERT_EQ(run({"strip", program}).status, 0);
+  const std::vector<TracedWrite> writes = trace_writes(program);
+  ASSERT_EQ(writes.size(), wanted.size());
+  Symbolizer recorder;
+  std::vector<KeptPointers> states;
+  states.reserve(writes.size());
+  for (const TracedWrite& write : writes) {
+    states.push_back(recorder.keeper().keep_state(std::make_shared<ProcessImage>(write.image),
+                                                  write.state(), write.address, write.access_ip));
+  }
+  const KeptCode code = recorder.keeper().take();
+  std::filesystem::remove(program);
+
+  std::vector<std::unique_ptr<symbols::Module>> modules;
+  for (const KeptFile& file : code.files) {
+    modules.push_back(std::make_unique<symbols::Module>(
+        file, file.path == program ? symbols::ElfFile::open(debug) : nullptr));
+  }
+  Symbolizer later;
+  later.adopt(std::move(modules));
+  for (size_t i = 0; i < writes.size(); ++i) {
+    const DataName name = later.name_data(symbols::image_of(code.images.at(i)), states[i].view(),
+                                          writes[i].address, writes[i].access_ip);
+    EXPECT_EQ(name.path, wanted[i].path);
+    EXPECT_EQ(name.declarations, wanted[i].declarations) << name.path;
+  }
+}
+
 struct ShapesBuild {
   std::string name;
   std::string file;
@@ -63,8 +103,9 @@ class DataNames : public testing::TestWithParam<ShapesBuild> {};
 
 TEST_P(DataNames, AreRight) {
   const TempDir folder;
-  expect_right_names(build_shapes(folder, GetParam().file, GetParam().compiler),
-                     GetParam().most_unnamed);
+  const std::string program = build_shapes(folder, GetParam().file, GetParam().compiler);
+  expect_right_names(program, GetParam().most_unnamed);
+  expect_the_same_names_later(program);
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -115,7 +115,7 @@ TEST_F(Reader, MalformedBuildIdsCostOnlyThemselves) {
   PerfDataWriter writer(path);
   writer.map(7, {.start = 1, .end = 2, .executable = true, .path = padded, .build_id = "0123"});
   writer.map(7, {.start = 3, .end = 4, .executable = true, .path = "/b", .build_id = "4567"});
-  writer.sample({});
+  writer.sample({.time_ns = 10, .address = 0x5008});
   writer.finish();
   std::string content = bytes();
   constexpr size_t kSizeBeforePath = 30;

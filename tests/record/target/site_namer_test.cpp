@@ -46,5 +46,18 @@ TEST(SharedNames, ACountHasOneNameWhicheverPointerLedThere) {
               testing::Each("Node::pool (reference count)"));
 }
 
+TEST(LaterNames, ReplaceOnlyThoseThatSayLess) {
+  const DataName symbol = name_in("", 128, "sums+8", 72, 0);
+  const DataName inner = name_in("Stats", 16, "Stats::hits", 72, 8);
+  const DataName outer = name_in("Server", 64, "Server::stats.hits", 72, 8);
+  EXPECT_TRUE(improves_on(symbol, name_in("", 0, "server+0x4048", 72, 0)));
+  EXPECT_TRUE(improves_on(inner, symbol));
+  EXPECT_TRUE(improves_on(outer, inner));
+  EXPECT_FALSE(improves_on(inner, outer));
+  EXPECT_FALSE(improves_on(symbol, inner));
+  EXPECT_FALSE(improves_on({}, symbol));
+  EXPECT_FALSE(improves_on(outer, {.path = "Cart.count", .java_part = JavaPart::Field}));
+}
+
 }  // namespace
 }  // namespace contend
