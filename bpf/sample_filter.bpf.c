@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 // Lets a CPU's sampling events write a sample only while the target runs there. The kernel drops
 // every other sample before it copies anything.
+#include "bpf/kernel_locks.h"
+#include "bpf/kernel_memory.h"
 #include "bpf/scope.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

@@ -26,6 +26,7 @@ RecordingBuilder::RecordingBuilder(Symbolizer& symbolizer, BuilderOptions option
   target_.threads = ThreadTable(options.method.per_cpu ? options.method.period_ns : 0);
   target_.period_ns = options.method.period_ns;
   if (planner_) watch_hits_.emplace(target_, *planner_, timer_);
+  if (options.kernel) kernel_.emplace(target_, *options.kernel, options.method.period_ns);
   for (const uint32_t size : options.line_sizes)
     trackers_.emplace_back(size, options.method.period_ns);
 }
@@ -54,11 +55,14 @@ void RecordingBuilder::add_sample(const Event& event, const Sample& sample, uint
   const SampleMethod& method = recording_.method;
   if (planner_ && planner_->disturbs(event.tid, now_ns)) return;
   if (sample.precise && method.period_ns != 0) {
-    // Beside a timer, only the timer's samples stand for time.
-    if (sample.hardware && !sample.in_kernel) hardware_.add(event, sample);
+    // Beside a timer, only the timer's samples stand for time. A sample that skids out of a system
+    // call may still have an address of the kernel's.
+    if (sample.hardware && !sample.in_kernel && !is_kernel_address(sample.hardware->address))
+      hardware_.add(event, sample);
     return;
   }
   target_.threads.apply(event, now_ns, &target_.processes.image(event.pid)->program);
+  if (kernel_) kernel_->add(event);
   if (sample.kernel && method.period_ns != 0) yields_.add(target_, event.pid, sample.kernel->user);
   if (sample.in_kernel && !method.per_cpu && method.period_ns != 0) ++target_.counts.kernel_samples;
   if (sample.in_kernel && method.per_cpu) return void(++target_.counts.kernel_samples);
@@ -72,6 +76,8 @@ void RecordingBuilder::add_sample(const Event& event, const Sample& sample, uint
 }
 
 void RecordingBuilder::add_other(Event event, uint64_t now_ns) {
+  if (kernel_) kernel_->add(event);
+  if (std::holds_alternative<KernelWait>(event.what)) return;
   if (auto* mapped = std::get_if<Mapped>(&event.what)) {
     Mapping& mapping = mapped->mapping;
     if (mapping.executable) target_.symbolizer.retain(event.pid, mapping, event.time_ns);
@@ -105,6 +111,7 @@ void RecordingBuilder::end_epoch() {
     tracker.fold_ended(target_.processes, target_.sites);
     tracker.mark_sites(in_use);
   }
+  if (kernel_) kernel_->end_epoch();
   timer_.end_epoch(in_use);
   hardware_.end_epoch(in_use);
   yields_.end_epoch(in_use);
@@ -126,6 +133,7 @@ Recording RecordingBuilder::finish(std::optional<uint64_t> end_ns) {
   recording_.counts = target_.counts;
   recording_.counts.dropped = trackers_.front().dropped_samples();
   recording_.counts.unwatchable = trackers_.front().unwatchable_samples();
+  if (kernel_) recording_.kernel = kernel_->finish();
   name_everything();
   return std::move(recording_);
 }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "model/cache_line.hpp"
+#include "record/kernel/kernel_recorder.hpp"
 #include "record/lines/line_tracker.hpp"
 #include "record/samples/hardware_samples.hpp"
 #include "record/samples/watch_hits.hpp"
@@ -21,6 +22,7 @@ struct BuilderOptions {
   std::optional<WatchPlanner> watch_planner;  // when the source can set watchpoints
   HeapBlockFinder find_heap_block;            // with --heap
   bool keeps_sites = false;                   // for a recording that may be saved, and named later
+  std::shared_ptr<KernelSource> kernel;       // with timers on CPUs
 };
 
 class RecordingBuilder {
@@ -56,6 +58,7 @@ class RecordingBuilder {
   YieldTally yields_;
   ThreadLives lives_;
   bool keeps_sites_;
+  std::optional<KernelRecorder> kernel_;
   uint64_t epoch_start_ns_ = 0;
 };
 

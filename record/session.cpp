@@ -45,8 +45,11 @@ constexpr uint64_t kHurryForNs = 1'000'000'000;
 // A drain this late means that Contend waits too long for its turn on a CPU.
 constexpr uint64_t kStarvedNs = 50'000'000;
 
-BuilderOptions live_builder_options(const SampleMethod& method, const RecorderOptions& options) {
-  BuilderOptions builder{.method = method, .read_memory = read_process_memory, .keeps_sites = true};
+BuilderOptions live_builder_options(const Sampler& sampler, const RecorderOptions& options) {
+  BuilderOptions builder{
+      .method = sampler.method(), .read_memory = read_process_memory, .keeps_sites = true};
+  if (const MemoryReader read = sampler.kernel_reader())
+    builder.kernel = std::make_shared<KernelSource>(read, sampler.traces_kernel_waits());
   if (const auto trap_ns = options.watchpoints ? measure_trap_ns() : std::nullopt) {
     builder.watch_planner.emplace(*trap_ns);
   }
@@ -119,8 +122,9 @@ class Session {
   Session(Target& target, const SampleSource& source, const RecorderOptions& options)
       : target_(target),
         options_(options),
-        sampler_(source, target.scope(), {.stack_bytes = options.stack_bytes}),
-        builder_options_(live_builder_options(sampler_.method(), options)),
+        sampler_(source, target.scope(),
+                 {.stack_bytes = options.stack_bytes, .kernel_waits = options.locks}),
+        builder_options_(live_builder_options(sampler_, options)),
         builder_(std::make_unique<RecordingBuilder>(symbolizer_, builder_options_)),
         locks_(symbolizer_, std::bind_front(&Session::image_of, this),
                options.locks ? std::optional(target.scope()) : std::nullopt,
@@ -130,6 +134,8 @@ class Session {
         goroutines_(symbolizer_, std::bind_front(&Session::image_of, this), locks_.fd() >= 0) {}
 
   void start() {
+    // A server would pay for this in the midst of the measurement. A command may never need it.
+    if (builder_options_.kernel && !target_.scope().held) builder_options_.kernel->image();
     sampler_.start([this](const Event& event) {
       // Its program may soon be deleted, or its memory gone.
       const auto* renamed = std::get_if<Renamed>(&event.what);

@@ -2,6 +2,7 @@
 #include "render/class_layouts.hpp"
 
 #include "render/frames.hpp"
+#include "render/kernel_json.hpp"
 #include "render/locks/lock_json.hpp"
 #include "render/processes.hpp"
 #include "render/time_report.hpp"
@@ -181,6 +182,7 @@ Json report_json(const Report& report) {
                {"fences", json_list(report.fences, fence_json)},
                {"threads", json_list(report.threads, thread_json)}};
   add_locks_json(json, report.locks);
+  json["kernel"] = kernel_json(report.kernel);
   return json;
 }
 

@@ -1,1 +1,1 @@
-contend_library(symbols LINK contend_base PkgConfig::libdw Zydis::Zydis ${IBERTY_LIBRARY})
+contend_library(symbols LINK contend_base PkgConfig::libbpf PkgConfig::libdw Zydis::Zydis ${IBERTY_LIBRARY})

@@ -1,6 +1,7 @@
 #include "analysis/diff/compared_run.hpp"
 
 #include "analysis/diff/lasting_names.hpp"
+#include "analysis/findings/kernel_findings.hpp"
 
 namespace contend {
 
@@ -29,6 +30,14 @@ ComparedRun::ComparedRun(const Recording& recording, Report whole_report)
     for (const ThreadPair& pair : line.pairs)
       trace.meetings = trace.meetings.value_or(0) + double(pair.count);
   }
+  if (report.kernel.observed)
+    kernel_ = std::make_unique<ComparedRun>(kernel_half(recording), kernel_half(report));
+}
+
+ComparedRun ComparedRun::take_kernel() {
+  ComparedRun kernel = kernel_ ? std::move(*kernel_) : ComparedRun({}, kernel_half(report));
+  for (Finding& finding : kernel.findings) finding.in_kernel = true;
+  return kernel;
 }
 
 Trace ComparedRun::trace_of(const Finding& finding) const {

@@ -1,6 +1,8 @@
 // What a diff needs of one recording: its findings, and the evidence that fell short of one.
 #pragma once
 
+#include <memory>
+
 #include "analysis/diff/finding.hpp"
 
 namespace contend {
@@ -20,11 +22,15 @@ class ComparedRun {
   // Of the lines here that have every name of another run's finding.
   Trace trace_of(const Finding& finding) const;
 
+  // The kernel's lines and locks as a run of their own. It can be taken once.
+  ComparedRun take_kernel();
+
   Report report;
   std::vector<Finding> findings;
 
  private:
   std::map<std::set<std::string>, Trace> traces_;  // by the names on a line
+  std::unique_ptr<ComparedRun> kernel_;            // null unless it was observed
 };
 
 }  // namespace contend

@@ -6,6 +6,7 @@
 
 #include "analysis/diff/change_rules.hpp"
 #include "analysis/diff/matching.hpp"
+#include "analysis/findings/kernel_findings.hpp"
 
 namespace contend {
 namespace {
@@ -107,7 +108,24 @@ std::vector<std::string> diff_warnings(const Report& before, const Report& after
   if (lost_its_threads(before, after)) warnings.emplace_back(kOneThreadLeft);
   if (before.locks.observed != after.locks.observed)
     warnings.emplace_back("Only one of the runs observed locks.");
+  if (before.kernel.observed != after.kernel.observed)
+    warnings.emplace_back("Only one of the runs saw into the kernel.");
   return warnings;
+}
+
+void add_changes(ComparedRun& before, ComparedRun& after, double min_share,
+                 std::vector<Change>& changes) {
+  note_common_programs(before.findings, after.report);
+  note_common_programs(after.findings, before.report);
+  drop_fences_of_lines(before.findings, after.findings, min_share);
+  for (const Match& match : match_findings(before.findings, after.findings)) {
+    Change change{.before = side_of(match.before, before, match.after),
+                  .after = side_of(match.after, after, match.before)};
+    if (is_contended_fence(change.before) || is_contended_fence(change.after)) continue;
+    if (!change.before.reaches(min_share) && !change.after.reaches(min_share)) continue;
+    judge_change(change, before.report, after.report, min_share);
+    if (!comes_with_a_lock(change, before, after, min_share)) changes.push_back(std::move(change));
+  }
 }
 
 }  // namespace
@@ -123,18 +141,11 @@ size_t Diff::count(ChangeKind kind) const {
 }
 
 Diff make_diff(ComparedRun before, ComparedRun after, double min_share) {
-  note_common_programs(before.findings, after.report);
-  note_common_programs(after.findings, before.report);
-  drop_fences_of_lines(before.findings, after.findings, min_share);
   std::vector<Change> changes;
-  for (const Match& match : match_findings(before.findings, after.findings)) {
-    Change change{.before = side_of(match.before, before, match.after),
-                  .after = side_of(match.after, after, match.before)};
-    if (is_contended_fence(change.before) || is_contended_fence(change.after)) continue;
-    if (!change.before.reaches(min_share) && !change.after.reaches(min_share)) continue;
-    judge_change(change, before.report, after.report, min_share);
-    if (!comes_with_a_lock(change, before, after, min_share)) changes.push_back(std::move(change));
-  }
+  add_changes(before, after, min_share, changes);
+  ComparedRun kernel_before = before.take_kernel();
+  ComparedRun kernel_after = after.take_kernel();
+  add_changes(kernel_before, kernel_after, least_kernel_share(min_share), changes);
   std::ranges::stable_sort(changes, {}, [](const Change& change) {
     return std::pair(change.kind, -std::max(change.before.cost.share(), change.after.cost.share()));
   });

@@ -62,7 +62,12 @@ struct Finding {
   std::set<std::pair<std::string, uint32_t>> anonymous_places;
   Processes processes;
   std::set<std::string> programs;  // in a diff: those of its programs that both runs have
+  bool in_kernel = false;          // its index is then into the kernel's list
 };
+
+inline const LineFinding& line_of(const Finding& sharing, const Report& report) {
+  return (sharing.in_kernel ? report.kernel.lines : report.lines)[sharing.index];
+}
 
 inline bool has_names_of(const std::set<std::string>& names, const Finding& finding) {
   return std::ranges::all_of(finding.names,

@@ -61,6 +61,8 @@ std::string gate_doubt(FindingKind kind, const Report& report) {
 std::string later_run_doubt(const Diff& diff, const GateScope& scope) {
   if (!diff.after.quality.conclusive) return diff.after.quality.reason;
   if (lost_its_threads(diff.before, diff.after)) return kOneThreadLeft;
+  if (scope.kernel && !diff.after.kernel.observed)
+    return "The kernel was not seen into: " + diff.after.kernel.reason;
   std::string doubt = why_mostly_unseen(FindingKind::Mixed, diff.after);
   if (!doubt.empty() || !scope.locks) return doubt;
   doubt = gate_doubt(FindingKind::Lock, diff.after);
@@ -154,10 +156,13 @@ GateResult check_nothing_new(const Diff& diff, const GateScope& scope,
   GateResult result;
   std::string doubt;
   bool atomics_left_out = false;
+  bool kernel_left_out = false;
   for (const Change& change : diff.changes) {
     const Finding& finding = change.latest();
     if (finding.kind == FindingKind::Lock && !scope.locks) continue;
-    if (finding.atomic && !scope.atomics) {
+    if (finding.in_kernel && !scope.kernel) {
+      kernel_left_out |= change.kind == ChangeKind::New;
+    } else if (finding.atomic && !scope.atomics) {
       atomics_left_out |= change.kind == ChangeKind::New;
     } else if (change.kind == ChangeKind::New) {
       charge(finding, is_accepted(change.after, accepted), result);
@@ -169,6 +174,7 @@ GateResult check_nothing_new(const Diff& diff, const GateScope& scope,
     doubt = "The later run could not tell. " + why;
   conclude(result, "new", doubt);
   if (atomics_left_out) result.reason += " Uncontended atomics count only with --with-atomics.";
+  if (kernel_left_out) result.reason += " Findings in the kernel count only with --with-kernel.";
   if (!scope.locks) result.reason += " Locks were left out.";
   return result;
 }

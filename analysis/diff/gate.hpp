@@ -42,6 +42,7 @@ GateResult check_report(const Report& report, const std::vector<GateRule>& rules
 struct GateScope {
   bool locks = true;
   bool atomics = false;  // uncontended ones, which every shared_ptr and mutex brings
+  bool kernel = false;   // its lines and locks, which differ from one machine to the next
 };
 
 GateResult check_nothing_new(const Diff& diff, const GateScope& scope,

@@ -6,6 +6,7 @@
 #include "analysis/advice/advice.hpp"
 #include "analysis/findings/hardware_findings.hpp"
 #include "analysis/findings/java_findings.hpp"
+#include "analysis/findings/kernel_findings.hpp"
 #include "analysis/findings/line_fields.hpp"
 #include "analysis/findings/line_groups.hpp"
 #include "analysis/findings/lock_findings.hpp"
@@ -172,7 +173,8 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
                 .quality = assess_quality(recording, undecided),
                 .threads = recording.threads,
                 .locks = find_locks(recording.locks),
-                .several_processes = has_several_processes(recording)};
+                .several_processes = has_several_processes(recording),
+                .kernel = find_in_kernel(recording, options)};
   note_virtual_threads(report.locks, recording);
   const double all_samples = report.quality.cpu_samples;
   const double fewest_samples = std::max(1.0, options.min_share * all_samples);
@@ -188,7 +190,7 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
   std::erase_if(report.lines, [&](const LineFinding& line) {
     return !by_latency && double(line.samples + line.yield_samples) < fewest_samples;
   });
-  report.time = split_time(recording, report.locks);
+  report.time = split_time(recording, report.locks, report.kernel);
   advise_on_locks(report.locks);
   if (recording.counts.samples == 0) return report;
   report.fences = find_fences(recording, std::max(3.0, fewest_samples), all_samples);

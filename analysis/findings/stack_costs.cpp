@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/findings/kernel_findings.hpp"
+
 namespace contend {
 namespace {
 
@@ -45,6 +47,10 @@ StackCosts costs_by_stack(const Recording& recording, const Report& report) {
   for (const WaitFinding& wait : report.locks.other) {
     for (const WaitSite& site : wait.waiters)
       all.costs.push_back({CostKind::OtherWait, wait.name, site.stack, site.wait_ns});
+  }
+  if (report.kernel.observed) {
+    for (StackCost& cost : costs_by_stack(kernel_half(recording), kernel_half(report)).costs)
+      all.costs.push_back(std::move(cost));
   }
   std::erase_if(all.costs, [](const StackCost& cost) { return cost.value == 0; });
   return all;

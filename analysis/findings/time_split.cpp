@@ -51,7 +51,7 @@ double cpu_samples(const Recording& recording) {
   return has_kernel_samples(recording) ? taken : taken / (1 - kernel_share(recording).value_or(0));
 }
 
-TimeSplit split_time(const Recording& recording, const LockFindings& locks) {
+TimeSplit split_time(const Recording& recording, const LockFindings& locks, const KernelFindings& kernel) {
   const SchedulingTotals& totals = recording.scheduling;
   const auto period_ns = double(recording.method.period_ns);
   const std::optional<double> in_kernel = kernel_share(recording);
@@ -79,7 +79,11 @@ TimeSplit split_time(const Recording& recording, const LockFindings& locks) {
   const uint64_t running_ns = in_kernel ? cpu_ns : totals.running_ns;
   time.wait_ns = std::max(less(totals.alive_ns, running_ns + *time.runnable_ns),
                           time.lock_wait_ns.value_or(0));
-  if (time.lock_wait_ns) time.other_wait_ns = *time.wait_ns - *time.lock_wait_ns;
+  if (!time.lock_wait_ns) return time;
+  // The sleeps for the kernel's locks include their waits for a CPU, which are counted already.
+  for (const WaitFinding& lock : kernel.locks)
+    time.lock_wait_ns = std::min(*time.wait_ns, *time.lock_wait_ns + less(lock.tally.wait_ns, lock.spin_ns));
+  time.other_wait_ns = *time.wait_ns - *time.lock_wait_ns;
   return time;
 }
 

@@ -25,6 +25,8 @@ class DiffCommand : public Command {
                        "Exit with 3 on a new finding, and with 4 if the runs cannot tell");
     arguments.flag("--with-atomics", with_atomics_, "Fail on new uncontended atomics too")
         .needs(gate);
+    arguments.flag("--with-kernel", with_kernel_, "Fail on the kernel's lines and locks too")
+        .needs(gate);
     arguments.flag("--no-locks", no_locks_, "Leave locks out of the gate, for runs without them")
         .needs(gate);
     accepted_.declare(arguments, gate);
@@ -41,7 +43,7 @@ class DiffCommand : public Command {
     html_.open();
     ComparedRun before = whole_run(before_);
     const Diff diff = make_diff(std::move(before), whole_run(after_), report_.options().min_share);
-    const GateScope scope{.locks = !no_locks_, .atomics = with_atomics_};
+    const GateScope scope{.locks = !no_locks_, .atomics = with_atomics_, .kernel = with_kernel_};
     const auto gate =
         fail_on_new_ ? std::optional(check_nothing_new(diff, scope, accepted)) : std::nullopt;
     if (html_.is_wanted()) html_.write(diff_page(diff, gate));
@@ -70,6 +72,7 @@ class DiffCommand : public Command {
   HtmlOutput html_;
   bool fail_on_new_ = false;
   bool with_atomics_ = false;
+  bool with_kernel_ = false;
   bool no_locks_ = false;
   bool json_ = false;
   bool markdown_ = false;

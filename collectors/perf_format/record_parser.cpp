@@ -8,6 +8,8 @@
 #include <bit>
 #include <utility>
 
+#include "bpf/kernel_records.h"
+
 namespace contend {
 namespace {
 
@@ -35,23 +37,30 @@ void skip_read_values(Fields& fields, uint64_t format) {
               sizeof(uint64_t) * (1 + count_of(format, PERF_FORMAT_ID | PERF_FORMAT_LOST)));
 }
 
-void skip_unused_fields(Fields& fields, const perf_event_attr& attr) {
+struct VariableFields {
+  PerfBytes calls;
+  PerfBytes raw;
+};
+
+VariableFields read_variable_fields(Fields& fields, const perf_event_attr& attr) {
+  VariableFields found;
   if ((attr.sample_type & PERF_SAMPLE_READ) != 0) skip_read_values(fields, attr.read_format);
-  if ((attr.sample_type & PERF_SAMPLE_CALLCHAIN) != 0) fields.skip_words(fields.next());
-  if ((attr.sample_type & PERF_SAMPLE_RAW) != 0) fields.take(fields.next<uint32_t>());
+  if ((attr.sample_type & PERF_SAMPLE_CALLCHAIN) != 0)
+    found.calls = fields.take(fields.next(), sizeof(uint64_t));
+  if ((attr.sample_type & PERF_SAMPLE_RAW) != 0) found.raw = fields.take(fields.next<uint32_t>());
   if ((attr.sample_type & PERF_SAMPLE_BRANCH_STACK) != 0) {
     const uint64_t branches = fields.next();
     fields.skip_words(count_of(attr.branch_sample_type, PERF_SAMPLE_BRANCH_HW_INDEX));
     fields.take(branches, sizeof(perf_branch_entry));
     if ((attr.branch_sample_type & kBranchCounters) != 0) fields.skip_words(branches);
   }
+  return found;
 }
 
-void read_registers(Fields& fields, uint64_t mask, Sample& sample) {
-  Registers& registers = sample.state.registers;
+// Returns their ABI.
+uint64_t read_registers(Fields& fields, uint64_t mask, Registers& registers) {
   const uint64_t abi = fields.next();
-  sample.in_32_bit_code = abi == PERF_SAMPLE_REGS_ABI_32 && !sample.in_kernel;
-  if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
+  if (abi == PERF_SAMPLE_REGS_ABI_NONE) return abi;
   for (; mask != 0; mask &= mask - 1) {
     const size_t index = std::countr_zero(mask);
     const uint64_t value = fields.next();
@@ -61,6 +70,7 @@ void read_registers(Fields& fields, uint64_t mask, Sample& sample) {
       registers.set(kDwarfNumbers[index], value);
     }
   }
+  return abi;
 }
 
 PerfRecord read_stack(Fields& fields) {
@@ -73,8 +83,23 @@ void read_thread(Fields& fields, Event& event) {
   event.tid = fields.next<int32_t>();
 }
 
+// Adds to a sample of a CPU's timer, or turns it into the wait that eBPF wrote it for.
+void parse_kernel_state(Fields& fields, const perf_event_attr& attr, const VariableFields& variable,
+                        KernelState& state, Event& event) {
+  read_registers(fields, attr.sample_regs_intr, state.registers);
+  for (Fields calls(variable.calls); !calls.rest().empty();) {
+    if (const uint64_t address = calls.next(); address < PERF_CONTEXT_MAX)
+      state.calls.push_back(address);
+  }
+  if (state.calls.empty()) state.calls.push_back(state.registers.ip());
+  if (variable.raw.size() < sizeof(kernel_wait_record)) return;
+  const auto wait = Fields(variable.raw).next<kernel_wait_record>();
+  event.what = KernelWait{wait.lock, wait.wait_ns, double(wait.weight_ns) / double(wait.size_ns),
+                          std::move(state)};
+}
+
 void parse_sample(Fields fields, const perf_event_attr& attr, DataSourceCache& sources,
-                  uint16_t misc, Event& event) {
+                  uint16_t misc, bool with_kernel_state, Event& event) {
   const auto has = [&](uint64_t field) { return (attr.sample_type & field) != 0; };
   const auto word = [&](uint64_t field) { return has(field) ? fields.next() : 0; };
   Sample& sample = event.what.emplace<Sample>();
@@ -88,12 +113,16 @@ void parse_sample(Fields fields, const perf_event_attr& attr, DataSourceCache& s
   word(PERF_SAMPLE_STREAM_ID);
   if (has(PERF_SAMPLE_CPU)) sample.cpu = int32_t(fields.next());
   word(PERF_SAMPLE_PERIOD);
-  skip_unused_fields(fields, attr);
-  if (has(PERF_SAMPLE_REGS_USER)) read_registers(fields, attr.sample_regs_user, sample);
+  const VariableFields variable = read_variable_fields(fields, attr);
+  if (has(PERF_SAMPLE_REGS_USER)) {
+    const uint64_t abi = read_registers(fields, attr.sample_regs_user, sample.state.registers);
+    sample.in_32_bit_code = abi == PERF_SAMPLE_REGS_ABI_32 && !sample.in_kernel;
+  }
   if (has(PERF_SAMPLE_STACK_USER)) sample.state.stack = read_stack(fields);
   // The user registers of a sample in the kernel belong to another instruction.
   if (sample.in_kernel) sample.kernel = {.user = std::exchange(sample.state, {})};
   sample.state.registers.set(Registers::kInstructionPointer, ip);
+  if (sample.kernel && with_kernel_state) return parse_kernel_state(fields, attr, variable, *sample.kernel, event);
   // Both forms of the weight keep the latency in their low half.
   const auto latency = uint32_t(word(PERF_SAMPLE_WEIGHT_TYPE));
   if (has(PERF_SAMPLE_DATA_SRC)) sample.hardware = sources.decode(fields.next());
@@ -167,6 +196,7 @@ bool RecordParser::understands(uint32_t record_type) {
 RecordParser::RecordParser(const perf_event_attr& attr, Origin origin)
     : attr_(attr),
       has_build_ids_(origin == Origin::File || attr.build_id),
+      has_kernel_state_(origin == Origin::Live && attr.sample_regs_intr != 0),
       time_(place_of(PERF_SAMPLE_TIME, kBeforeTime, kAfterTime)),
       id_((attr.sample_type & PERF_SAMPLE_IDENTIFIER) != 0
               ? place_of(PERF_SAMPLE_IDENTIFIER, 0, 0)
@@ -187,7 +217,9 @@ bool RecordParser::parse(PerfRecord record, Event& event) const {
   const auto header = fields.next<perf_event_header>();
   event.pid = event.tid = 0;
   switch (header.type) {
-    case PERF_RECORD_SAMPLE: parse_sample(fields, attr_, sources_, header.misc, event); return true;
+    case PERF_RECORD_SAMPLE:
+      parse_sample(fields, attr_, sources_, header.misc, has_kernel_state_, event);
+      return true;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
       read_thread(fields, event);

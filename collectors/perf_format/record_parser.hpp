@@ -60,6 +60,7 @@ class RecordParser {
 
   perf_event_attr attr_;
   bool has_build_ids_;
+  bool has_kernel_state_;
   Place time_;
   Place id_;
   mutable DataSourceCache sources_;

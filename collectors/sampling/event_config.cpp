@@ -32,6 +32,15 @@ void capture_thread_state(perf_event_attr& attr, uint32_t stack_bytes) {
   use_monotonic_clock(attr);
 }
 
+void capture_kernel_state(perf_event_attr& attr) {
+  attr.exclude_kernel = 0;
+  // An idle CPU has no scheduler tick to end its throttling, so its timer must not count.
+  attr.exclude_idle = 1;
+  attr.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_INTR;
+  attr.exclude_callchain_user = 1;
+  attr.sample_regs_intr = general_register_mask();
+}
+
 void follow_target(perf_event_attr& attr, const SamplingConfig& config) {
   attr.inherit = !config.per_cpu;
   attr.disabled = attr.enable_on_exec = config.start_at_exec && !config.per_cpu;
@@ -47,10 +56,18 @@ perf_event_attr sampling_attr(perf_event_attr source_event, const SamplingConfig
   source_event.sample_type |= PERF_SAMPLE_IDENTIFIER;
   if (config.per_cpu) {
     source_event.disabled = 1;  // until it has its filter
-    // An idle CPU has no scheduler tick to end its throttling, so its timer must not count.
-    if (is_timer(source_event)) source_event.exclude_kernel = 0, source_event.exclude_idle = 1;
+    if (is_timer(source_event)) capture_kernel_state(source_event);
   }
   return source_event;
+}
+
+perf_event_attr kernel_wait_attr(const perf_event_attr& timer, const SamplingConfig& config) {
+  perf_event_attr attr = sampling_attr(timer, config);
+  attr.type = PERF_TYPE_SOFTWARE;
+  attr.config = PERF_COUNT_SW_BPF_OUTPUT;
+  attr.disabled = attr.freq = 0;
+  attr.sample_period = 1;
+  return attr;
 }
 
 perf_event_attr tracking_attr(const SamplingConfig& config) {

@@ -80,6 +80,12 @@ void SampleEvents::open_on_cpus(const NewCpus& cpus) {
     if (event.kind == StreamKind::Timer) timers.push_back(event.fd.get());
   }
   put_in_phase(timers, source_.method().period_ns);
+  if (!config_.kernel_waits) return;
+  for (const CpuRings& rings : cpus) {
+    const perf_event_attr attr = kernel_wait_attr(rings.groups.front().back(), config_);
+    if (open(StreamKind::Timer, attr, rings, kEveryThread, -1))
+      filter_->send_kernel_waits(rings.cpu, events_.back().fd);
+  }
 }
 
 // Only threads born later inherit events, so look again for any born in the meantime.

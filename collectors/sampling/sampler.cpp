@@ -33,7 +33,8 @@ Sampler::Sampler(const SampleSource& source, Scope scope, const SamplerOptions& 
       config_{.start_at_exec = scope_.held,
               .per_cpu = filter_.has_value(),
               .stack_bytes = options.stack_bytes,
-              .count_lost = kernel_counts_lost_samples()},
+              .count_lost = kernel_counts_lost_samples(),
+              .kernel_waits = options.kernel_waits && filter_ && filter_->trace_kernel_waits()},
       events_(source_, scope_, config_, filter_ ? &*filter_ : nullptr),
       members_(scope_.pid == 0 && scope_.cgroup.empty()) {
   parsers_[size_t(StreamKind::Tracking)].emplace(tracking_attr(config_),
@@ -61,6 +62,13 @@ SampleMethod Sampler::method() const {
   return method;
 }
 
+MemoryReader Sampler::kernel_reader() const {
+  if (!filter_) return {};
+  return [&filter = *filter_](int /*pid*/, uint64_t address, std::span<uint8_t> into) {
+    return filter.read_kernel(address, into);
+  };
+}
+
 void Sampler::start(EventHandler handler) {
   handler_ = std::move(handler);
   // Linux switches its context-switch hooks on with the first event of any thread, which takes
@@ -79,7 +87,8 @@ size_t Sampler::cover_cpus(const std::vector<int>& cpus) {
     SampleEvents::CpuRings& rings = events_.cpus()[index];
     for (size_t kind = 0; kind < rings.by_kind.size(); ++kind) {
       if (!parsers_[kind])
-        parsers_[kind].emplace(sampling_attr(rings.groups[kind - 1].back(), config_));
+        parsers_[kind].emplace(sampling_attr(rings.groups[kind - 1].back(), config_),
+                               RecordParser::Origin::Live);
       queue_.add(StreamKind(kind), rings.by_kind[kind], *parsers_[kind]);
     }
   }

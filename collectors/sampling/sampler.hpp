@@ -20,7 +20,8 @@ bool kernel_counts_lost_samples();
 
 struct SamplerOptions {
   uint32_t stack_bytes = SamplingConfig().stack_bytes;
-  bool may_use_cpus = true;  // false gives each thread its own events even with privilege
+  bool may_use_cpus = true;   // false gives each thread its own events even with privilege
+  bool kernel_waits = false;  // for the kernel's own locks, where it can tell of them
 };
 
 class Sampler {
@@ -41,6 +42,10 @@ class Sampler {
   void stop(bool follow_forks = false);
   // Stops sampling and hands on the rest.
   void finish();
+
+  // Empty without timers on CPUs. It takes no notice of the process.
+  MemoryReader kernel_reader() const;
+  bool traces_kernel_waits() const { return config_.kernel_waits; }
 
   // With timers on CPUs, which see no context switches; 0 otherwise.
   uint64_t preempted_ns() const { return filter_ ? filter_->preempted_ns() : 0; }

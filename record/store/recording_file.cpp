@@ -66,6 +66,17 @@ void check_references(const Recording& recording, const store::Database& databas
         all_have_stacks(wait.waiters, locks.stacks) && all_have_stacks(wait.holders, locks.stacks),
         "a wait has no stack");
   }
+  const KernelEvidence& kernel = recording.kernel;
+  for (const LineEvidence& line : kernel.lines) {
+    check(line.size == kLineBytes || line.size == kPairBytes, "a line has an impossible size");
+    for (const Touch& touch : line.touches) {
+      check(kernel.stacks.has(touch.stack) && kernel.stacks.has(touch.block.stack) &&
+                kernel.names.has(touch.name),
+            "an access in the kernel has no stack or no name");
+    }
+  }
+  for (const WaitEvidence& lock : kernel.locks)
+    check(all_have_stacks(lock.waiters, kernel.stacks), "a wait in the kernel has no stack");
 }
 
 void bring_up_to_date(store::Database& database, const std::string& path) {

@@ -1,6 +1,7 @@
 // A diff, and a gate's verdict, as JSON.
 #include "render/diff/diff_output.hpp"
 #include "render/diff/diff_words.hpp"
+#include "render/kernel_json.hpp"
 #include "render/processes.hpp"
 #include "render/report_json.hpp"
 #include "render/time_report.hpp"
@@ -28,8 +29,8 @@ Json finding_json(const Finding& finding) {
 Json change_side_json(const ChangeSide& side, const Report& report) {
   if (!side.finding) return nullptr;
   Json json = finding_json(*side.finding);
-  json["line"] =
-      is_sharing(side.finding->kind) ? line_json(report.lines[side.finding->index]) : Json();
+  const auto to_json = side.finding->in_kernel ? kernel_line_json : line_json;
+  json["line"] = is_sharing(side.finding->kind) ? to_json(line_of(*side.finding, report)) : Json();
   return json;
 }
 
@@ -51,6 +52,7 @@ Json diff_json(const Diff& diff, const std::optional<GateResult>& gate) {
     changes.push_back({{"status", to_string(change.kind)},
                        {"kind", to_string(change.latest().kind)},
                        {"subject", change.latest().subject},
+                       {"in_kernel", change.latest().in_kernel},
                        {"detail", or_null(change.detail)},
                        {"before", change_side_json(change.before, diff.before)},
                        {"after", change_side_json(change.after, diff.after)}});

@@ -48,8 +48,9 @@ std::string share_phrase(const ChangeSide& side) {
 std::string subject_phrase(const Diff& diff, const Change& change) {
   const Finding& finding = change.latest();
   const bool several = diff.before.several_processes || diff.after.several_processes;
-  if (!several || finding.processes.empty()) return finding.subject;
-  return finding.subject + ", in " + processes_phrase(finding.processes);
+  std::string subject = finding.subject + (finding.in_kernel ? " in the kernel" : "");
+  if (!several || finding.processes.empty()) return subject;
+  return subject + ", in " + processes_phrase(finding.processes);
 }
 
 std::string kind_phrase(FindingKind kind) {
@@ -72,7 +73,7 @@ std::string gain_phrase(const Diff& diff, const Change& change) {
   const bool fixed = change.kind == ChangeKind::Fixed;
   const Finding& finding = fixed ? change.before.finding.value() : change.latest();
   if (!is_sharing(finding.kind) || !(fixed || needs_advice(change))) return "";
-  const Gain& gain = (fixed ? diff.before : diff.after).lines[finding.index].gain;
+  const Gain& gain = line_of(finding, fixed ? diff.before : diff.after).gain;
   if (!gain.range) return "";
   return fmt::format("{} predicted to gain {}.", fixed ? "The fix was" : "A fix is",
                      speed_up_phrase(*gain.range));

@@ -220,7 +220,7 @@ std::string diff_page(const Diff& diff, const std::optional<GateResult>& gate) {
       Json& found = json["changes"][i][key];
       found["kind_text"] = kind_phrase(side.finding->kind);
       if (is_sharing(side.finding->kind))
-        found["line"].update(line_words(report->lines[side.finding->index]));
+        found["line"].update(line_words(line_of(*side.finding, *report)));
     }
   }
   return result_page("Contend diff", {results_lines_js(), results_time_js(), results_diff_js()},

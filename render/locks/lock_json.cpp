@@ -70,6 +70,8 @@ Json open_wait_json(const OpenWait& wait) {
 
 }  // namespace
 
+Json lock_json(const WaitFinding& lock, bool every_call) { return wait_json(lock, every_call); }
+
 Json futex_totals_json(const FutexTotals& totals) {
   const auto calls = [&](uint64_t count) { return totals.every_call ? Json(count) : Json(); };
   Json json = {{"calls", calls(totals.calls())}};

@@ -18,7 +18,7 @@ Value FlowState::in_slot(const Value& address) const {
                                                                            : Value();
 }
 
-ValueFlow::ValueFlow(Module& module, Listing code)
+ValueFlow::ValueFlow(Module* module, Listing code)
     : code_(std::move(code)), blocks_(code_), module_(module), origins_(1) {
   for (int number = 0; number < kGeneralRegisters; number++) {
     origins_.push_back({.kind = Origin::Kind::Entry, .register_number = number});
@@ -137,8 +137,9 @@ Value ValueFlow::read(size_t position, const Operand& operand, const FlowState& 
     return make(position, kLoaded, {});
   const Value address = address_of(position, state);
   if (const Value held = state.in_slot(address); !held.is_unknown()) return held;
-  if (const auto target =
-          address.number() ? module_.symbols().slot_target(address.offset) : std::nullopt) {
+  if (const auto target = address.number() && module_ != nullptr
+                              ? module_->symbols().slot_target(address.offset)
+                              : std::nullopt) {
     return Value::constant(*target);
   }
   return make(position, kLoaded, {.kind = Origin::Kind::Load, .inputs = {address}});
@@ -184,7 +185,9 @@ void ValueFlow::call(size_t position, FlowState& state) {
     }
   }
   const auto [known, is_new] = calls_.try_emplace(position);
-  if (is_new) known->second = effect_of(module_, code_[position], abi);
+  if (is_new)
+    known->second =
+        module_ != nullptr ? effect_of(*module_, code_[position], abi) : CallEffect{~abi.preserved};
   const CallEffect& effect = known->second;
   state.clobbered = (state.clobbered | effect.written) & ~(1U << kSp);
   if (effect.returns_first_argument) {

@@ -50,7 +50,9 @@ struct FlowState {
 
 class ValueFlow {
  public:
-  ValueFlow(Module& module, Listing code);
+  ValueFlow(Module& module, Listing code) : ValueFlow(&module, std::move(code)) {}
+  // `module` is null for code that has no file, as the kernel's.
+  ValueFlow(Module* module, Listing code);
 
   const Listing& code() const { return code_; }
   const BasicBlocks& blocks() const { return blocks_; }
@@ -91,7 +93,7 @@ class ValueFlow {
 
   Listing code_;
   BasicBlocks blocks_;
-  Module& module_;
+  Module* module_;
   std::map<size_t, CallEffect> calls_;  // by position
   std::vector<Origin> origins_;
   std::map<std::tuple<size_t, bool, FlowState::Slot>, uint32_t> made_;

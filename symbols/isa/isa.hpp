@@ -38,6 +38,7 @@ struct CallingConvention {
 };
 // That of C, C++ and Rust.
 extern const CallingConvention kCConvention;
+extern const std::array<int, 6> kCArguments;  // in order
 // Go's own, from 1.17. One register always leads to the running goroutine.
 extern const CallingConvention kGoConvention;
 extern const int kGoroutineRegister;

@@ -21,6 +21,8 @@ const CallingConvention kCConvention{.arguments = bits(Di, Si, Dx, Cx, R8, R9),
                                      .second_result = Dx,
                                      .red_zone_bytes = 128};
 
+const std::array<int, 6> kCArguments{Di, Si, Dx, Cx, R8, R9};
+
 const CallingConvention kGoConvention{.arguments = bits(Ax, Bx, Cx, Di, Si, R8, R9, R10, R11),
                                       .preserved = bits(Bp, R14),
                                       .first_argument = Ax,

@@ -63,6 +63,10 @@ void find_access(const ZydisDecodedInstruction& decoded, const Operands& operand
   out.bulk = decoded.meta.category == ZYDIS_CATEGORY_STRINGOP;
   for (const ZydisDecodedOperand& operand : std::span(operands).first(decoded.operand_count)) {
     const bool pushes_or_pops = operand.visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN && !out.bulk;
+    if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY && operand.mem.segment == ZYDIS_REGISTER_GS) {
+      out.per_cpu = true;
+      out.access_address = address_formula(decoded, operand, out.address);
+    }
     if (!is_access(operand) || pushes_or_pops) continue;
     out.access_size = operand.size / 8;
     out.kind = kind_of(decoded, operand);
@@ -113,6 +117,8 @@ std::tuple<Opcode, Operand, Operand> arithmetic_of(const ZydisDecodedInstruction
   switch (decoded.mnemonic) {
     case ZYDIS_MNEMONIC_NOP: return {Padding, {}, {}};
     case ZYDIS_MNEMONIC_PAUSE: return {SpinHint, {}, {}};
+    case ZYDIS_MNEMONIC_STI:
+    case ZYDIS_MNEMONIC_POPFQ: return {AllowInterrupts, {}, {}};
     case ZYDIS_MNEMONIC_MOV:
     case ZYDIS_MNEMONIC_MOVSXD:
     case ZYDIS_MNEMONIC_CDQE: return {Move, second, {}};

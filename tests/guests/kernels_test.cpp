@@ -62,6 +62,8 @@ TEST_P(OnKernel, RecordNamesLocksWithTheirWaitersAndHolders) {
       for recording in private shared stuck others; do contend report --json $recording; done)");
   // Only timers on CPUs count samples in the kernel.
   for (const json& report : reports) EXPECT_TRUE(report.at("quality").contains("kernel_samples"));
+  EXPECT_EQ(reports.at(0).at("kernel").at("observed"), true);
+  EXPECT_EQ(reports.at(0).at("kernel").at("waits_traced"), !is_old());
   EXPECT_GT(reports.at(0).at("quality").at("samples"), 0);
   EXPECT_GT(reports.at(1).at("locks").at(0).at("processes").size(), 1);
   expect_lock(reports.at(0), "buckets[].lock", "insert", "compact");

@@ -1,0 +1,41 @@
+// Sites whose calls begin in the kernel and go on into the program, and the stacks that they
+// become.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "record/target/target_state.hpp"
+#include "symbols/kernel/kernel_image.hpp"
+
+namespace contend {
+
+constexpr bool is_kernel_address(uint64_t address) { return int64_t(address) < 0; }
+
+// With the kernel's return addresses, and then the program's calls.
+SampleContext unwind_from_kernel(TargetState& target, int pid, const KernelState& state);
+
+// The first part of the site's calls.
+std::span<const uint64_t> kernel_calls(const Site& site);
+
+// Whether eBPF runs there. What tracing costs is no fault of the target's.
+bool is_tracing(const symbols::KernelImage& image, std::span<const uint64_t> calls);
+
+// Appends to a table, each distinct stack once.
+class KernelStacks {
+ public:
+  KernelStacks(const symbols::KernelImage& image, Symbolizer& symbolizer, StackTable& table)
+      : image_(image), symbolizer_(symbolizer), table_(table) {}
+
+  // Without the first `skipped` frames.
+  StackId of(const Site& site, size_t skipped = 0);
+
+ private:
+  const symbols::KernelImage& image_;
+  Symbolizer& symbolizer_;
+  StackTable& table_;
+  std::map<const Site*, StackId> by_site_;
+  std::map<Stack, StackId> by_frames_;
+};
+
+}  // namespace contend

@@ -1,0 +1,17 @@
+// The kernel's lines and locks for a terminal, each with the program's calls that lead there.
+#pragma once
+
+#include <string>
+
+#include "model/report.hpp"
+#include "render/terminal.hpp"
+
+namespace contend {
+
+std::string render_kernel_line(const LineFinding& line, const Report& report, const Palette& palette);
+std::string render_kernel_lock(const WaitFinding& lock, const Report& report, const Palette& palette);
+
+// Up to `most` of each, after an empty line. Empty when there is none.
+std::string render_kernel(const Report& report, const Palette& palette, size_t most);
+
+}  // namespace contend
