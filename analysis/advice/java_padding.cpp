@@ -178,7 +178,7 @@ std::string for_supertype_cache(const DataName& name) {
   return fmt::format(
       "HotSpot remembers the last interface that {0} was tested for, in one word that all threads "
       "share, and the code tests it for several in turn. Test for the class {0} first, or for only "
-      "one interface. JDK 23 and later have no such cache.",
+      "one interface. JDK 23, and late updates of 21, do without it.",
       name.type);
 }
 

@@ -28,10 +28,18 @@ bool is_lock_routine(const Frame& frame, AccessKind kind) {
   return is_atomic(kind) && !words.empty() && words.size() <= 2 && is_lock_verb(words.back());
 }
 
+bool is_jdk_field(const DataName& name) {
+  return name.java_part == JavaPart::Field && name.declarations.empty();
+}
+
 // Whether the access is of the kind that takes or releases a lock.
 bool is_locking(const Touch& touch, const Recording& recording) {
   if (!writes(touch.kind)) return false;
-  if (touch.kind == AccessKind::Swap && !touch.swaps_data) return true;
+  // The JDK's objects are reached through neighbours, as a Random's seed is. Like a lock's data,
+  // those travel with the word that is swapped.
+  if (touch.kind == AccessKind::Swap &&
+      (!touch.swaps_data || is_jdk_field(recording.names[touch.name])))
+    return true;
   const Stack& stack = recording.stacks[touch.stack];
   return !stack.empty() && is_lock_routine(stack.front(), touch.kind);
 }

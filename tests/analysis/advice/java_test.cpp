@@ -142,6 +142,24 @@ TEST(JavaFindings, AtomicsAreToldApartByTheCodeThatUsesThem) {
   EXPECT_EQ(report.lines[0].subject, "App.count (App.java:7), on its AtomicLong");
 }
 
+TEST(JavaFindings, TheWayToASharedAtomicIsNoFalseSharing) {
+  MadeUp run;
+  const Use swap{"value", 40, 20, "serve", 10, AccessKind::Swap};
+  const Use read{"seed", 16, 300, "serve", 10, AccessKind::Read};
+  run.line(swap, swap).line(read, read);
+  std::vector<LineEvidence>& lines = run.recording.lines;
+  for (Touch touch : lines[1].touches) {
+    touch.address = lines[0].address + 16;
+    lines[0].touches.push_back(touch);
+  }
+  lines.pop_back();
+  for (Touch& touch : lines[0].touches) {
+    touch.swaps_data = true;
+    run.recording.names[touch.name].java_part = JavaPart::Field;
+  }
+  EXPECT_EQ(run.report().lines.at(0).verdict, Sharing::True);
+}
+
 TEST(JavaFindings, TheJitsCountersMatterOnlyIfTheyLast) {
   const auto counting = [](uint64_t samples) {
     MadeUp run;
