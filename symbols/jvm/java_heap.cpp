@@ -183,15 +183,13 @@ std::optional<JavaObject> JavaHeap::search_outside(uint64_t address, const Instr
 }
 
 // Until a method is fully compiled, all threads count its calls and branches in the same memory.
-// Compiled code has that in a register, and the interpreter has the method in its frame.
 std::optional<JavaObject> JavaHeap::search_counters(uint64_t address,
                                                     const Instruction& instruction,
-                                                    const ThreadState& state) {
-  const uint64_t slot =
-      state.registers.values[Registers::kFramePointer] + isa::kHotSpotFrame.method;
-  for (const uint64_t method :
-       {vm_.field(address - instruction.access_address.constant, "MethodData::_method"),
-        isa::read_stack(state, slot).value_or(0)}) {
+                                                    std::span<const uint64_t> methods) {
+  std::vector<uint64_t> candidates{
+      vm_.field(address - instruction.access_address.constant, "MethodData::_method")};
+  candidates.insert(candidates.end(), methods.begin(), methods.end());
+  for (const uint64_t method : candidates) {
     if (method == 0 || method % 8 != 0) continue;
     JavaObject found{JavaObject::Kind::Counters, vm_.field(method, "Method::_method_data")};
     found.size = vm_.field<uint32_t>(found.address, "MethodData::_size");
@@ -227,19 +225,25 @@ std::shared_ptr<JavaObject> JavaHeap::shared(JavaObject found) {
 
 std::shared_ptr<JavaObject> JavaHeap::object_touched(uint64_t address,
                                                      const Instruction& instruction,
-                                                     const ThreadState& state, uint64_t time_ns) {
+                                                     const Registers& registers,
+                                                     std::span<const uint64_t> methods,
+                                                     uint64_t time_ns) {
   // An object may be allocated, or a lock inflated, at any time.
   constexpr uint64_t kLookAgainNs = 250'000'000;
+  constexpr uint32_t kMostRetries = 6;
   if (time_ns > counted_ns_) count_collections();
   Reading& reading = readings_[address];
-  if (reading.collections != collections_ || time_ns > reading.time_ns + kLookAgainNs) {
-    auto found = contains(address) ? search_heap(address, instruction, state.registers)
-                                   : search_outside(address, instruction, state.registers);
-    if (!found && !contains(address)) found = search_counters(address, instruction, state);
+  // Another instruction may lead to what the last could not find.
+  const bool try_again = !reading.object && reading.retries < kMostRetries;
+  if (try_again || reading.collections != collections_ ||
+      time_ns > reading.time_ns + kLookAgainNs) {
+    auto found = contains(address) ? search_heap(address, instruction, registers)
+                                   : search_outside(address, instruction, registers);
+    if (!found && !contains(address)) found = search_counters(address, instruction, methods);
     count_collections();
     const bool same = found && reading.object && is_same(*found, *reading.object);
     reading = {found ? shared(std::move(*found)) : nullptr, counted_ns_, collections_,
-               same ? reading.same_since_ns : counted_ns_};
+               same ? reading.same_since_ns : counted_ns_, reading.retries + (try_again ? 1 : 0)};
   }
   // Collections may be too frequent for the first test, but an old object stays through them.
   const bool unmoved = time_ns >= unmoved_since_ns_ || time_ns >= reading.same_since_ns;

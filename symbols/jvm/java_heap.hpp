@@ -30,9 +30,10 @@ class JavaHeap {
 
   bool contains(uint64_t address) const { return address - start_ < size_; }
   // What the instruction touched at the time of a sample. Null when that is not known, as when a
-  // collection since may have put something else there.
+  // collection since may have put something else there. `methods` may be running there.
   std::shared_ptr<JavaObject> object_touched(uint64_t address, const Instruction& instruction,
-                                             const ThreadState& state, uint64_t time_ns);
+                                             const Registers& registers,
+                                             std::span<const uint64_t> methods, uint64_t time_ns);
   // These two see memory as it is now.
   std::optional<JavaObject> object_at(uint64_t address);
   std::optional<JavaObject> monitor_at(uint64_t address);
@@ -50,6 +51,7 @@ class JavaHeap {
     uint64_t time_ns = 0;
     uint32_t collections = 0;
     uint64_t same_since_ns = 0;  // the first look that found this type of object at this start
+    uint32_t retries = 0;
   };
 
   void count_collections();
@@ -59,7 +61,7 @@ class JavaHeap {
   std::optional<JavaObject> search_outside(uint64_t address, const Instruction& instruction,
                                            const Registers& registers);
   std::optional<JavaObject> search_counters(uint64_t address, const Instruction& instruction,
-                                            const ThreadState& state);
+                                            std::span<const uint64_t> methods);
   std::shared_ptr<JavaObject> shared(JavaObject found);
 
   const VmMemory& vm_;

@@ -71,6 +71,7 @@ std::shared_ptr<JavaMethod> JavaMethods::read_method(uint64_t address) const {
                            .module = "[jit]",
                            // A lambda's class is the JVM's work.
                            .library = type.ends_with("$$Lambda") || is_jdk_class(type)},
+                 .address = address,
                  .klass = klass,
                  .pool = pool,
                  .bytecodes = constant + vm_.size_of("ConstMethod"),

@@ -23,6 +23,7 @@ struct MemoryUse {
 
 struct JavaMethod {
   Frame frame;  // without a line
+  uint64_t address = 0;
   uint64_t klass = 0;
   uint64_t pool = 0;
   uint64_t bytecodes = 0;  // their address

@@ -170,7 +170,17 @@ void Jvm::seek_source(const SampledAccess& access, const JavaObject& object) {
 
 void Jvm::note_object(const ThreadState& state, const SampledAccess& access, bool is_busy) {
   const Instruction& instruction = access.instruction;
-  const auto object = heap_.object_touched(access.address, instruction, state, access.time_ns);
+  std::vector<uint64_t> running;
+  if (!heap_.contains(access.address)) {
+    for (const Scope& scope : code_.scopes_at(instruction.address))
+      running.push_back(scope.method->address);
+    const uint64_t slot =
+        state.registers.values[Registers::kFramePointer] + isa::kHotSpotFrame.method;
+    if (running.empty()) running.push_back(isa::read_stack(state, slot).value_or(0));
+    running.resize(std::min<size_t>(running.size(), 3));
+  }
+  const auto object =
+      heap_.object_touched(access.address, instruction, state.registers, running, access.time_ns);
   if (!object) return;
   Touched& touched = touched_[instruction.address];
   const bool is_new = touched.add(object, access.address);
