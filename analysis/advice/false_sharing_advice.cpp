@@ -21,7 +21,7 @@ class FixWriter {
     switch (language_) {
       case Language::C: return fmt::format("_Alignas({})", size_);
       case Language::Rust: return fmt::format("#[repr(align({}))]", size_);
-      case Language::Java: return "@Contended (and -XX:-RestrictContended)";
+      case Language::Java:  // native code that it called
       case Language::Go:
       case Language::Cpp: break;
     }
@@ -40,9 +40,7 @@ class FixWriter {
       case EditKind::AlignMember:
         return fmt::format("Separate these fields: put {} on {}.", alignment(), names);
       case EditKind::WrapMember:
-        return language_ == Language::Java
-                   ? fmt::format("Separate these fields: put {} on {}.", alignment(), names)
-                   : fmt::format("Separate these fields: put {} in {}.", names, wrapper());
+        return fmt::format("Separate these fields: put {} in {}.", names, wrapper());
       case EditKind::AlignType: return for_type(edit, names);
       case EditKind::WrapElements:
         return fmt::format(

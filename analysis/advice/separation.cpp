@@ -165,8 +165,8 @@ void Separation::part_members(const Group& left, const Group& right, size_t dept
                             all[outer].name == owner.name && is_around(owner, first, other);
     return &other == &first ? &member : is_sibling ? &all[depth] : nullptr;
   };
-  // Rust and the JVM order fields as they like, so each written one needs padding of its own.
-  if (language_ == Language::Rust || language_ == Language::Java) {
+  // Rust orders fields as it likes, so each written one needs padding of its own.
+  if (language_ == Language::Rust) {
     const size_t before = edits_.size();
     for (const Group* group : {&left, &right}) {
       for (const Occupant* each : *group) {
