@@ -30,6 +30,7 @@ void describe_java_objects(LineFinding& finding, const Recording& recording) {
   std::vector<std::string> subjects;
   std::vector<std::string> used_types;
   const LineAccess* busiest_use = nullptr;
+  bool writes_used = false;
   for (const LineAccess& access : finding.accesses) {
     const DataName& name = access.name;
     if (!access.on_first_line || name.java_part == JavaPart::None) continue;
@@ -37,6 +38,7 @@ void describe_java_objects(LineFinding& finding, const Recording& recording) {
     if (is_named_by_its_use(name) && name.java_part != JavaPart::Monitor && user != nullptr &&
         !user->library) {
       used_types.push_back(name.type.substr(name.type.rfind('.') + 1));
+      writes_used |= writes(access.kind);
       if (busiest_use == nullptr || access.samples > busiest_use->samples) busiest_use = &access;
     } else if (name.java_part != JavaPart::ClassData || writes(access.kind)) {
       subjects.push_back(subject_for(name));
@@ -46,8 +48,9 @@ void describe_java_objects(LineFinding& finding, const Recording& recording) {
       finding.classes.push_back(*layout);
   }
   if (busiest_use != nullptr) {
+    // What is only read is a bystander.
     subjects.insert(
-        subjects.begin(),
+        writes_used ? subjects.begin() : subjects.end(),
         fmt::format("{}, on its {}", advice::with_place(*user_frame(busiest_use->stack)),
                     advice::first_few_listed(used_types)));
   }

@@ -62,13 +62,16 @@ TEST_P(JavaRecording, NamesFieldsLinesFencesAndMonitors) {
   NEEDS_JDK(GetParam());
   const TempDir folder;
   ASSERT_EQ(compile_java(folder, kJavaSharing).status, 0);
-  const Finished recorded = run_contend(
-      {"record", "--", java_of(GetParam()),
-       GetParam() == 25 ? "-XX:+UseCompactObjectHeaders" : "-XX:+UseG1GC", "JavaSharing"},
-      {.folder = folder.path()});
-  ASSERT_EQ(recorded.status, 0) << recorded.err;
+  const char* flag = GetParam() == 25 ? "-XX:+UseCompactObjectHeaders" : "-XX:+UseG1GC";
+  // On a busy machine the threads of some part may not overlap, and then it has no finding.
+  json report;
+  for (int attempt = 0; attempt < 3 && report["lines"].size() < 5; ++attempt) {
+    const Finished recorded = run_contend(
+        {"record", "--", java_of(GetParam()), flag, "JavaSharing"}, {.folder = folder.path()});
+    ASSERT_EQ(recorded.status, 0) << recorded.err;
+    report = json::parse(run_contend({"report", "--json"}, {.folder = folder.path()}).out);
+  }
   SCOPED_TRACE(run_contend({"report", "--top", "20"}, {.folder = folder.path()}).out);
-  const json report = json::parse(run_contend({"report", "--json"}, {.folder = folder.path()}).out);
   EXPECT_THAT(report.at("quality").at("warnings").dump(), testing::Not(HasSubstr(".map")));
   expect_java_lines(report);
 
