@@ -64,8 +64,8 @@ std::vector<const Kernel*> kernels_called(const std::string& name) {
     if (kernel.family == name || name == "all") found.push_back(&kernel);
   }
   if (!found.empty()) return found;
-  throw Error::usage(fmt::format("unknown kernel '{}'", name), "nothing has that name",
-                     fmt::format("The kernels are {}. `contend list` describes them.",
+  throw Error::usage(fmt::format("unknown workload '{}'", name), "nothing has that name",
+                     fmt::format("The workloads are {}. `contend list` describes them.",
                                  fmt::join(names_of(all_kernels()), ", ")));
 }
 

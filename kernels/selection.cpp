@@ -45,7 +45,8 @@ void require_known(const Assignments& assignments, const std::vector<Point>& poi
   }
   for (const auto& [name, values] : assignments) {
     if (known.contains(name)) continue;
-    throw Error::usage(fmt::format("cannot set '{}'", name), "no chosen kernel has that parameter",
+    throw Error::usage(fmt::format("cannot set '{}'", name),
+                       "no chosen workload has that parameter",
                        fmt::format("Their parameters are {}.", fmt::join(known, ", ")));
   }
 }

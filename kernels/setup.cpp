@@ -32,7 +32,7 @@ Work Setup::work(const std::string& parameter) const {
 void* Setup::allocate_bytes(size_t bytes) {
   const size_t padded = (bytes + kApart - 1) / kApart * kApart;
   if (padded > kSharedBytes - used_) {
-    throw Error::usage("cannot set up the kernel", "it needs more than 16 MB of shared memory",
+    throw Error::usage("cannot set up the workload", "it needs more than 16 MB of shared memory",
                        "Use fewer threads or smaller parameters.");
   }
   void* start = std::memset(memory_.get() + used_, 0, padded);

@@ -1,4 +1,4 @@
-// `contend list`: the built-in kernels.
+// `contend list`: the built-in workloads.
 #include <algorithm>
 
 #include "cli/command.hpp"
@@ -12,7 +12,8 @@ namespace {
 class ListCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.option("kernels", names_, "Kernels or families (default: all)").value_name("KERNEL");
+    arguments.option("workloads", names_, "Workloads or families (default: all)")
+        .value_name("WORKLOAD");
     arguments.flag("--json", json_, "Print JSON");
   }
 
@@ -38,7 +39,7 @@ class ListCommand : public Command {
 };
 
 const Registered<ListCommand> kList("list", Topic::Workloads,
-                                    "List the kernels, their variants and parameters");
+                                    "List the workloads, their variants and parameters");
 
 }  // namespace
 }  // namespace contend::cli

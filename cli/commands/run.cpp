@@ -1,4 +1,4 @@
-// `contend run`: measures kernels, predicts them, and compares the two.
+// `contend run`: measures workloads, predicts them, and compares the two.
 #include "cli/options/kernel_arguments.hpp"
 
 namespace contend::cli {
@@ -62,7 +62,7 @@ class RunCommand : public Command {
 };
 
 const Registered<RunCommand> kRun("run", Topic::Workloads,
-                                  "Measure kernels and compare them with the simulator");
+                                  "Measure workloads and compare them with the simulator");
 
 }  // namespace
 }  // namespace contend::cli

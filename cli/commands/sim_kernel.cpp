@@ -1,4 +1,4 @@
-// `contend sim kernel`: runs kernels on the simulator alone.
+// `contend sim kernel`: runs workloads on the simulator alone.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -82,7 +82,7 @@ Examples:
 };
 
 const Registered<SimKernelCommand> kSimKernel(
-    "sim kernel", Topic::Learning, "Predict kernels on any machine, without running them");
+    "sim kernel", Topic::Learning, "Predict workloads on any machine, without running them");
 
 }  // namespace
 }  // namespace contend::cli

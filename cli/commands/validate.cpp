@@ -10,7 +10,8 @@ namespace {
 class ValidateCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.option("kernels", names_, "Only these kernels or families").value_name("KERNEL");
+    arguments.option("workloads", names_, "Only these workloads or families")
+        .value_name("WORKLOAD");
     declare_cpus(arguments, cpus_);
     arguments.option("--repeats", plan_.repeats, "Of each point").range(1, 1000).show_default();
     const Option json = arguments.flag("--json", json_, "Print JSON, with every point");

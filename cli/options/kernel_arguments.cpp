@@ -39,8 +39,8 @@ std::vector<std::string> notes_on(const kernels::Experiment& experiment) {
 }  // namespace
 
 void KernelArguments::declare(Arguments& arguments) {
-  arguments.option("kernels", names_, "KERNEL, KERNEL/VARIANT, a family or all; see `contend list`")
-      .value_name("KERNEL");
+  arguments.option("workloads", names_, "NAME, NAME/VARIANT, a family or all; see `contend list`")
+      .value_name("WORKLOAD");
   const auto common = [&](const std::string& name, const std::string& alias, const char* help) {
     arguments.option(alias + "--" + name, common_[name], help).value_name("VALUES");
   };

@@ -166,10 +166,10 @@ class ExperimentRun {
           trial.evidence[name].samples.push_back(value);
       }
     }
-    for (auto& [name, evidence] : trial.evidence) evidence.source = "the kernel's own count";
+    for (auto& [name, evidence] : trial.evidence) evidence.source = "the workload's own count";
     trial.evidence[kTimePerOp].source = "clock";
     if (counts_handoffs(record.point)) {
-      trial.evidence[kHandoffsPerOp].source = "hand-offs counted by the kernel";
+      trial.evidence[kHandoffsPerOp].source = "hand-offs counted by the workload";
     }
     trial.evidence[kFenceStallPerOp].reason = "no variant is this one without a fence";
     return trial;

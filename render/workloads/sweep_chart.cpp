@@ -32,7 +32,7 @@ std::string render_sweep_chart(const std::vector<KernelResult>& results,
                                const Palette& palette) {
   const std::string label = label_of(metric_name).label;
   if (!results[0].metrics.contains(metric_name))
-    return "  This kernel does not count " + label + ".\n";
+    return "  This workload does not count " + label + ".\n";
   double largest = 0;
   bool measured = false;
   for (const KernelResult& result : results) {

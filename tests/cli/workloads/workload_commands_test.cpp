@@ -76,7 +76,7 @@ TEST(RunCommand, WorksWithoutPrivilegesOrPerfEvents) {
   expect_workload_text_fits(finished);
   EXPECT_THAT(finished.out, HasSubstr("\nsudo would add"));
   EXPECT_THAT(finished.out, HasSubstr("not measured"));
-  EXPECT_THAT(finished.out, HasSubstr("hand-offs counted by the kernel"));
+  EXPECT_THAT(finished.out, HasSubstr("hand-offs counted by the workload"));
 }
 
 TEST(RunCommand, GivesNoVerdictOnOneCpu) {
@@ -89,13 +89,13 @@ TEST(RunCommand, GivesNoVerdictOnOneCpu) {
 
 TEST(RunCommand, NamesEachMistake) {
   const std::vector<std::pair<Words, std::string>> cases = {
-      {{"run", "false-shoring"}, "unknown kernel 'false-shoring'"},
+      {{"run", "false-shoring"}, "unknown workload 'false-shoring'"},
       {{"run", "fences/wall"}, "The variants of fences are none,"},
       {{"run", "--cpus", "0,4000"}, "outside this process's affinity mask"},
       {{"run", "--threads", "0"}, "threads must be from 1 to"},
       {{"run", "false-sharing", "--stride", "12"}, "not a multiple of 8"},
       {{"run", "atomics/ll-sc"}, "contend sim kernel atomics/ll-sc"},
-      {{"sim", "kernel", "--set", "speed=1"}, "no chosen kernel has that parameter"},
+      {{"sim", "kernel", "--set", "speed=1"}, "no chosen workload has that parameter"},
   };
   for (const auto& [arguments, message] : cases) {
     const Finished finished = run_contend(arguments);
