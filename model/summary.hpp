@@ -17,11 +17,13 @@ struct RankedFinding {
   std::vector<size_t> lines;
   std::optional<size_t> lock;
   std::optional<size_t> fence;
+  std::vector<size_t> contended_fences;  // they wait for its lines, whose share includes theirs
 
-  std::string kind;                 // "false-sharing", "lock", "fence", "deadlock"
-  std::string name;                 // of the data or the lock, or the instruction
-  std::optional<Frame> place;       // the code that pays most
-  std::optional<uint64_t> cpu_ns;   // beyond wait_ns; empty without a line, a fence or a timer
+  std::string kind;                // "false-sharing", "lock", "fence", "deadlock"
+  std::string name;                // of the data or the lock, or the instruction
+  std::optional<Frame> place;      // the code that pays most
+  bool place_is_caller = false;    // that code has no name, and this is its nearest caller with one
+  std::optional<uint64_t> cpu_ns;  // beyond wait_ns; empty without a line, a fence or a timer
   std::optional<uint64_t> wait_ns;  // empty without a lock
   double share = 0;                 // of CPU time
   std::string advice;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "model/names.hpp"
 #include "render/json.hpp"
@@ -17,5 +18,13 @@ Json place_json(const Stack& stack);
 
 // Printable lines that fit the terminal: the innermost frame, then the user's own, up to `most`.
 std::string render_stack(const Stack& stack, size_t indent, size_t most = 4);
+
+// The user's frames, from the one that called a lock or its wrapper. Without any, those with names.
+Stack frames_to_read(const Stack& stack);
+// Lines for each of such stacks: its first few frames, its first with a name, and those at which it
+// parts from the others. A row of "..." stands for the frames between.
+std::vector<std::string> render_distinctly(const std::vector<Stack>& stacks, size_t indent);
+// Whether they are the same calls, as far as the shorter was unwound.
+bool same_calls(const Stack& one, const Stack& other);
 
 }  // namespace contend

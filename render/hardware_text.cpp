@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "model/stack_frames.hpp"
 #include "render/lists.hpp"
 #include "render/numbers.hpp"
+#include "render/short_names.hpp"
 
 namespace contend {
 namespace {
@@ -60,9 +62,10 @@ std::string hardware_rows(const HardwareSummary& summary, const std::string& ind
 }
 
 std::string hitm_line_subject(const HitmLine& line) {
-  const Frame* frame = user_frame(line.stack);
-  return printable(!line.name.path.empty() || frame == nullptr ? line.name.path
-                                                               : "in " + frame->function);
+  constexpr size_t kColumns = 20;
+  const Frame* frame = accessing_frame(line.stack);
+  return !line.name.path.empty() || frame == nullptr ? fit_name(line.name.path, kColumns)
+                                                     : "in " + fit_function(*frame, kColumns - 3);
 }
 
 }  // namespace
@@ -113,7 +116,7 @@ std::string render_hitm_lines(const Report& report, const Palette& palette, size
          format_percent(line.hardware.latency_share), shorten(number_ranges(line.hardware.cpus), 8),
          shorten(number_ranges(line.hardware.nodes), 5),
          verdict.empty() ? "-" : std::string(verdict.substr(0, verdict.find('-'))),
-         shorten(hitm_line_subject(line), 20)});
+         hitm_line_subject(line)});
   }
   return fmt::format("\n{}  {} that loads took from another core{}\n{}",
                      palette(Colour::Cyan, "HITM"), format_count(lines.size(), "line"),

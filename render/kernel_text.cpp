@@ -64,7 +64,8 @@ std::string how_it_waited(const WaitFinding& lock, bool waits_traced) {
   if (lock.interrupts_off_ns > 0) return "Most of it went on taking the lock with interrupts off.";
   const double spun = double(lock.spin_ns) / double(std::max<uint64_t>(lock.tally.wait_ns, 1));
   const std::string spinning = format_percent(spun) + " of it was spinning";
-  if (!waits_traced) return spinning + ". Sleeps are traced from Linux 5.19, unless with --no-locks.";
+  if (!waits_traced)
+    return spinning + ". Sleeps are traced from Linux 5.19, unless with --no-locks.";
   if (lock.tally.waits() == 0) return spinning + ".";
   return fmt::format("{}. About {}: median {}, longest {}.", spinning,
                      format_count(lock.tally.waits(), "wait"),
@@ -81,8 +82,8 @@ std::string render_kernel_line(const LineFinding& line, const Report& report,
     stacks.push_back({&access.stack, double(access.samples)});
   const std::string extent =
       line.line_count == 1 ? "" : ", on " + format_count(line.line_count, "line");
-  return wrap(fmt::format("{} of CPU time in {} ({}{})", share_phrase(line), printable(line.subject),
-                          verdict_phrase(line.verdict), extent),
+  return wrap(fmt::format("{} of CPU time in {} ({}{})", share_phrase(line),
+                          printable(line.subject), verdict_phrase(line.verdict), extent),
               palette(Colour::Yellow, "KERNEL LINE") + "  ") +
          render_processes(line.processes, report.several_processes) + render_calls(stacks) +
          wrap(printable(line.advice), "  Fix: ");
@@ -100,16 +101,6 @@ std::string render_kernel_lock(const WaitFinding& lock, const Report& report,
          render_processes(lock.processes, report.several_processes) +
          wrap(how_it_waited(lock, report.kernel.waits_traced), "  ") + render_calls(stacks) +
          wrap(printable(lock.advice), "  Fix: ");
-}
-
-std::string render_kernel(const Report& report, const Palette& palette, size_t most) {
-  const KernelFindings& kernel = report.kernel;
-  std::string text;
-  for (const LineFinding& line : first_few(kernel.lines, most))
-    text += "\n" + render_kernel_line(line, report, palette);
-  for (const WaitFinding& lock : first_few(kernel.locks, most))
-    text += "\n" + render_kernel_lock(lock, report, palette);
-  return text + unshown_findings(std::max(kernel.lines.size(), kernel.locks.size()), most);
 }
 
 }  // namespace contend

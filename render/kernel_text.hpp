@@ -8,10 +8,9 @@
 
 namespace contend {
 
-std::string render_kernel_line(const LineFinding& line, const Report& report, const Palette& palette);
-std::string render_kernel_lock(const WaitFinding& lock, const Report& report, const Palette& palette);
-
-// Up to `most` of each, after an empty line. Empty when there is none.
-std::string render_kernel(const Report& report, const Palette& palette, size_t most);
+std::string render_kernel_line(const LineFinding& line, const Report& report,
+                               const Palette& palette);
+std::string render_kernel_lock(const WaitFinding& lock, const Report& report,
+                               const Palette& palette);
 
 }  // namespace contend

@@ -24,9 +24,10 @@ std::string format_number(double value) {
 }
 
 std::string format_duration(double ns) {
-  if (ns >= 1e9) return format_number(ns / 1e9) + " s";
-  if (ns >= 1e6) return format_number(ns / 1e6) + " ms";
-  if (ns >= 1e3) return format_number(ns / 1e3) + " us";
+  constexpr double kRoundsToOne = 0.9995;  // or else 999.7 ms would read "1,000 ms"
+  if (ns >= kRoundsToOne * 1e9) return format_number(ns / 1e9) + " s";
+  if (ns >= kRoundsToOne * 1e6) return format_number(ns / 1e6) + " ms";
+  if (ns >= kRoundsToOne * 1e3) return format_number(ns / 1e3) + " us";
   return format_number(ns) + " ns";
 }
 

@@ -25,6 +25,12 @@ std::string render_processes(const Processes& processes, bool wanted) {
   return wanted && !processes.empty() ? wrap(printable(processes_phrase(processes)), "  in ") : "";
 }
 
+std::string program_lead(const Processes& processes, bool wanted) {
+  constexpr size_t kColumns = 16;
+  if (!wanted || processes.empty() || processes.front().program.name.empty()) return "";
+  return cut_end(printable(processes.front().program.name), kColumns) + ": ";
+}
+
 Json with_processes(Json finding, const Processes& processes) {
   for (const Owner& process : processes)
     finding["processes"].push_back({{"pid", process.pid}, {"name", or_null(process.program.name)}});

@@ -10,6 +10,8 @@ namespace contend {
 std::string processes_phrase(const Processes& processes);
 // The line under a finding's heading. Empty unless it is wanted and they are known.
 std::string render_processes(const Processes& processes, bool wanted);
+// "postgres: ", to start a row with. Printable, and empty unless `wanted`.
+std::string program_lead(const Processes& processes, bool wanted);
 // Adds the key `processes`, unless the recording is too old to know them.
 Json with_processes(Json finding, const Processes& processes);
 

@@ -83,7 +83,8 @@ Json line_access_json(const LineAccess& access) {
                {"watch_hits", access.watch_hits},
                {"truly_shared", access.truly_shared},
                {"on_first_line", access.on_first_line},
-               {"name", or_null(access.name.path)},
+               {"name", or_null(access.in_runtime ? access.label : access.name.path)},
+               {"field", or_null(access.label)},
                {"type", or_null(access.name.type)},
                {"declared", or_null(access.name.place().text())},
                {"storage", storage_json(access.name.storage)}};
@@ -111,6 +112,24 @@ Json fence_json(const FenceFinding& fence) {
                  {"contended", fence.contention_known ? Json(fence.contended) : Json()},
                  {"advice", fence.advice}},
                 with_processes(place_json(fence.stack), fence.processes));
+}
+
+Json ranked_json(const RankedFinding& finding) {
+  const Json place = place_json(finding.place ? Stack{*finding.place} : Stack());
+  const bool sampled = finding.fence || !finding.lines.empty();
+  return {{"kind", finding.kind},
+          {"name", finding.name},
+          {"kernel", finding.in_kernel},
+          {"lines", finding.lines},
+          {"lock", or_null(finding.lock)},
+          {"fence", or_null(finding.fence)},
+          {"contended_fences", finding.contended_fences},
+          {"share", sampled ? Json(finding.share) : Json()},
+          {"cpu_ns", or_null(finding.cpu_ns)},
+          {"wait_ns", or_null(finding.wait_ns)},
+          {"function", place["function"]},
+          {"source", place["source"]},
+          {"advice", finding.advice}};
 }
 
 Json thread_json(const ThreadSummary& thread) {
@@ -176,6 +195,7 @@ Json report_json(const Report& report) {
                {"min_share", report.options.min_share},
                {"time", time_json(report.time)},
                {"quality", quality_json(report.quality, report.hardware)},
+               {"summary", json_list(report.summary.findings, ranked_json)},
                {"lines", json_list(report.lines, line_json)},
                {"hitm_lines", hitm_lines_json(report)},
                {"locks", Json::array()},

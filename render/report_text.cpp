@@ -1,31 +1,43 @@
 #include "render/report_text.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "render/frames.hpp"
 #include "render/hardware_text.hpp"
+#include "render/kernel_text.hpp"
 #include "render/line_text.hpp"
 #include "render/lists.hpp"
+#include "render/locks/idle_text.hpp"
 #include "render/locks/lock_text.hpp"
 #include "render/numbers.hpp"
 #include "render/processes.hpp"
 #include "render/report_words.hpp"
+#include "render/short_names.hpp"
+#include "render/summary_text.hpp"
 #include "render/time_report.hpp"
 
 namespace contend {
 namespace {
 
-std::string render_quality(const Report& report, const Palette& palette) {
+constexpr size_t kFenceColumns = 52;
+
+// The program's name says more than its folder, and its first arguments more than its last.
+std::string command_text(std::vector<std::string> command) {
+  constexpr size_t kColumns = 56;
+  if (command_phrase(command).size() > kColumns && command[0].starts_with('/') &&
+      command[0].find(' ') == std::string::npos)
+    command[0].erase(0, command[0].rfind('/') + 1);
+  return cut_end(printable(command_phrase(command)), kColumns);
+}
+
+std::string render_heading(const Report& report, const Palette& palette) {
   const Quality& quality = report.quality;
   std::string text =
-      fmt::format("Program  {}  ({})\n", shorten(printable(command_phrase(report.command)), 56),
-                  extent_phrase(report));
+      fmt::format("Program  {}  ({})\n", command_text(report.command), extent_phrase(report));
   text += render_time(report);
   text += wrap(printable(method_phrase(quality)), "Method   ");
   if (!quality.method.note.empty()) text += wrap(printable(quality.method.note), "         ");
   text += render_hardware_totals(report.hardware);
-  for (const std::string& warning : quality.warnings) text += wrap(printable(warning), "Warning  ");
   if (!quality.conclusive) {
     text += "\n" + wrap("This run is inconclusive: sharing could have been missed. " +
                             printable(quality.reason),
@@ -39,56 +51,78 @@ std::string render_fence(const FenceFinding& fence, const Palette& palette, bool
              "{}  {} of CPU time in {}, {}\n",
              palette(Colour::Cyan, fence.standalone ? "FENCE" : "ATOMIC"),
              format_percent(fence.share),
-             shorten(printable(fence.operation.empty() ? fence.instruction : fence.operation), 52),
-             fence.contention_known ? "uncontended" : "contention unknown") +
+             fit_name(fence.operation.empty() ? fence.instruction : fence.operation, kFenceColumns),
+             fence.contended          ? "contended"
+             : fence.contention_known ? "uncontended"
+                                      : "contention unknown") +
          render_processes(fence.processes, say_whose) + render_stack(fence.stack, 5) +
          wrap(printable(fence.advice), "  ");
 }
 
-// Their lines have been explained already, so a row each will do.
-std::string render_contended_fences(std::vector<FenceFinding> fences, size_t most, bool say_whose) {
-  std::erase_if(fences, [](const FenceFinding& fence) { return !fence.contended; });
-  if (fences.empty()) return "";
-  TextTable table("rlll", 2);
-  for (const FenceFinding& fence : first_few(fences, most)) {
-    const Frame& frame = *user_frame(fence.stack);
-    table.add({format_percent(fence.share),
-               fence.operation.starts_with("volatile write") ? "volatile write"
-                                                             : printable(fence.instruction),
-               shorten(printable(frame.function), 44), shorten(printable(source_of(frame)), 28)});
-    if (say_whose && !fence.processes.empty())
-      table.add({"", "", "in " + shorten(printable(processes_phrase(fence.processes)), 41)});
-  }
-  return "\nFences and atomics that wait for a contended line:\n" + table.render();
+std::string render_warnings(const Quality& quality) {
+  std::string text;
+  for (const std::string& warning : quality.warnings) text += wrap(printable(warning), "Warning  ");
+  return text;
 }
 
-template <typename Finding>
-std::string render_each(const std::vector<Finding>& findings, size_t most, const Palette& palette,
-                        bool say_whose,
-                        std::string (*render)(const Finding&, const Palette&, bool)) {
-  std::string text;
-  for (const Finding& finding : first_few(findings, most))
-    text += "\n" + render(finding, palette, say_whose);
-  return text + unshown_findings(findings.size(), most);
+std::string render_contended_fences(const RankedFinding& finding, const Report& report) {
+  const auto name_of = [&](size_t index) {
+    const FenceFinding& fence = report.fences[index];
+    return fit_name(fence.operation.empty() ? fence.instruction : fence.operation, kFenceColumns);
+  };
+  const std::string names =
+      joined(group_by(finding.contended_fences, name_of), ", ",
+             [&](const std::vector<size_t>& same) { return name_of(same[0]); });
+  return names.empty() ? "" : wrap(names, "  Fences and atomics that wait for it: ");
 }
+
+std::string render_in_kernel(const RankedFinding& finding, const Report& report,
+                             const Palette& palette) {
+  std::string text;
+  if (finding.lock) text = render_kernel_lock(report.kernel.locks[*finding.lock], report, palette);
+  for (const size_t index : finding.lines)
+    text += render_kernel_line(report.kernel.lines[index], report, palette);
+  return text;
+}
+
+std::string render_finding(const RankedFinding& finding, const Report& report,
+                           const Palette& palette) {
+  const bool say_whose = report.several_processes;
+  if (finding.in_kernel) return render_in_kernel(finding, report, palette);
+  if (finding.fence) return render_fence(report.fences[*finding.fence], palette, say_whose);
+  std::string text;
+  if (finding.lock) {
+    text = render_lock_evidence(report.locks.locks[*finding.lock], report.locks.totals.every_call,
+                                palette, say_whose);
+  }
+  std::string gains;
+  for (const size_t index : finding.lines) {
+    const LineFinding& line = report.lines[index];
+    text += finding.lock ? render_line_evidence(line, palette, false, "  Its line: ")
+                         : render_line_evidence(line, palette, say_whose);
+    if (!finding.lock || line.gain.range) gains += render_gains(line);
+  }
+  return text + render_contended_fences(finding, report) +
+         wrap(printable(finding.advice), "  Fix: ") + gains;
+}
+
+std::string as_paragraph(const std::string& text) { return text.empty() ? "" : "\n" + text; }
 
 }  // namespace
 
 std::string render_report(const Report& report, const Palette& palette, size_t most) {
-  std::string text = render_quality(report, palette);
-  if (report.lines.empty() && report.quality.conclusive) {
-    text += "\n" + wrap(fmt::format("{} no line that threads share takes {}.",
-                                    palette(Colour::Green, no_sharing_heading(report) + ":"),
-                                    least_share_phrase(report)));
-  }
-  std::vector<FenceFinding> uncontended = report.fences;
-  std::erase_if(uncontended, [](const FenceFinding& fence) { return fence.contended; });
   const bool say_whose = report.several_processes;
-  return text + render_each(report.lines, most, palette, say_whose, render_line) +
-         render_hitm_lines(report, palette, most) +
-         render_contended_fences(report.fences, most, say_whose) +
-         render_each(uncontended, most, palette, say_whose, render_fence) +
-         render_locks(report.locks, palette, most, say_whose) + render_other_waits(report, most);
+  const ShownFindings shown = shown_findings(report.summary, most);
+  std::string text = render_heading(report, palette);
+  text += as_paragraph(render_summary(report, shown, palette));
+  text += as_paragraph(render_warnings(report.quality));
+  text += render_stuck(report.locks, palette, most, say_whose);
+  for (const RankedFinding* finding : shown.findings)
+    text += "\n" + render_finding(*finding, report, palette);
+  text += render_hitm_lines(report, palette, most);
+  text += render_other_waits(report, most);
+  text += as_paragraph(render_idle(report.locks, say_whose) + render_futex_totals(report.locks));
+  return text;
 }
 
 }  // namespace contend

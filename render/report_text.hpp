@@ -8,7 +8,7 @@
 
 namespace contend {
 
-// Shows up to `most` findings of each kind.
+// The summary, and then the details in its order. It shows up to `most` findings of each kind.
 std::string render_report(const Report& report, const Palette& palette, size_t most);
 
 }  // namespace contend

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "render/numbers.hpp"
+#include "render/short_names.hpp"
 
 namespace contend {
 namespace {
@@ -22,6 +23,10 @@ std::string gain_sentence(const Gain& gain, const char* otherwise) {
                      gain.basis);
 }
 
+const char* bound_of(const LineFinding& line) {
+  return line.buffered ? "up to " : line.scattered ? "at least " : "";
+}
+
 }  // namespace
 
 std::string verdict_phrase(Sharing verdict) {
@@ -30,10 +35,7 @@ std::string verdict_phrase(Sharing verdict) {
 }
 
 std::string share_phrase(const LineFinding& line) {
-  return (line.buffered    ? "up to "
-          : line.scattered ? "at least "
-                           : "") +
-         format_percent(line.share);
+  return bound_of(line) + format_percent(line.share);
 }
 
 const char* share_basis(const std::optional<HardwareSummary>& hardware) {
@@ -55,6 +57,22 @@ std::vector<std::pair<std::string, std::string>> gain_notes(const LineFinding& l
   return notes;
 }
 
+std::string kind_phrase(const RankedFinding& finding) {
+  std::string phrase = finding.kind == to_string(Sharing::Mixed) ? "mixed sharing" : finding.kind;
+  std::ranges::replace(phrase, '-', ' ');
+  return (finding.in_kernel ? "kernel " : "") + phrase;
+}
+
+std::string name_phrase(const RankedFinding& finding) {
+  return finding.lock ? short_wait_name(finding.name) : finding.name;
+}
+
+std::string share_phrase(const RankedFinding& finding, const Report& report) {
+  if (finding.lines.empty()) return finding.fence ? format_percent(finding.share) : "";
+  const std::vector<LineFinding>& lines = finding.in_kernel ? report.kernel.lines : report.lines;
+  return bound_of(lines[finding.lines.front()]) + format_percent(finding.share);
+}
+
 std::string command_phrase(const std::vector<std::string>& command) {
   return fmt::to_string(fmt::join(command, " "));
 }
@@ -74,12 +92,6 @@ std::string method_phrase(const Quality& quality) {
 std::string least_share_phrase(const Report& report) {
   return fmt::format("{} of {} or more", format_percent(report.options.min_share),
                      share_basis(report.hardware));
-}
-
-std::string unshown_findings(size_t all, size_t most) {
-  if (all <= most) return "";
-  return fmt::format("\n... and {} more. `contend report --top {}` shows them all.\n", all - most,
-                     all);
 }
 
 std::string in_capitals(std::string phrase) {

@@ -13,12 +13,15 @@ std::string speed_up_phrase(const SpeedUp& range);  // 2.4x to 3.5x
 // A heading and a sentence for the gain, and for that on more cores if it was asked for.
 std::vector<std::pair<std::string, std::string>> gain_notes(const LineFinding& line);
 
+// For a row of the summary.
+std::string kind_phrase(const RankedFinding& finding);  // kernel lock
+std::string name_phrase(const RankedFinding& finding);  // mutex in Cache::get
+std::string share_phrase(const RankedFinding& finding, const Report& report);  // empty for none
+
 std::string command_phrase(const std::vector<std::string>& command);
 std::string extent_phrase(const Report& report);       // 2.00 s, 3 active threads
 std::string method_phrase(const Quality& quality);     // timer: 4,000 samples, 0 lost, ...
 std::string least_share_phrase(const Report& report);  // 0.5% of CPU time or more
-// The line under a list of which `--top` showed only `most`. Empty if that was all.
-std::string unshown_findings(size_t all, size_t most);
 std::string in_capitals(std::string phrase);
 
 }  // namespace contend

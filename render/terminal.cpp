@@ -89,6 +89,13 @@ std::string shorten(std::string_view text, size_t width) {
   return fmt::format("{}...{}", text.substr(0, head), text.substr(text.size() - tail));
 }
 
+std::string cut_end(std::string_view text, size_t width) {
+  if (display_width(text) <= width) return std::string(text);
+  const auto glyphs = glyphs_of(text);
+  const size_t kept = std::max<size_t>(width, 3) - 3;
+  return fmt::format("{}...", text.substr(0, bytes_that_fit(glyphs.begin(), glyphs.end(), kept)));
+}
+
 std::string wrap(std::string_view text, std::string_view prefix) {
   const size_t indent = display_width(prefix);
   std::string lines(prefix);

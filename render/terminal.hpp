@@ -22,6 +22,9 @@ size_t display_width(std::string_view text);
 // Replaces the middle of printable text with "..." to fit.
 std::string shorten(std::string_view text, size_t width);
 
+// The same for its end.
+std::string cut_end(std::string_view text, size_t width);
+
 // Breaks printable text into lines that fit the terminal, each ending in a newline. The first line
 // starts with `prefix` and the rest are indented to match it.
 std::string wrap(std::string_view text, std::string_view prefix = {});

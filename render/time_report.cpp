@@ -8,6 +8,7 @@
 #include "render/lists.hpp"
 #include "render/numbers.hpp"
 #include "render/processes.hpp"
+#include "render/short_names.hpp"
 #include "render/terminal.hpp"
 
 namespace contend {
@@ -27,11 +28,11 @@ std::string call_chain(const Stack& stack) {
   });
 }
 
-// It keeps the start, where shorten() would keep the outermost frames too.
+// Whole frames go first, from the outermost.
 std::string first_calls(std::string chain, size_t columns) {
   while (display_width(chain) > columns && chain.find(" < ") != std::string::npos)
     chain.resize(chain.rfind(" < "));
-  return shorten(chain, columns);
+  return cut_end(chain, columns);
 }
 
 }  // namespace
@@ -130,7 +131,7 @@ std::string render_other_waits(const Report& report, size_t most) {
                                   ? ", in " + processes_phrase(wait.processes)
                                   : "";
     table.add({format_duration(double(wait.tally.wait_ns)),
-               shorten(printable(wait.name + whose), kColumns)});
+               fit_name(short_wait_name(wait.name) + whose, kColumns)});
     const std::string chain = wait.waiters.empty() ? "" : call_chain(wait.waiters[0].stack);
     if (chain.find(" < ") != std::string::npos)
       table.add({"", "  " + first_calls(printable(chain), kColumns - 2)});

@@ -93,7 +93,8 @@ const Section* Module::plt_at(uint64_t address) const {
 std::string Module::warning() const {
   if (!debug_info_) return {};
   if (!dwarf_file().has_dwarf()) {
-    if (is_library_) return {};
+    // The report names those of the system's libraries that have a finding.
+    if (is_library_ || is_system_shared_object(path_)) return {};
     if (go_functions_) {
       return fmt::format(
           "{} has no debug information, so its fields and locks have no names. Build it with go "

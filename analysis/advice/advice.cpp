@@ -1,9 +1,12 @@
 #include "analysis/advice/advice.hpp"
 
+#include <algorithm>
+
 #include "analysis/advice/false_sharing_advice.hpp"
 #include "analysis/advice/fence_advice.hpp"
 #include "analysis/advice/go_advice.hpp"
 #include "analysis/advice/java_advice.hpp"
+#include "analysis/advice/library_calls.hpp"
 #include "analysis/advice/lock_advice.hpp"
 #include "analysis/advice/true_sharing_advice.hpp"
 
@@ -19,6 +22,9 @@ void advise_on_samples(Report& report, const Recording& recording) {
     if (line.verdict != Sharing::True) line.advice = advice::for_false_sharing(line, recording);
     if (line.verdict == Sharing::Mixed) line.advice += " That cures only part of it. ";
     if (line.verdict != Sharing::False) line.advice += advice::for_true_sharing(line, recording);
+    if (!line.accesses.empty())
+      line.advice += advice::shared_library_note(
+          std::ranges::max(line.accesses, {}, &LineAccess::samples).stack);
   }
   for (FenceFinding& fence : report.fences) {
     fence.contention_known = fence.contended || report.quality.conclusive;
@@ -27,9 +33,12 @@ void advise_on_samples(Report& report, const Recording& recording) {
 }
 
 void advise_on_locks(LockFindings& findings) {
-  for (WaitFinding& lock : findings.locks)
-    lock.advice = lock.goroutines ? advice::for_go_lock(lock) : advice::for_lock(lock);
-  for (WaitFinding& lock : findings.locks) advice::add_java_advice(lock);
+  for (WaitFinding& lock : findings.locks) {
+    lock.advice = lock.goroutines ? advice::for_go_lock(lock)
+                                  : advice::for_lock(lock) + advice::parking_note(lock);
+    if (!lock.waiters.empty()) lock.advice += advice::shared_library_note(lock.waiters[0].stack);
+    advice::add_java_advice(lock);
+  }
 }
 
 }  // namespace contend

@@ -49,8 +49,7 @@ bool any_frame_has(const Stack& stack, std::initializer_list<std::string_view> w
 }
 
 std::string for_atomic(const FenceFinding& fence) {
-  const Frame* own = user_frame(fence.stack);
-  if (own != nullptr && takes_a_lock(own->function)) {
+  if (const Frame* own = own_locking_frame(fence.stack)) {
     return fmt::format(
         "{} takes a lock, which needs its atomics even when it is free. Take it less often, by "
         "doing more work each time.",

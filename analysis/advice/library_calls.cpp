@@ -8,6 +8,7 @@
 #include "analysis/advice/wording.hpp"
 #include "base/function_names.hpp"
 #include "base/text.hpp"
+#include "model/stack_frames.hpp"
 
 namespace contend::advice {
 namespace {
@@ -22,6 +23,12 @@ constexpr Facility kReferenceCounting{
     "the reference counting of a shared pointer",
     "Every copy and drop writes the count: pass a reference to the object while an owner keeps it "
     "alive, or copy the pointer once for each thread and not for each use."};
+
+constexpr Facility kOtherAllocator{
+    "the memory allocator",
+    "Free each block in the thread that allocated it, reuse buffers, or give the allocator more "
+    "arenas or larger per-thread caches.",
+    "Allocate and free less often, by reusing objects or reserving room."};
 
 constexpr std::array kFacilities = {
     KnownFacility{
@@ -90,6 +97,7 @@ std::string public_name(const Frame& frame) {
 }
 
 const Facility* facility_of(const Frame& frame) {
+  if (frame.module.starts_with("lib") && has_any(frame.module, {"malloc"})) return &kOtherAllocator;
   const std::string name = public_name(frame);
   const auto matches = [&](std::string_view pattern) {
     return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
@@ -113,6 +121,25 @@ std::optional<LibraryCall> library_call(const Stack& stack) {
   return call;
 }
 
+const Frame* own_locking_frame(const Stack& stack) {
+  auto frame = first_own_frame(stack);
+  // Without symbols, the routine that a library exports has a name and its helper has none.
+  if (frame != stack.end() && !has_symbol(*frame)) ++frame;
+  return frame != stack.end() && takes_a_lock(frame->function) ? &*frame : nullptr;
+}
+
+std::string shared_library_note(const Stack& stack) {
+  const auto own = first_own_frame(stack);
+  if (own == stack.end() || !own->file.empty() || !has_any(own->module, {".so"})) return "";
+  const auto caller = std::find_if(
+      own, stack.end(), [](const Frame& frame) { return !frame.library && !frame.file.empty(); });
+  if (caller == stack.end()) return "";
+  return fmt::format(
+      " This is inside {}, reached from {}. If that library is not yours to change, make the call "
+      "less often, or give each thread its own handle or context.",
+      own->module, with_place(*caller));
+}
+
 const Facility& reference_counting() { return kReferenceCounting; }
 
 bool LibraryCall::is_atomic_operation() const {
@@ -121,10 +148,7 @@ bool LibraryCall::is_atomic_operation() const {
 }
 
 bool LibraryCall::is_lock_operation() const {
-  const std::string name = public_name(*entry);
-  return facility == nullptr && caller != nullptr &&
-         (takes_a_lock(entry->function) || name.starts_with("sem_") ||
-          has_any(name, {"mutex", "unlock", "_lock", "lock_guard", "rwlock", "cond", "semaphore"}));
+  return facility == nullptr && caller != nullptr && is_synchronization(entry->function);
 }
 
 bool LibraryCall::uses_own_state() const {
@@ -139,14 +163,13 @@ bool LibraryCall::uses_own_state() const {
 
 std::string LibraryCall::description() const {
   const std::string called = short_name(entry->function);
-  const bool has_symbol = called.find("+0x") == std::string::npos;
   std::string what = innermost->module;
   if (facility != nullptr) what = facility->what;
   if (caller == nullptr) return fmt::format("This is inside {}.", what);
-  if (facility == nullptr && has_symbol)
+  if (facility == nullptr && has_symbol(*entry))
     return fmt::format("This is inside {}, which {} calls.", called, with_place(*caller));
   return fmt::format("This is inside {}, reached from {}{}.", what, with_place(*caller),
-                     has_symbol ? " through " + called : "");
+                     has_symbol(*entry) ? " through " + called : "");
 }
 
 std::string LibraryCall::remedy(bool contended) const {

@@ -38,6 +38,13 @@ struct LibraryCall {
 // Empty when the innermost frame is the user's. The result points into the stack.
 std::optional<LibraryCall> library_call(const Stack& stack);
 
+// The user's own function that takes a lock, if the stack is in one. Otherwise null.
+const Frame* own_locking_frame(const Stack& stack);
+
+// Where code with source called a shared library without any, a sentence to append to the advice,
+// since the library may be somebody else's. Otherwise empty.
+std::string shared_library_note(const Stack& stack);
+
 // For a count whose name says that it is one.
 const Facility& reference_counting();
 

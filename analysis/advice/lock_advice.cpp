@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/advice/library_calls.hpp"
 #include "analysis/advice/wording.hpp"
+#include "model/stack_frames.hpp"
 
 namespace contend::advice {
 namespace {
@@ -17,8 +20,10 @@ bool has_hot_instance(const WaitFinding& lock) {
 }
 
 std::string for_long_holds(const WaitFinding& lock, const std::string& or_else) {
-  const Frame* holder = lock.holders.empty() ? nullptr : user_frame(lock.holders[0].stack);
-  if (holder == nullptr || holder->library || holder->function.find("+0x") != std::string::npos)
+  const Stack none;
+  const Stack& stack = lock.holders.empty() ? none : lock.holders[0].stack;
+  const auto holder = calling_frame(stack);
+  if (holder == stack.end() || !has_symbol(*holder))
     return fmt::format("Hold it for less time{}.", or_else);
   return fmt::format(
       "Do less in {} while the lock is held{}. Move out only work that uses nothing it guards, "
@@ -57,6 +62,24 @@ std::string for_other_way_to_wait(const WaitFinding& lock) {
 }
 
 }  // namespace
+
+// Redis stops an I/O thread so: the main thread holds a mutex, which the other only takes and
+// drops.
+std::string parking_note(const WaitFinding& lock) {
+  if (lock.kind != WaitKind::Mutex || lock.waiters.size() != 1 || lock.holders.empty()) return "";
+  const Stack& stack = lock.waiters[0].stack;
+  const Frame* waiter = user_frame(stack);
+  const bool outermost = std::ranges::count(stack, false, &Frame::library) == 1;
+  const auto holds_it_too = [&](const WaitSite& site) {
+    return std::ranges::count(site.stack, waiter->function, &Frame::function) > 0;
+  };
+  if (!outermost || !has_symbol(*waiter) || std::ranges::any_of(lock.holders, holds_it_too))
+    return "";
+  return fmt::format(
+      " Only {} waits, and it never keeps others waiting: if the mutex is held on purpose, to park "
+      "that thread, this is idleness and needs no fix.",
+      short_name(waiter->function));
+}
 
 std::string for_lock(const WaitFinding& lock) {
   const FutexTally& tally = lock.tally;

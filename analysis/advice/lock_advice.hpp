@@ -8,6 +8,8 @@
 namespace contend::advice {
 
 std::string for_lock(const WaitFinding& lock);
+// A sentence to append where the lock may only serve to park a thread. Otherwise empty.
+std::string parking_note(const WaitFinding& lock);
 
 // For a lock that is one of many and has most of their traffic, whether threads sleep on it or not.
 constexpr const char* kHotShardRemedy =

@@ -76,6 +76,7 @@ bool is_count(const LineAccess& access) {
 }  // namespace
 
 std::string Occupant::label() const {
+  if (access->lock_offset) return access->label;
   return name().path.empty() ? fmt::format("byte {}", access->offset) : name().path;
 }
 
@@ -84,7 +85,9 @@ std::vector<Occupant> occupants_of(const std::vector<LineAccess>& accesses, uint
   for (const LineAccess& access : accesses) {
     if (!access.on_first_line) continue;
     const int64_t start = field_start(access, line_address);
-    Occupant& occupant = by_place[is_buffer(access.name) ? access.offset : start];
+    Occupant& occupant = by_place[access.lock_offset       ? *access.lock_offset
+                                  : is_buffer(access.name) ? access.offset
+                                                           : start];
     const auto rank = [](const LineAccess& each) {
       return std::pair(!each.name.path.empty(), each.samples);
     };

@@ -8,7 +8,6 @@
 #include "analysis/advice/lock_advice.hpp"
 #include "analysis/advice/occupants.hpp"
 #include "analysis/advice/wording.hpp"
-#include "base/function_names.hpp"
 
 namespace contend::advice {
 namespace {
@@ -35,9 +34,8 @@ bool has_hot_line(const LineFinding& finding, const Recording& recording) {
 bool is_lock_word(const LineAccess& access) {
   if (!access.on_first_line || !writes(access.kind)) return false;
   const auto call = library_call(access.stack);
-  const Frame* own = user_frame(access.stack);
   return (call && call->is_lock_operation()) ||
-         (is_atomic(access.kind) && own != nullptr && takes_a_lock(own->function));
+         (is_atomic(access.kind) && own_locking_frame(access.stack) != nullptr);
 }
 
 std::string for_lock_and_data(const std::string& names, bool divided, bool one_is_hot) {

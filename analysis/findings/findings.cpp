@@ -11,8 +11,10 @@
 #include "analysis/findings/line_groups.hpp"
 #include "analysis/findings/lock_findings.hpp"
 #include "analysis/findings/quality.hpp"
+#include "analysis/findings/summary.hpp"
 #include "analysis/findings/time_split.hpp"
 #include "analysis/findings/yield_findings.hpp"
+#include "model/stack_frames.hpp"
 
 namespace contend {
 namespace {
@@ -34,7 +36,7 @@ std::vector<LineAccess> accesses_of(const LineGroup& group, const Recording& rec
     const bool first_line = &judged == &group.lines.front();
     for (const Touch& touch : line.touches) {
       const Stack& stack = recording.stacks[touch.stack];
-      const Frame* frame = user_frame(stack);
+      const Frame* frame = accessing_frame(stack);
       const auto offset = uint32_t(touch.address % line.size);
       auto& by_offset =
           entries[{touch.tid, field_or_code(touch, recording), touch.kind,
@@ -93,6 +95,7 @@ LineFinding finding_for(const LineGroup& group, const Recording& recording, doub
     const LineEvidence& line = recording.lines[judged.index];
     finding.evidence.push_back(judged.index);
     for (const Touch& touch : line.touches) buffered += touch.buffered;
+    finding.addresses.push_back(line.address);
     for (const Owner& process : line.processes) add_process(finding.processes, process);
     for (const ThreadPair& pair : line.pairs)
       pairs[{pair.first_tid, pair.second_tid}] += pair.count;
@@ -161,9 +164,7 @@ bool has_several_processes(const Recording& recording) {
   return pids.size() > 1;
 }
 
-}  // namespace
-
-Report make_report(const Recording& recording, const ReportOptions& options) {
+Report unranked_report(const Recording& recording, const ReportOptions& options) {
   const std::vector<LineGroup> groups = group_lines(recording, options.line_size);
   const uint64_t undecided = undecided_samples(groups, recording, options.line_size);
   Report report{.command = recording.command,
@@ -198,6 +199,15 @@ Report make_report(const Recording& recording, const ReportOptions& options) {
   std::ranges::stable_sort(report.fences, std::greater<>(), &FenceFinding::samples);
   if (recording.method.hardware) add_hardware_findings(recording, report);
   advise_on_samples(report, recording);
+  return report;
+}
+
+}  // namespace
+
+Report make_report(const Recording& recording, const ReportOptions& options) {
+  Report report = unranked_report(recording, options);
+  report.summary = summarize(report);
+  warn_of_stripped_libraries(report);
   return report;
 }
 

@@ -5,7 +5,7 @@
 
 namespace contend {
 
-// Fills in fields, and each access's place in them.
+// Fills in fields, and each access's place and label. Accesses must be in order of offset.
 void group_fields(LineFinding& finding);
 
 // "CacheStats (heap, 64 bytes)", from the fields.

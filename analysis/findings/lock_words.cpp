@@ -1,31 +1,17 @@
 #include "analysis/findings/lock_words.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "analysis/findings/judge.hpp"
 #include "base/function_names.hpp"
-#include "base/text.hpp"
 
 namespace contend {
 namespace {
 
-bool is_lock_verb(std::string_view word) {
-  constexpr std::array kVerbs{"lock",    "unlock",   "trylock",   "timedlock", "rdlock",
-                              "wrlock",  "spinlock", "tryrdlock", "trywrlock", "rlock",
-                              "runlock", "lockslow", "unlockslow"};
-  return std::ranges::count(kVerbs, word) > 0;
-}
-
-// By whole words of the function's own name, so that vector<Block>::push_back is none.
 bool is_lock_routine(const Frame& frame, AccessKind kind) {
-  const std::string bare = bare_name(frame.function);
-  const std::vector<std::string_view> parts = split(bare, ":.");
-  const auto words = split(parts.empty() ? "" : parts.back(), "_ ");
-  if (frame.library) return std::ranges::any_of(words, is_lock_verb);
-  // A user's lock_free_push or add_under_lock takes no lock, but ticket_lock does.
-  return is_atomic(kind) && !words.empty() && words.size() <= 2 && is_lock_verb(words.back());
+  if (frame.library) return has_lock_verb(frame.function);
+  return is_atomic(kind) && (takes_a_lock(frame.function) || releases_a_lock(frame.function));
 }
 
 bool is_jdk_field(const DataName& name) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/function_names.hpp"
+#include "model/stack_frames.hpp"
 
 namespace contend::locks {
 namespace {
@@ -19,8 +20,6 @@ bool only_waits(const Frame& frame) {
          !takes_a_lock(frame.function);
 }
 
-bool is_named(const Frame& frame) { return !has_any(frame.function, {"+0x"}); }
-
 bool is_routine_of_lock(const Frame& frame) {
   return !frame.library && (takes_a_lock(frame.function) ||
                             name_has_any(frame, {"unlock", "lockrelease", "lock_release",
@@ -32,7 +31,7 @@ bool is_routine_of_lock(const Frame& frame) {
 const Frame* sleeping_frame(const Stack& stack) {
   std::vector<const Frame*> own;
   for (const Frame& frame : stack) {
-    if (!frame.library && is_named(frame)) own.push_back(&frame);
+    if (!frame.library && has_symbol(frame)) own.push_back(&frame);
   }
   size_t index = 0;
   while (index + 1 < own.size() && only_waits(*own[index])) {
@@ -63,7 +62,7 @@ FrameEvidence evidence_of_other_wait(FutexVerb verb, const FutexWord& counts, co
 
 Stack::const_iterator asking_frame(const Stack& stack) {
   const auto own = std::ranges::find(stack, false, &Frame::library);
-  const auto is_inside = [](const Frame& frame) { return frame.library || !is_named(frame); };
+  const auto is_inside = [](const Frame& frame) { return frame.library || !has_symbol(frame); };
   auto routine = std::find_if(own, stack.end(), [&](const Frame& frame) {
     return is_routine_of_lock(frame) ||
            !(is_inside(frame) || only_waits(frame) || name_has_any(frame, {"wake", "post"}));

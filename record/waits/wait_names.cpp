@@ -5,23 +5,13 @@
 #include <algorithm>
 
 #include "base/function_names.hpp"
+#include "model/stack_frames.hpp"
 #include "record/waits/java_waits.hpp"
 #include "record/waits/other_waits.hpp"
 #include "record/waits/word_behaviour.hpp"
 
 namespace contend::locks {
 namespace {
-
-// The innermost frame of the user's that does more than wrap the lock.
-Stack::const_iterator waiting_frame(const Stack& stack) {
-  const auto own = std::ranges::find(stack, false, &Frame::library);
-  auto frame = own;
-  for (auto outer = own; outer != stack.end() && outer - own < 8; ++outer) {
-    if (takes_a_lock(outer->function)) frame = outer + 1;
-  }
-  frame = std::ranges::find(frame, stack.end(), false, &Frame::library);
-  return frame != stack.end() ? frame : own;
-}
 
 // malloc, stdio and the like take locks of libc's own, which have no name without its symbols.
 const Frame* libc_entry_point(const Stack& stack) {
@@ -118,7 +108,7 @@ WaitIdentity WaitNamer::by_place(const Verdict& verdict, StackId stack_id) const
   const Stack& stack = stacks_[stack_id];
   WaitIdentity identity{.kind = kind, .per_thread_word = verdict.per_thread_word};
   const auto frame =
-      is_homemade(kind, verdict.per_thread_word) ? asking_frame(stack) : waiting_frame(stack);
+      is_homemade(kind, verdict.per_thread_word) ? asking_frame(stack) : calling_frame(stack);
   if (kind == WaitKind::Sleep || kind == WaitKind::SleepLock) {
     identity.name = sleep_name(kind, stack);
   } else if (kind == WaitKind::Runtime) {
@@ -133,6 +123,8 @@ WaitIdentity WaitNamer::by_place(const Verdict& verdict, StackId stack_id) const
     // Without a name for the memory, two locks of one function differ by their line or call.
     if (is_lock(kind))
       identity.group = fmt::format(":{}", frame->line > 0 ? frame->line : frame->offset);
+  } else if (const Frame* named = nearest_named_frame(stack)) {
+    identity.name = fmt::format("{} in {}", to_string(kind), named->function);
   } else {
     const std::string module = stack.empty() ? "unknown code" : stack[stack.size() / 2].module;
     identity.name = fmt::format("{} in {}", to_string(kind), module);
@@ -150,6 +142,11 @@ WaitIdentity WaitNamer::identity_of(const WordSamples& word, uint64_t address,
     return {WaitKind::Lock, kGilName, kGilName, true};
   if (name.path.empty() || verdict.per_thread_word || libc_entry_point(stacks_[stack]) != nullptr) {
     return by_place(verdict, stack);
+  }
+  if (const Frame* named = nearest_named_frame(stacks_[stack]);
+      named != nullptr && is_runtime_address(name, stacks_[stack])) {
+    const std::string label = fmt::format("{} in {}", to_string(kind), named->function);
+    return {kind, label + ':' + name.field, label};
   }
   if (&name != &word.name) return {kind, name.field, name.field, false, 0, name.place()};
   const uint64_t offset = address - name.field_address;

@@ -7,6 +7,7 @@
 #include "render/diff/diff_words.hpp"
 #include "render/numbers.hpp"
 #include "render/report_words.hpp"
+#include "render/short_names.hpp"
 #include "render/time_report.hpp"
 
 namespace contend {
@@ -34,7 +35,7 @@ std::string render_change(const Diff& diff, const Change& change, const Palette&
   size_t shown = 0;
   for (const auto& [name, where] : finding.names) {
     if (shown++ < kMostNames)
-      names.add({shorten(printable(name), 40), shorten(printable(place_phrase(where)), 56)});
+      names.add({fit_name(short_wait_name(name), 40), fit_name(place_phrase(where), 56)});
   }
   text += names.render();
   if (shown > kMostNames) text += fmt::format("  and {} more\n", shown - kMostNames);

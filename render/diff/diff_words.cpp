@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/function_names.hpp"
 #include "render/numbers.hpp"
 #include "render/processes.hpp"
 #include "render/report_words.hpp"
@@ -65,8 +66,8 @@ std::string kind_phrase(FindingKind kind) {
 }
 
 std::string place_phrase(const Whereabouts& where) {
-  return where.chief_source.empty() ? where.chief_function
-                                    : where.chief_function + " at " + where.chief_source;
+  return short_name(where.chief_function) +
+         (where.chief_source.empty() ? "" : " at " + where.chief_source);
 }
 
 std::string gain_phrase(const Diff& diff, const Change& change) {

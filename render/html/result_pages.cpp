@@ -5,12 +5,14 @@
 #include <unordered_map>
 
 #include "base/embedded.hpp"
+#include "base/function_names.hpp"
 #include "render/diff/diff_words.hpp"
 #include "render/html/page.hpp"
 #include "render/numbers.hpp"
 #include "render/processes.hpp"
 #include "render/report_json.hpp"
 #include "render/report_words.hpp"
+#include "render/short_names.hpp"
 #include "render/time_report.hpp"
 
 namespace contend {
@@ -133,7 +135,8 @@ Json flame_json(const std::vector<WaitSite>& sites) {
 }
 
 Json wait_words(const WaitFinding& wait) {
-  return {{"waits_phrase",
+  return {{"short_name", short_wait_name(wait.name)},
+          {"waits_phrase",
            is_sampled(wait.kind) ? samples_phrase(wait) : format_count(wait.tally.waits(), "wait")},
           {"waiters_flame", flame_json(wait.waiters)},
           {"holders_flame", is_lock(wait.kind) ? flame_json(wait.holders) : Json()}};
@@ -188,6 +191,12 @@ std::string report_page(const Report& report, const std::optional<GateResult>& g
                                            {"extent", extent_phrase(report)},
                                            {"method", method_phrase(report.quality)},
                                            {"least_share", least_share_phrase(report)}});
+  add_words(json["summary"], report.summary.findings, [&](const RankedFinding& finding) {
+    return Json{{"kind_text", kind_phrase(finding)},
+                {"name_text", name_phrase(finding)},
+                {"place_text", finding.place ? short_name(finding.place->function) : ""},
+                {"share_phrase", share_phrase(finding, report)}};
+  });
   add_words(json["lines"], report.lines, line_words);
   add_words(json["locks"], report.locks.locks, wait_words);
   add_words(json["idle"], report.locks.idle, wait_words);

@@ -14,8 +14,15 @@ std::span<const WaitFinding> notable_locks(const LockFindings& findings);
 // That locks were not observed, or that none was contended. Empty when neither is so.
 std::string render_no_locks(const LockFindings& findings, const Palette& palette);
 
-// Stuck threads, up to `most` locks, the idle waits and the totals.
-std::string render_locks(const LockFindings& findings, const Palette& palette, size_t most,
-                         bool say_whose = false);
+std::string render_lock(const WaitFinding& lock, bool every_call, const Palette& palette,
+                        bool say_whose);
+// The same without its advice.
+std::string render_lock_evidence(const WaitFinding& lock, bool every_call, const Palette& palette,
+                                 bool say_whose);
+
+// Threads that were still waiting for a lock at the end. Those at one place share an entry.
+std::string render_stuck(const LockFindings& findings, const Palette& palette, size_t most,
+                         bool say_whose);
+std::string render_futex_totals(const LockFindings& findings);
 
 }  // namespace contend

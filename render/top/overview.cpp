@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "model/stack_frames.hpp"
 #include "render/frames.hpp"
 #include "render/line_text.hpp"
 #include "render/lists.hpp"
@@ -11,6 +12,7 @@
 #include "render/processes.hpp"
 #include "render/report_json.hpp"
 #include "render/report_words.hpp"
+#include "render/short_names.hpp"
 #include "render/time_report.hpp"
 
 namespace contend {
@@ -24,7 +26,7 @@ struct OverviewRow {
 };
 
 std::string fitted(const std::string& text, size_t width) {
-  const std::string kept = shorten(text, width);
+  const std::string kept = fit_name(text, width);
   return kept + std::string(width - std::min(width, display_width(kept)), ' ');
 }
 
@@ -37,15 +39,16 @@ std::string lay_out(const OverviewRow& row, size_t columns, const Palette& palet
   const size_t for_where = room < kFewestForTwo ? 0 : room * 2 / 5;
   std::string text = fmt::format("{:>{}}  {}  {}", row.amount, kAmountColumns,
                                  palette(colour, fitted(row.kind, kKindColumns)),
-                                 fitted(printable(row.what), room - for_where));
-  if (for_where > 0) text += "  " + shorten(printable(row.where), for_where - 2);
+                                 fitted(row.what, room - for_where));
+  if (for_where > 0) text += "  " + fit_name(row.where, for_where - 2);
   return text.erase(text.find_last_not_of(' ') + 1);
 }
 
 std::string where_in(const Stack& stack) {
-  const Frame* frame = user_frame(stack);
+  const Frame* frame = accessing_frame(stack);
   if (frame == nullptr) return "";
-  return joined(std::array{frame->function, source_of(*frame)}, " ");
+  const Frame& named = named_from(*frame, stack);
+  return joined(std::array{short_name(named.function), source_of(named)}, " ");
 }
 
 OverviewRow row_of(const LineFinding& line) {
@@ -60,9 +63,9 @@ OverviewRow with_owners(OverviewRow row, const Processes& processes, const Repor
   return row;
 }
 
-// The findings, as if this were the only lock.
+// Only the threads that still wait for this lock.
 LockFindings about_lock(const LockFindings& all, const WaitFinding& lock) {
-  LockFindings one{.observed = true, .totals = all.totals, .locks = {lock}};
+  LockFindings one;
   const bool deadlocked = std::ranges::any_of(
       all.open, [&](const OpenWait& wait) { return wait.deadlocked && wait.name == lock.name; });
   for (const OpenWait& wait : all.open) {
@@ -124,11 +127,12 @@ OverviewSection locks_section(const Report& report, const Palette& palette, size
       lock_verdict(report.locks, palette),
       lay_out({"Waiting", "Lock", "Name", "Longest waiter"}, columns, palette, Colour::Bold)};
   for (const WaitFinding& lock : notable_locks(report.locks)) {
-    section.rows.push_back(lay_out(
-        with_owners({format_duration(double(lock.tally.wait_ns)), to_string(lock.kind), lock.name,
-                     lock.waiters.empty() ? "" : where_in(lock.waiters[0].stack)},
-                    lock.processes, report),
-        columns, palette, Colour::Magenta));
+    section.rows.push_back(
+        lay_out(with_owners({format_duration(double(lock.tally.wait_ns)), to_string(lock.kind),
+                             short_wait_name(lock.name),
+                             lock.waiters.empty() ? "" : where_in(lock.waiters[0].stack)},
+                            lock.processes, report),
+                columns, palette, Colour::Magenta));
   }
   return section;
 }
@@ -145,8 +149,9 @@ std::string finding_details(const Report& report, size_t index, const Palette& p
   if (index < report.lines.size())
     return render_line(report.lines[index], palette, report.several_processes);
   const WaitFinding& lock = report.locks.locks.at(index - report.lines.size());
-  return render_locks(about_lock(report.locks, lock), palette, 1, report.several_processes)
-      .substr(1);
+  const bool say_whose = report.several_processes;
+  return render_lock(lock, report.locks.totals.every_call, palette, say_whose) +
+         render_stuck(about_lock(report.locks, lock), palette, 1, say_whose);
 }
 
 std::string render_interval(const TopInterval& interval, const Palette& palette) {

@@ -70,9 +70,20 @@ bool is_runtime_module(std::string_view path) {
 }
 
 bool is_library_module(std::string_view path) {
-  return is_runtime_module(path) ||
-         (starts_with_any(path, {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"}) &&
-          contains_any(path.substr(path.rfind('/') + 1), {".so"}));
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  const Patterns other_runtimes = {"libpython", "libperl.so",  "libruby",    "libgfortran.so",
+                                   "libgo.so",  "libiomp5.so", "libasan.so", "libtsan.so"};
+  // These stand in for a part of the C or C++ library.
+  const Patterns allocators = {"libjemalloc.so", "libtcmalloc", "libmimalloc", "libtbbmalloc"};
+  const Patterns threading = {"libabsl_synchronization.so", "libabsl_base.so",
+                              "libabsl_spinlock_wait.so", "libboost_thread.so", "libtbb.so"};
+  return is_runtime_module(path) || starts_with_any(file, other_runtimes) ||
+         starts_with_any(file, allocators) || starts_with_any(file, threading);
+}
+
+bool is_system_shared_object(std::string_view path) {
+  return starts_with_any(path, {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"}) &&
+         contains_any(path.substr(path.rfind('/') + 1), {".so"});
 }
 
 }  // namespace contend::symbols

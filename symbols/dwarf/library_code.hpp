@@ -1,4 +1,4 @@
-// Tells the user's own code and types from those of runtimes and system libraries.
+// Tells the user's own code and types from those of runtimes.
 #pragma once
 
 #include <string_view>
@@ -20,7 +20,11 @@ bool is_library_rust_type(std::string_view name);
 // The C, C++, Rust or Java runtime, wherever it is installed.
 bool is_runtime_module(std::string_view path);
 
-// That, or any other shared library of the distribution.
+// That, another language's runtime, or a replacement for malloc or for threads and their locks. Any
+// other shared library is part of the program, wherever it is installed.
 bool is_library_module(std::string_view path);
+
+// A shared library of the distribution. Most programs load many, and all are stripped.
+bool is_system_shared_object(std::string_view path);
 
 }  // namespace contend::symbols

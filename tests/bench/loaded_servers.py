@@ -45,7 +45,7 @@ def free_port() -> int:
 
 
 @contextlib.contextmanager
-def postgres(folder: Path) -> Iterator[Loaded]:
+def postgres(folder: Path, script: str = "select-only") -> Iterator[Loaded]:
     tools = max(Path("/usr/lib/postgresql").glob("*/bin"))
     owner: dict[str, Any] = {"user": "postgres", "cwd": folder}
     output_of("chown", "postgres", folder)
@@ -53,7 +53,8 @@ def postgres(folder: Path) -> Iterator[Loaded]:
     with running(tools / "postgres", "-D", "data", "-h", "", "-k", folder, stop=signal.SIGINT, **owner) as pid:
         bench = [tools / "pgbench", "-h", folder, "-U", "postgres", "postgres"]
         output_of(*bench, "-i", "-s", 2)
-        yield pid, lambda seconds: figure(r"tps = ([\d.]+)", *bench, "-n", "-M", "prepared", "-S", "-c", 16, "-T", seconds)
+        yield pid, lambda seconds: figure(r"tps = ([\d.]+)", *bench, "-n", "-M", "prepared", "-b", script, "-c", 16,
+                                          "-T", seconds)
 
 
 @contextlib.contextmanager

@@ -19,7 +19,7 @@ from loaded_servers import Server, mariadb, memcached, postgres, redis, rocksdb,
 SECONDS = 3
 SERVERS: dict[str, Server] = {
     "redis": functools.partial(redis, io_threads=2),
-    "postgres": postgres,
+    "postgres": functools.partial(postgres, script="tpcb-like"),
     "mariadb": mariadb,
     "memcached": memcached,
     "rocksdb": rocksdb,

@@ -18,7 +18,7 @@ TEST(RecordHeap, SaysWhereEachNeighbourWasAllocated) {
               {"g++", "-std=c++20", "-O2", "-g"});
   const std::string recording = folder / "heap.contend";
   const Finished recorded = run_contend({"record", "--heap", "-o", recording, "--", program});
-  EXPECT_THAT(recorded.err, testing::HasSubstr("in 16 bytes allocated by start_timer()"));
+  EXPECT_THAT(recorded.err, testing::HasSubstr("in 16 bytes allocated by start_timer "));
 
   const auto report = nlohmann::json::parse(run_contend({"report", "--json", recording}).out);
   ASSERT_FALSE(report["lines"].empty()) << recorded.err;

@@ -1,6 +1,7 @@
 // What the text and the JSON say beside the advice.
 #include <gmock/gmock.h>
 
+#include "analysis/findings/summary.hpp"
 #include "render/report_json.hpp"
 #include "render/report_text.hpp"
 
@@ -8,9 +9,10 @@ namespace contend {
 namespace {
 
 TEST(ReportAdvice, AnAtomicIsNotUncontendedWhenTheRunCouldNotTell) {
-  const Report report{.fences = {{.instruction = "lock add",
-                                  .stack = {{.function = "count"}},
-                                  .contention_known = false}}};
+  Report report{.fences = {{.instruction = "lock add",
+                            .stack = {{.function = "count"}},
+                            .contention_known = false}}};
+  report.summary = summarize(report);
   EXPECT_THAT(render_report(report, Palette(), 10),
               testing::AllOf(testing::HasSubstr("lock add, contention unknown"),
                              testing::Not(testing::HasSubstr("uncontended"))));

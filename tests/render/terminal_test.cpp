@@ -32,5 +32,10 @@ TEST(Numbers, KeepThreeDigits) {
   EXPECT_EQ(format_percent(0.0071), "0.7%");
 }
 
+TEST(Numbers, ADurationThatRoundsUpTakesTheNextUnit) {
+  EXPECT_EQ(format_duration(999.4e6), "999 ms");
+  EXPECT_EQ(format_duration(999.7e6), "1.00 s");
+}
+
 }  // namespace
 }  // namespace contend

@@ -1,6 +1,7 @@
 // What the text and the JSON say of the time, and of the part that was not seen.
 #include <gmock/gmock.h>
 
+#include "analysis/findings/summary.hpp"
 #include "render/report_json.hpp"
 #include "render/report_text.hpp"
 
@@ -25,6 +26,7 @@ TEST(TimeReport, ASampledLockHasNoCountsOrQuantiles) {
   report.locks.locks = {{{.name = "RowLock in update",
                           .kind = WaitKind::SleepLock,
                           .tally = {.woken = 40, .wait_ns = 1'000'000'000}}}};
+  report.summary = summarize(report);
   const Json lock = report_json(report)["locks"][0];
   EXPECT_EQ(lock["samples"], 40);
   for (const char* key : {"waits", "woken", "median_ns"}) EXPECT_TRUE(lock[key].is_null()) << key;

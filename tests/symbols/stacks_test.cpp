@@ -120,7 +120,8 @@ TEST(Stacks, SayWhenTheFileIsAnotherBuild) {
 }
 
 TEST(LibraryCode, IsTheSystemsAndNotTheUsers) {
-  EXPECT_TRUE(symbols::is_library_module("/usr/lib/x86_64-linux-gnu/libz.so.1"));
+  EXPECT_FALSE(symbols::is_library_module("/usr/lib/x86_64-linux-gnu/librocksdb.so.7.8"));
+  EXPECT_TRUE(symbols::is_library_module("/usr/lib/x86_64-linux-gnu/libjemalloc.so.2"));
   EXPECT_TRUE(symbols::is_library_module("/opt/app/libstdc++.so.6"));
   EXPECT_FALSE(symbols::is_library_module("/opt/app/libcache.so"));
   EXPECT_FALSE(symbols::is_library_module("/usr/lib/postgresql/15/bin/postgres"));

@@ -10,7 +10,7 @@ function waitDetail(wait) {
            root.callees.length > 0 ? flameGraph(root, series) :
                                      muted('p', 'No stack was sampled.'));
   return [
-    html('h2', {}, badge(wait.kind, wait.holders ? 'bad' : 'muted'), ' ', wait.name),
+    html('h2', {}, badge(wait.kind, wait.holders ? 'bad' : 'muted'), ' ', wait.short_name),
     processLine(wait),
     figureRow([
       [wait.wait_ns_text, `of waiting, ${wait.estimated ? 'estimated from samples' : 'measured'}`],
@@ -33,7 +33,7 @@ function waitDetail(wait) {
 function waitSummary(wait) {
   const words = [...wait.waiters, ...wait.holders ?? []].flatMap(each => each.stack).join(' ');
   return {
-    title: wait.name,
+    title: wait.short_name,
     note: `${wait.kind}, ${wait.waits_phrase}`,
     figure: wait.wait_ns_text,
     words,

@@ -18,6 +18,16 @@ function qualityStrip() {
   ];
 }
 
+/** The tabs keep the kinds of finding apart, and this ranks them together. */
+function summaryCard() {
+  const cells = finding =>
+      [finding.kind_text, finding.name_text, finding.place_text, finding.share_phrase,
+       finding.wait_ns !== null && finding.wait_ns_text];
+  const rows = some => table(['Finding', 'Name', 'Where', '#CPU', '#Waiting'], some, cells);
+  return report.summary.length > 1 &&
+      html('section', {id: 'summary', class: 'card'}, firstFew(report.summary, 5, 'finding', rows));
+}
+
 /** @param {string} text */
 function emptyView(text) {
   return html('section', {class: 'card'}, html('p', {}, text));
@@ -146,7 +156,7 @@ function showReport() {
     return {label: [name, ' ', html('small', {}, count)], draw};
   });
   showPage(
-      'Contend report', html('code', {}, report.command.join(' ')), qualityStrip(),
+      'Contend report', html('code', {}, report.command.join(' ')), qualityStrip(), summaryCard(),
       tabs(labelled, first),
       keyLegend({'← →': 'view', ...pickerKeys(), 'Tab Enter': 'open a stack, zoom a flame graph'}));
 }

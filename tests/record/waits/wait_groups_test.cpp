@@ -146,6 +146,37 @@ TEST_F(WaitGroups, ThePartsOfPythonsGilAreOneLock) {
   EXPECT_EQ(found.idle.size(), 1);
 }
 
+TEST_F(WaitGroups, ALockIsNamedPastItsWrappersButNotPastItsCaller) {
+  samples_.stacks.push_back({{.function = "pthread_mutex_lock", .library = true},
+                             {.function = "port::Mutex::Lock()"},
+                             {.function = "TimedMutex::LockInternal()"},
+                             {.function = "start_transaction()"},
+                             {.function = "handler::external_lock(int)"},
+                             {.function = "execute()"}});
+  word(0x100, 1, 100).waits = {{1, 100, 100, StackId(0)}};
+  EXPECT_EQ(findings().locks.at(0).name, "mutex in start_transaction()");
+}
+
+TEST_F(WaitGroups, ALockInsideAnotherIsNotTakenForTheOuterOne) {
+  samples_.stacks.push_back({{.function = "sem_wait", .library = true},
+                             {.function = "LWLockAcquire"},
+                             {.function = "ProcSleep"},
+                             {.function = "LockAcquire"},
+                             {.function = "WaitForRow"}});
+  word(0x100, 1, 100).waits = {{1, 100, 100, StackId(0)}};
+  EXPECT_EQ(findings().locks.at(0).name, "lock in ProcSleep");
+}
+
+TEST_F(WaitGroups, ARuntimesOwnLockIsNamedByTheNearestFrameWithAName) {
+  samples_.stacks.push_back(
+      {{.function = "libc.so.6+0x10", .module = "libc.so.6", .library = true},
+       {.function = "pthread_mutex_lock", .library = true},
+       {.function = "std::locale::locale()", .module = "libstdc++.so.6", .library = true},
+       {.function = "format()"}});
+  word(0x100, 1, 100) = {{{1, 100, 100, StackId(0)}}, {}, {"libstdc++.so.6+0x100"}};
+  EXPECT_EQ(findings().locks.at(0).name, "mutex in std::locale::locale()");
+}
+
 TEST_F(WaitGroups, AnArenasLockIsNamedAmongOtherLibraryFrames) {
   samples_.stacks.push_back({{.function = "futex_wait", .inlined = true, .library = true},
                              {.function = "__GI___lll_lock_wait_private", .library = true},

@@ -3,6 +3,7 @@
 
 #include "render/html/result_pages.hpp"
 #include "render/line_text.hpp"
+#include "tests/analysis/packaged_server.hpp"
 #include "tests/render/html/sample_reports.hpp"
 #include "tests/support/browser.hpp"
 
@@ -182,6 +183,18 @@ TEST_F(ReportPage, ShowsTheFieldsAndTheGainThatTheTerminalDoes) {
     EXPECT_THAT(text, HasSubstr(words));
     EXPECT_THAT(browser->text(".detail"), HasSubstr(words));
   }
+}
+
+TEST_F(ReportPage, OpensWithTheRankingThatTheTerminalDoes) {
+  const Stack waiter = PackagedServer::locking("Log::write(Entry const&)");
+  open(PackagedServer()
+           .line()
+           .touch(0, AccessKind::Atomic, 100, PackagedServer::calls({"count()"}), "hits")
+           .wait("mutex in Log::write(Entry const&)", 0x100, 900, {waiter})
+           .report());
+  EXPECT_THAT(browser->texts("#summary td"),
+              ElementsAre("lock", "mutex in Log::write", "Log::write", "", "900 ms", "true sharing",
+                          "hits", "count", "10%", ""));
 }
 
 TEST_F(ReportPage, KeepsNamesAsTextAndNeverCallsABlindRunClean) {
