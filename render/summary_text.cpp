@@ -89,7 +89,7 @@ std::string render_summary(const Report& report, const ShownFindings& shown,
                              palette(Colour::Green, no_sharing_heading(report) + ":"),
                              least_share_phrase(report)));
   }
-  return text + render_no_locks(report.locks, palette);
+  return text + render_no_locks(report.locks, palette, !report.kernel.locks.empty());
 }
 
 }  // namespace contend

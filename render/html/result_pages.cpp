@@ -151,6 +151,12 @@ Json time_words(const Report& report) {
           {"no_sharing", no_sharing_heading(report)}};
 }
 
+Json kernel_lock_words(const WaitFinding& lock) {
+  Json words = merged(wait_words(lock), {{"holders_flame", nullptr}});
+  if (lock.tally.waits() == 0) words["waits_phrase"] = "spinning";
+  return words;
+}
+
 // Adds to each entry of a document's list what `words` makes of the item that it came from.
 template <typename Item, typename Words>
 void add_words(Json& list, const std::vector<Item>& items, Words words) {
@@ -165,6 +171,8 @@ void say_whose(Json& json, const Report& report) {
   add_words(json["lines"], report.lines, whose);
   add_words(json["fences"], report.fences, whose);
   add_words(json["locks"], report.locks.locks, whose);
+  add_words(json["kernel"]["lines"], report.kernel.lines, whose);
+  add_words(json["kernel"]["locks"], report.kernel.locks, whose);
   add_words(json["idle"], report.locks.idle, whose);
   add_words(json["other_waits"], report.locks.other, whose);
   add_words(json["open_waits"], report.locks.open,
@@ -199,6 +207,8 @@ std::string report_page(const Report& report, const std::optional<GateResult>& g
   });
   add_words(json["lines"], report.lines, line_words);
   add_words(json["locks"], report.locks.locks, wait_words);
+  add_words(json["kernel"]["lines"], report.kernel.lines, line_words);
+  add_words(json["kernel"]["locks"], report.kernel.locks, kernel_lock_words);
   add_words(json["idle"], report.locks.idle, wait_words);
   add_words(json["other_waits"], report.locks.other, wait_words);
   json["time"].update(time_words(report));

@@ -113,7 +113,8 @@ std::span<const WaitFinding> notable_locks(const LockFindings& findings) {
                    }));
 }
 
-std::string render_no_locks(const LockFindings& findings, const Palette& palette) {
+std::string render_no_locks(const LockFindings& findings, const Palette& palette,
+                            bool kernel_has_some) {
   if (!findings.observed) {
     return wrap(printable(findings.reason),
                 palette(Colour::Yellow, "Locks were not observed:") + " ");
@@ -125,8 +126,11 @@ std::string render_no_locks(const LockFindings& findings, const Palette& palette
   if (!notable_locks(findings).empty() || findings.totals.missed > 0 ||
       findings.unattributed_ns >= kLeastLockWaitNs)
     return "";
-  return fmt::format("{} threads slept less than {} on any lock.\n",
-                     palette(Colour::Green, "No lock contention:"), time_text(kLeastLockWaitNs));
+  return fmt::format(
+      "{} threads slept less than {} on any lock.\n",
+      palette(Colour::Green, kernel_has_some ? "No contention for the program's own locks:"
+                                             : "No lock contention:"),
+      time_text(kLeastLockWaitNs));
 }
 
 std::string render_lock_evidence(const WaitFinding& lock, bool every_call, const Palette& palette,

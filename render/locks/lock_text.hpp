@@ -12,7 +12,8 @@ namespace contend {
 // Those that were waited for long enough to show.
 std::span<const WaitFinding> notable_locks(const LockFindings& findings);
 // That locks were not observed, or that none was contended. Empty when neither is so.
-std::string render_no_locks(const LockFindings& findings, const Palette& palette);
+std::string render_no_locks(const LockFindings& findings, const Palette& palette,
+                            bool kernel_has_some = false);
 
 std::string render_lock(const WaitFinding& lock, bool every_call, const Palette& palette,
                         bool say_whose);

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "model/stack_frames.hpp"
 #include "render/frames.hpp"
+#include "render/kernel_text.hpp"
 #include "render/line_text.hpp"
 #include "render/lists.hpp"
 #include "render/locks/lock_text.hpp"
@@ -78,10 +79,11 @@ std::string unbroken(const std::string& text) {
   return joined(split(text, " \n"), " ", [](std::string_view word) { return std::string(word); });
 }
 
-std::string lock_verdict(const LockFindings& locks, const Palette& palette) {
+std::string lock_verdict(const Report& report, const Palette& palette) {
+  const LockFindings& locks = report.locks;
   if (std::ranges::any_of(locks.open, &OpenWait::deadlocked))
     return palette(Colour::Red, "DEADLOCK:") + " threads hold the locks that each other wait for.";
-  std::string verdict = unbroken(render_no_locks(locks, palette));
+  std::string verdict = unbroken(render_no_locks(locks, palette, !report.kernel.locks.empty()));
   if (verdict.empty() && (notable_locks(locks).empty() || locks.totals.missed > 0)) {
     return palette(Colour::Yellow, "Locks could have been missed:") +
            (locks.totals.missed > 0 ? " some futex calls could not be traced."
@@ -119,21 +121,27 @@ OverviewSection lines_section(const Report& report, const Palette& palette, size
     section.rows.push_back(
         lay_out(with_owners(row_of(line), line.processes, report), columns, palette, colour));
   }
+  for (const LineFinding& line : report.kernel.lines) {
+    OverviewRow row = with_owners(row_of(line), line.processes, report);
+    row.kind = "kernel line";
+    section.rows.push_back(lay_out(row, columns, palette, Colour::Yellow));
+  }
   return section;
 }
 
 OverviewSection locks_section(const Report& report, const Palette& palette, size_t columns) {
   OverviewSection section{
-      lock_verdict(report.locks, palette),
+      lock_verdict(report, palette),
       lay_out({"Waiting", "Lock", "Name", "Longest waiter"}, columns, palette, Colour::Bold)};
-  for (const WaitFinding& lock : notable_locks(report.locks)) {
-    section.rows.push_back(
-        lay_out(with_owners({format_duration(double(lock.tally.wait_ns)), to_string(lock.kind),
-                             short_wait_name(lock.name),
-                             lock.waiters.empty() ? "" : where_in(lock.waiters[0].stack)},
-                            lock.processes, report),
-                columns, palette, Colour::Magenta));
-  }
+  const auto add_row = [&](const WaitFinding& lock, const char* kind) {
+    section.rows.push_back(lay_out(
+        with_owners({format_duration(double(lock.tally.wait_ns)), kind, short_wait_name(lock.name),
+                     lock.waiters.empty() ? "" : where_in(lock.waiters[0].stack)},
+                    lock.processes, report),
+        columns, palette, Colour::Magenta));
+  };
+  for (const WaitFinding& lock : notable_locks(report.locks)) add_row(lock, to_string(lock.kind));
+  for (const WaitFinding& lock : report.kernel.locks) add_row(lock, "kernel lock");
   return section;
 }
 
@@ -141,14 +149,23 @@ std::vector<std::string> finding_names(const Report& report) {
   std::vector<std::string> names;
   names.reserve(report.lines.size() + report.locks.locks.size());
   for (const LineFinding& line : report.lines) names.push_back("line " + line.subject);
+  for (const LineFinding& line : report.kernel.lines)
+    names.push_back("kernel line " + line.subject);
   for (const WaitFinding& lock : notable_locks(report.locks)) names.push_back("lock " + lock.name);
+  for (const WaitFinding& lock : report.kernel.locks) names.push_back("kernel lock " + lock.name);
   return names;
 }
 
 std::string finding_details(const Report& report, size_t index, const Palette& palette) {
   if (index < report.lines.size())
     return render_line(report.lines[index], palette, report.several_processes);
-  const WaitFinding& lock = report.locks.locks.at(index - report.lines.size());
+  index -= report.lines.size();
+  if (index < report.kernel.lines.size())
+    return render_kernel_line(report.kernel.lines[index], report, palette);
+  index -= report.kernel.lines.size();
+  if (const size_t own = notable_locks(report.locks).size(); index >= own)
+    return render_kernel_lock(report.kernel.locks.at(index - own), report, palette);
+  const WaitFinding& lock = report.locks.locks[index];
   const bool say_whose = report.several_processes;
   return render_lock(lock, report.locks.totals.every_call, palette, say_whose) +
          render_stuck(about_lock(report.locks, lock), palette, 1, say_whose);

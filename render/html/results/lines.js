@@ -211,10 +211,11 @@ function lineDetail(line, report) {
       [line.share_phrase, `of ${line.share_basis}, sampled`],
       [line.speed_up, 'speed-up from the fix, predicted'],
       [line.samples_text, 'samples'],
-      [
-        line.address,
-        line.line_count > 1 ? `the hottest of ${line.line_count_text} lines` : 'address'
-      ],
+      line.address &&
+          [
+            line.address,
+            line.line_count > 1 ? `the hottest of ${line.line_count_text} lines` : 'address'
+          ],
     ]),
     firstFew(threads, 8, 'thread', some => byteMap(line, some)),
     callout('accent', 'Fix', line.advice),

@@ -18,6 +18,7 @@ function waitDetail(wait) {
       wait.waits > 0 && [wait.median_ns_text, 'median'],
       wait.waits > 0 && [wait.p99_ns_text, '99th percentile'],
       wait.waits > 0 && [wait.max_ns_text, 'longest'],
+      wait.spin_ns > 0 && [wait.spin_ns_text, 'of it spinning'],
       wait.instances > 1 && [wait.instances_text, 'instances'],
     ]),
     wait.holders ? callout('accent', 'Advice', wait.advice) :

@@ -49,6 +49,11 @@ function linesView() {
   return picker(report.lines, lineSummary, line => lineDetail(line, report));
 }
 
+function kernelLinesView() {
+  const run = {...report.kernel, duration_ns: report.duration_ns};
+  return picker(report.kernel.lines, lineSummary, line => lineDetail(line, run));
+}
+
 /** @param {any[]} waits @param {string} none */
 function waitsView(waits, none) {
   const {locks_observed, locks_reason, locks_unseen} = report.quality;
@@ -133,6 +138,13 @@ function showReport() {
       blind: unobserved || (report.quality.locks_unseen !== null && 'unknown'),
       draw: () => waitsView(report.locks, 'No lock was contended.')
     },
+    report.kernel.lines.length > 0 &&
+        {name: 'Kernel lines', items: report.kernel.lines, draw: kernelLinesView},
+    report.kernel.locks.length > 0 && {
+      name: 'Kernel locks',
+      items: report.kernel.locks,
+      draw: () => picker(report.kernel.locks, waitSummary, waitDetail)
+    },
     {name: 'Fences', items: report.fences, blind: unsampled, draw: fencesView},
     {
       name: 'Idle waits',
@@ -150,7 +162,8 @@ function showReport() {
     report.hitm_lines?.length > 0 && {name: 'HITM', items: report.hitm_lines, draw: hitmView},
     {name: 'Threads', items: report.threads, draw: threadsView},
   ].filter(Boolean);
-  const first = Math.max(0, views.slice(0, 3).findIndex(view => view.items.length > 0));
+  const findings = views.slice(0, views.findIndex(view => view.name === 'Idle waits'));
+  const first = Math.max(0, findings.findIndex(view => view.items.length > 0));
   const labelled = views.map(({name, items, blind, draw}) => {
     const count = items.length === 0 && blind ? blind : formatCount(items.length);
     return {label: [name, ' ', html('small', {}, count)], draw};

@@ -3,6 +3,7 @@
 
 #include "render/html/result_pages.hpp"
 #include "render/line_text.hpp"
+#include "tests/analysis/made_up_kernel.hpp"
 #include "tests/analysis/packaged_server.hpp"
 #include "tests/render/html/sample_reports.hpp"
 #include "tests/support/browser.hpp"
@@ -89,6 +90,15 @@ TEST_F(ReportPage, OpensWithTheTimeAndListsOtherWaits) {
   EXPECT_THAT(browser->text("body"), HasSubstr("No sharing in the 25% of CPU time that was seen"));
   for (int view = 0; view < 4; ++view) browser->press("ArrowRight");
   EXPECT_THAT(browser->text("[role=option]"), HasSubstr("read in <b>serve"));
+}
+
+TEST_F(ReportPage, OpensAtTheKernelsLinesWhenTheProgramHasNone) {
+  open(MadeUpKernel().kernel_line("file::f_ref", 200, 30).mmap_lock(600'000'000).report());
+  EXPECT_THAT(browser->text("[role=option]"), HasSubstr("file::f_ref"));
+  EXPECT_THAT(browser->text("body"), HasSubstr("descriptor of its own"));
+  browser->press("ArrowRight");
+  EXPECT_THAT(browser->text("[role=option]"), HasSubstr("mm_struct::mmap_lock"));
+  EXPECT_THAT(browser->text(".waiters"), HasSubstr("read_record"));
 }
 
 TEST_F(ReportPage, SaysWhoseEachFindingIs) {
