@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/function_names.hpp"
 #include "render/frames.hpp"
 #include "render/lists.hpp"
 #include "render/numbers.hpp"
@@ -22,11 +23,10 @@ struct WeightedStack {
 std::string kernel_place(const Stack& stack) {
   std::string entry;
   for (const Frame& frame : stack) {
-    if (frame.module != kKernelModule) break;
-    const std::string& name = frame.function;
-    if (name.find("_sys_") != std::string::npos || name.starts_with("ksys_") ||
-        name.starts_with("exc_"))
-      entry = name;
+    if (frame.module != kKernelModule ||
+        has_any(frame.function, {"do_syscall_", "x64_sys_call", "entry_SYSCALL", "asm_"}))
+      break;
+    entry = frame.function;
   }
   const std::string innermost = stack.empty() ? "" : stack.front().function;
   return entry.empty() || entry == innermost ? innermost : innermost + " in " + entry;
