@@ -8,7 +8,10 @@ namespace {
 
 // Holders are not known, and spinning that only samples saw has no count of waits.
 Json kernel_lock_json(const WaitFinding& lock) {
+  uint64_t samples = 0;
+  for (const WaitSite& site : lock.waiters) samples += site.samples;
   Json json = merged(lock_json(lock, false), {{"address", nullptr},
+                                              {"samples", samples},
                                               {"spin_ns", lock.spin_ns},
                                               {"interrupts_off_ns", lock.interrupts_off_ns}});
   if (lock.tally.waits() == 0) json["waits"] = json["woken"] = nullptr;

@@ -94,10 +94,10 @@ TEST_F(ReportPage, OpensWithTheTimeAndListsOtherWaits) {
 
 TEST_F(ReportPage, OpensAtTheKernelsLinesWhenTheProgramHasNone) {
   open(MadeUpKernel().kernel_line("file::f_ref", 200, 30).mmap_lock(600'000'000).report());
-  EXPECT_THAT(browser->text("[role=option]"), HasSubstr("file::f_ref"));
-  EXPECT_THAT(browser->text("body"), HasSubstr("descriptor of its own"));
+  EXPECT_THAT(browser->text(".detail h2"), HasSubstr("file::f_ref"));
+  EXPECT_THAT(browser->text(".detail"), HasSubstr("descriptor of its own"));
   browser->press("ArrowRight");
-  EXPECT_THAT(browser->text("[role=option]"), HasSubstr("mm_struct::mmap_lock"));
+  EXPECT_THAT(browser->text(".detail h2"), HasSubstr("mm_struct::mmap_lock"));
   EXPECT_THAT(browser->text(".waiters"), HasSubstr("read_record"));
 }
 
