@@ -89,7 +89,7 @@ TEST_F(ReportPage, OpensWithTheTimeAndListsOtherWaits) {
   EXPECT_THAT(extents(".whole span", ".whole").at(0), testing::Pair(0, 0.25));
   EXPECT_THAT(browser->text("body"), HasSubstr("No sharing in the 25% of CPU time that was seen"));
   for (int view = 0; view < 4; ++view) browser->press("ArrowRight");
-  EXPECT_THAT(browser->text("[role=option]"), HasSubstr("read in <b>serve"));
+  EXPECT_THAT(browser->text(".detail h2"), HasSubstr("read in <b>serve"));
 }
 
 TEST_F(ReportPage, OpensAtTheKernelsLinesWhenTheProgramHasNone) {
