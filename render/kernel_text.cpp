@@ -68,7 +68,7 @@ std::string how_it_waited(const WaitFinding& lock, bool waits_traced) {
     return spinning + ". Sleeps are traced from Linux 5.19, unless with --no-locks.";
   if (lock.tally.waits() == 0) return spinning + ".";
   return fmt::format("{}. About {}: median {}, longest {}.", spinning,
-                     format_count(lock.tally.waits(), "wait"),
+                     format_count(lock.tally.waits(), spun < 1 ? "sleep" : "wait"),
                      format_duration(double(lock.median_ns)), format_duration(double(lock.max_ns)));
 }
 

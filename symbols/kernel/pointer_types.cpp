@@ -1,6 +1,7 @@
 #include "symbols/kernel/pointer_types.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace contend::symbols {
 namespace {
@@ -41,8 +42,10 @@ std::vector<KernelFrame> PointerTypes::tail_calls(uint64_t from, const KernelSym
     const Instruction& jump = flow.code()[position];
     if (!jump.jumps() || jump.target == 0 || flow.code().index_around(jump.target)) continue;
     std::vector<KernelFrame> frames;
-    if (jump.target != to.start && (frames = tail_calls(jump.target, to, most - 1)).empty())
-      continue;
+    if (jump.target != to.start) {
+      frames = tail_calls(jump.target, to, most - 1);
+      if (frames.empty()) continue;
+    }
     frames.push_back({function, &flow, position, KernelFrame::Call::Direct});
     return frames;
   }
