@@ -99,7 +99,7 @@ KernelPointer PointerTypes::resolve(Frames frames, const Value& value) {
   KernelPointer pointer = by_origin(frames, value);
   if (pointer.function == nullptr) pointer.function = frame.function;
   if (is_whole(pointer) || pointer.variable != 0) return pointer;
-  if (const KernelPointer used = by_use(frame, value);
+  if (KernelPointer used = by_use(frame, value);
       used.object && (!lands_in_field(pointer) || used.object.size() > pointer.object.size())) {
     const bool is_loaded = frame.flow->origin(value.symbol).kind == Origin::Kind::Load;
     if (is_whole(used)) return used;
@@ -160,7 +160,7 @@ KernelPointer PointerTypes::argument(Frames frames, int number, uint64_t offset)
   KernelPointer own{index < parameters.size() ? parameters[index].pointee() : KernelType(), offset};
   if (is_whole(own) || frame.call == KernelFrame::Call::Unknown) return own;
   const KernelFrame& caller = frames[1];
-  const KernelPointer outer =
+  KernelPointer outer =
       resolve(frames.subspan(1), caller.flow->before(caller.position).registers[number] + offset);
   // After an indirect call a tail call may have changed the arguments unseen.
   const bool agrees =
