@@ -175,8 +175,8 @@ class Ranking {
                   std::span<const LineFinding> lines) const {
     for (const size_t index : finding.lines) finding.share += lines[index].share;
     finding.cpu_ns = cpu_ns_of(finding.share);
-    // Waiting on a CPU is in the lines' share too.
-    const uint64_t busy_ns = is_yield(lock.kind) ? lock.tally.wait_ns : lock.spin_ns;
+    // Yielding is in the lines' share too. Spinning for one of the kernel's locks is not.
+    const uint64_t busy_ns = is_yield(lock.kind) ? lock.tally.wait_ns : 0;
     if (finding.cpu_ns) *finding.cpu_ns -= std::min(*finding.cpu_ns, busy_ns);
 
     // Both say to take the lock less, so the costlier part speaks. Only a line can ask for padding.
