@@ -51,7 +51,8 @@ double cpu_samples(const Recording& recording) {
   return has_kernel_samples(recording) ? taken : taken / (1 - kernel_share(recording).value_or(0));
 }
 
-TimeSplit split_time(const Recording& recording, const LockFindings& locks, const KernelFindings& kernel) {
+TimeSplit split_time(const Recording& recording, const LockFindings& locks,
+                     const KernelFindings& kernel) {
   const SchedulingTotals& totals = recording.scheduling;
   const auto period_ns = double(recording.method.period_ns);
   const std::optional<double> in_kernel = kernel_share(recording);
@@ -82,7 +83,8 @@ TimeSplit split_time(const Recording& recording, const LockFindings& locks, cons
   if (!time.lock_wait_ns) return time;
   // The sleeps for the kernel's locks include their waits for a CPU, which are counted already.
   for (const WaitFinding& lock : kernel.locks)
-    time.lock_wait_ns = std::min(*time.wait_ns, *time.lock_wait_ns + less(lock.tally.wait_ns, lock.spin_ns));
+    time.lock_wait_ns =
+        std::min(*time.wait_ns, *time.lock_wait_ns + less(lock.tally.wait_ns, lock.spin_ns));
   time.other_wait_ns = *time.wait_ns - *time.lock_wait_ns;
   return time;
 }

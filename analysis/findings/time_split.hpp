@@ -11,6 +11,7 @@ double cpu_samples(const Recording& recording);
 // The kernel's part of that. Empty when it is unknown.
 std::optional<double> kernel_share(const Recording& recording);
 
-TimeSplit split_time(const Recording& recording, const LockFindings& locks, const KernelFindings& kernel);
+TimeSplit split_time(const Recording& recording, const LockFindings& locks,
+                     const KernelFindings& kernel);
 
 }  // namespace contend

@@ -122,7 +122,8 @@ void parse_sample(Fields fields, const perf_event_attr& attr, DataSourceCache& s
   // The user registers of a sample in the kernel belong to another instruction.
   if (sample.in_kernel) sample.kernel = {.user = std::exchange(sample.state, {})};
   sample.state.registers.set(Registers::kInstructionPointer, ip);
-  if (sample.kernel && with_kernel_state) return parse_kernel_state(fields, attr, variable, *sample.kernel, event);
+  if (sample.kernel && with_kernel_state)
+    return parse_kernel_state(fields, attr, variable, *sample.kernel, event);
   // Both forms of the weight keep the latency in their low half.
   const auto latency = uint32_t(word(PERF_SAMPLE_WEIGHT_TYPE));
   if (has(PERF_SAMPLE_DATA_SRC)) sample.hardware = sources.decode(fields.next());

@@ -32,7 +32,7 @@ struct KernelPointer {
   uint64_t offset = 0;
   const KernelSymbol* function = nullptr;  // the outermost that it was followed into
   uint64_t variable = 0;                   // the address, when that is a constant
-  std::string field;  // that it was loaded from
+  std::string field;                       // that it was loaded from
 };
 
 class PointerTypes {
@@ -56,7 +56,8 @@ class PointerTypes {
   KernelPointer indexed(Frames frames, const Value& base, const Value& index);
   KernelPointer computed(Frames frames, size_t position, uint64_t offset);
   KernelPointer by_use(const KernelFrame& frame, const Value& value);
-  KernelPointer container_of(const KernelPointer& inner, const KernelSymbol& function, std::optional<uint64_t> offset);
+  KernelPointer container_of(const KernelPointer& inner, const KernelSymbol& function,
+                             std::optional<uint64_t> offset);
   const KernelPrototype* callee_of(const KernelFrame& frame, const Instruction& call);
 
   KernelImage& image_;
