@@ -26,6 +26,11 @@ bool is_totals(std::string_view content) {
   });
 }
 
+bool is_cost(std::string_view content) {
+  return content.starts_with("Cost of sharing in ") ||
+         is_json_with(content, {"schema", "command", "cost", "rounds"});
+}
+
 bool is_machine(std::string_view content) {
   return is_json_with(content, {"schema", "costs", "traits", "matrix"});
 }
@@ -40,6 +45,7 @@ bool is_page(std::string_view content) {
 // A recording holds the target's command line and paths, so it is private.
 const FileKind kRecordingFile{"a recording", is_recording, 0600};
 const FileKind kTotalsFile{"the totals of `contend stat`", is_totals};
+const FileKind kCostFile{"a result of `contend cost`", is_cost};
 const FileKind kMachineFile{"a machine file", is_machine};
 const FileKind kPageFile{"a page", is_page};
 const FileKind kFoldedFile{"Contend's folded stacks", is_folded_stacks};

@@ -7,6 +7,7 @@ namespace contend::cli {
 
 extern const FileKind kRecordingFile;
 extern const FileKind kTotalsFile;  // of `stat`, as text or JSON
+extern const FileKind kCostFile;
 extern const FileKind kMachineFile;
 extern const FileKind kPageFile;
 extern const FileKind kFoldedFile;

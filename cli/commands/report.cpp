@@ -3,9 +3,11 @@
 #include "cli/options/export_arguments.hpp"
 #include "cli/options/gate_arguments.hpp"
 #include "cli/options/html_output.hpp"
+#include "cli/options/machine_argument.hpp"
 #include "cli/options/recording_input.hpp"
 #include "cli/options/report_arguments.hpp"
 #include "cli/output.hpp"
+#include "render/cost_output.hpp"
 #include "render/diff/diff_output.hpp"
 #include "render/html/result_pages.hpp"
 #include "render/report_json.hpp"
@@ -27,9 +29,15 @@ class ReportCommand : public Command {
         .value_name("N")
         .range(1, 1e6)
         .show_default();
-    arguments.option("--cores", cores_, "Also simulate each gain with this many threads and cores")
-        .value_name("N")
-        .range(2, sim::kMaxCores);
+    const Option cores =
+        arguments
+            .option("--cores", cores_, "Also simulate each gain with this many threads and cores")
+            .value_name("N")
+            .range(2, sim::kMaxCores);
+    arguments
+        .option("--machine", machine_, "Simulate those cores on this machine, as `sim kernel` does")
+        .value_name("MACHINE")
+        .needs(cores);
     gate_.declare(arguments);
     exports_.declare(arguments);
     html_.declare(arguments);
@@ -41,17 +49,22 @@ class ReportCommand : public Command {
     html_.open();
     exports_.open();
     const Recording recording = input_.load(path_, report_.options().line_size);
-    const Report report = report_with_gains(recording, report_.options(), cores_);
+    std::optional<sim::MachineModel> machine;
+    if (machine_) machine = load_machine(*machine_, cores_.value_or(2));
+    const Report report = report_with_gains(recording, report_.options(), cores_, machine);
+    const std::optional<Gain> joint = joint_gain(report, recording);
     const auto gate = gate_.check(recording, report_.options());
     const bool exported = exports_.write(recording, report);
     if (html_.is_wanted()) html_.write(report_page(report, gate));
     if (json_) {
-      print_json(merged(report_json(report), {{"gate", gate_json(gate)}}));
+      print_json(merged(report_json(report),
+                        {{"joint_gain", joint_gain_json(joint)}, {"gate", gate_json(gate)}}));
     } else if (exported) {
       print_to_stderr(render_gate(gate, Palette(stderr)));
     } else {
       const Palette palette(stdout);
-      print_result(render_report(report, palette, top_) + render_gate(gate, palette));
+      print_result(render_report(report, palette, top_) + render_joint_gain(joint) +
+                   render_gate(gate, palette));
     }
     return exit_status_of(gate);
   }
@@ -61,6 +74,7 @@ class ReportCommand : public Command {
   RecordingInput input_;
   ReportArguments report_;
   std::optional<int> cores_;
+  std::optional<std::string> machine_;
   ReportGate gate_;
   ExportArguments exports_;
   HtmlOutput html_;

@@ -2,25 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "base/files.hpp"
-#include "base/text.hpp"
 #include "cli/options/kernel_arguments.hpp"
-#include "kernels/calibration/calibration.hpp"
+#include "cli/options/machine_argument.hpp"
 #include "kernels/experiment/prediction.hpp"
-#include "kernels/native/team.hpp"
-#include "sim/machine_file.hpp"
-#include "sim/profiles.hpp"
 
 namespace contend::cli {
 namespace {
-
-std::string machine_choices() {
-  std::string names = "a file from `calibrate -o`, here, generic";
-  for (const auto& [name, model] : sim::machine_profiles()) names += ", " + name;
-  return names;
-}
 
 class SimKernelCommand : public Command {
  public:
@@ -40,7 +28,7 @@ Examples:
   int run() override {
     const kernels::Selection selection = kernels_.select();
     const int threads = std::ranges::max(selection.points, {}, &kernels::Point::threads).threads();
-    sim::MachineModel model = load_machine(threads);
+    sim::MachineModel model = load_machine(machine_, threads);
     if (cores_) model.resize(*cores_);
     std::vector<Trial> trials;
     for (Progress progress; const kernels::Point& point : selection.points) {
@@ -58,23 +46,6 @@ Examples:
   }
 
  private:
-  sim::MachineModel load_machine(int threads) const {
-    const std::string name = lower_case(machine_);
-    if (name == "here") return kernels::calibrate(kernels::usable_cpus());
-    if (name == "generic") {
-      sim::MachineModel model;
-      model.resize(std::min(threads, sim::kMaxCores));
-      return model;
-    }
-    const auto profiles = sim::machine_profiles();
-    if (profiles.contains(name)) return profiles.at(name);
-    if (std::error_code error; !std::filesystem::exists(machine_, error) && !error) {
-      throw Error("cannot find the machine " + machine_, "there is no such file or profile",
-                  "Name one of: " + machine_choices() + ".");
-    }
-    return sim::parse_machine(read_text_file(machine_), machine_);
-  }
-
   KernelArguments kernels_;
   std::string machine_ = "generic";
   std::optional<int> cores_;

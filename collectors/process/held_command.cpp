@@ -31,7 +31,8 @@ bool become_user(InvokingUser user) {
 }
 
 [[noreturn]] void exec_when_released(int gate, std::vector<std::string> words,
-                                     std::vector<std::string> environment, const sigset_t& mask) {
+                                     std::vector<std::string> environment, const sigset_t& mask,
+                                     const CommandWrapper& wrapper) {
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
   for (std::string& word : words) argv.push_back(word.data());
@@ -44,13 +45,18 @@ bool become_user(InvokingUser user) {
   send(gate, &token, 1, MSG_NOSIGNAL);
   // The gate reads as closed if Contend gave up or died.
   if (TEMP_FAILURE_RETRY(read(gate, &token, 1)) != 1) _exit(125);
-  if (failure.in_exec) {
-    sigprocmask(SIG_SETMASK, &mask, nullptr);
-    execvp(argv[0], argv.data());
-    failure.code = errno;
-  }
-  send(gate, &failure, sizeof(failure), MSG_NOSIGNAL);
-  _exit(127);
+  const auto exec = [&] {
+    if (failure.in_exec) {
+      sigprocmask(SIG_SETMASK, &mask, nullptr);
+      execvp(argv[0], argv.data());
+      failure.code = errno;
+    }
+    send(gate, &failure, sizeof(failure), MSG_NOSIGNAL);
+    _exit(127);
+  };
+  if (wrapper) wrapper(exec);
+  exec();
+  __builtin_unreachable();
 }
 
 Error launch_error(const std::string& program, LaunchFailure failure) {
@@ -74,7 +80,8 @@ Error launch_error(const std::string& program, LaunchFailure failure) {
 }  // namespace
 
 HeldCommand::HeldCommand(const std::vector<std::string>& words,
-                         const std::vector<std::string>& environment, const sigset_t& signal_mask)
+                         const std::vector<std::string>& environment, const sigset_t& signal_mask,
+                         const CommandWrapper& wrapper)
     : program_(words.at(0)) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -86,7 +93,7 @@ HeldCommand::HeldCommand(const std::vector<std::string>& words,
   if (pid_ < 0) throw Error::system("cannot start " + program_);
   if (pid_ == 0) {
     gate_.reset();
-    exec_when_released(child_end.get(), words, environment, signal_mask);
+    exec_when_released(child_end.get(), words, environment, signal_mask, wrapper);
   }
   child_end.reset();
   // If Contend inherited an ignored SIGCHLD, the kernel would discard the exit status.

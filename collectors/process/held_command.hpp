@@ -2,6 +2,7 @@
 #pragma once
 
 #include <csignal>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,11 +11,15 @@
 
 namespace contend {
 
+// Runs in the child once it is released. It calls `exec`, there or in a child of its own, and does
+// not return.
+using CommandWrapper = std::function<void(const std::function<void()>& exec)>;
+
 class HeldCommand {
  public:
   // Forks. `environment` adds NAME=value settings, and `signal_mask` is the command's own.
   HeldCommand(const std::vector<std::string>& words, const std::vector<std::string>& environment,
-              const sigset_t& signal_mask);
+              const sigset_t& signal_mask, const CommandWrapper& wrapper = {});
   HeldCommand(const HeldCommand&) = delete;
   HeldCommand& operator=(const HeldCommand&) = delete;
   // A command that was never released does not run. One that was is left alone.

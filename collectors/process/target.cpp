@@ -81,7 +81,9 @@ Target::Target(const TargetOptions& options) : duration_s_(options.duration_s) {
     words_ = {options.all ? "--all" : "--cgroup=" + scope_.cgroup};
   } else {
     words_ = options.command;
-    scope_.pid = command_.emplace(words_, options.environment, signals_.original_mask()).pid();
+    scope_.pid =
+        command_.emplace(words_, options.environment, signals_.original_mask(), options.wrapper)
+            .pid();
     scope_.held = true;
   }
   raise_open_file_limit();

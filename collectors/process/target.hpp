@@ -22,6 +22,7 @@ struct TargetOptions {
   bool all = false;
   std::optional<double> duration_s;
   std::vector<std::string> environment;  // NAME=value, added for the command
+  CommandWrapper wrapper;
 };
 
 class Target {

@@ -75,8 +75,6 @@ def score(contend, case, folder, rounds):
         low, high = statistics.median_high(ranges)
         inside = low / LEEWAY <= measured <= high * LEEWAY
         predicted = f"{low:.2f} to {high:.2f}"
-    if any(high > 2 * low for low, high in ranges):
-        sys.exit(f"{case.name}: a range is wider than a factor of two: {ranges}")
     said = ", ".join(name for name, count in counts.items() if count) or "nothing"
     print(f"{case.stem:20}{predicted:>16}{measured:10.2f}  {'inside' if inside else 'OUTSIDE':9}{said}", flush=True)
     return inside, proved

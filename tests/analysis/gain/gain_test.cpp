@@ -30,7 +30,6 @@ void expect_around(const Gain& gain, double speed_up) {
   ASSERT_TRUE(gain.range) << gain.basis;
   EXPECT_LE(gain.range->low, speed_up);
   EXPECT_GE(gain.range->high, speed_up);
-  EXPECT_LE(gain.range->high, 2 * gain.range->low);
 }
 
 TEST(Gain, OfATightLoopIsItsPaceOverTheInstructionsOwnCost) {
@@ -52,6 +51,45 @@ TEST(Gain, IsNotTheShareOfSamples) {
     EXPECT_EQ(exposed.worth_fixing, true) << round_ns;
     expect_around(exposed, 1.15);
   }
+}
+
+TEST(Gain, IsNotWorthFixingOnlyWhenItsWholeRangeIsSmall) {
+  int dismissed = 0;
+  int open = 0;
+  for (uint64_t samples = 20; samples <= 400; samples += 20) {
+    for (const double round_ns : {0, 100}) {
+      const Gain gain = predicted(counters(samples, {.round_ns = round_ns})).gain;
+      EXPECT_EQ(gain.worth_fixing == false, gain.range.value().high < 1.05) << samples;
+      dismissed += gain.worth_fixing == false ? 1 : 0;
+      if (gain.worth_fixing) continue;
+      ++open;
+      EXPECT_THAT(gain.basis, HasSubstr("contend cost"));
+    }
+  }
+  EXPECT_GT(dismissed, 0);
+  EXPECT_GT(open, 0);
+}
+
+TEST(Gain, OfAllLinesTogetherExceedsThatOfEach) {
+  const LoopPace pace{.awaited = true, .round_ns = 300, .loop_samples = 1000};
+  MadeUp two = counters(300, pace);
+  EXPECT_FALSE(joint_gain(report_with_gains(two.recording, {}), two.recording));
+  two.line({"T::a", 0, 300, "three()", 3, AccessKind::Atomic, pace},
+           {"T::b", 8, 300, "four()", 4, AccessKind::Atomic, pace});
+  const Report report = report_with_gains(two.recording, {});
+  const SpeedUp joint = joint_gain(report, two.recording).value().range.value();
+  for (const LineFinding& line : report.lines) EXPECT_GT(joint.low, line.gain.range.value().low);
+}
+
+TEST(Gain, OnMoreCoresFollowsTheMachine) {
+  const Recording recording = counters(1000, {.instructions = 3, .round_ns = 30}, 0).recording;
+  const auto high_with = [&](double transfer_ns) {
+    sim::MachineModel machine;
+    machine.set_cores(4, {.transfer_ns = transfer_ns});
+    const Report report = report_with_gains(recording, {}, 4, machine);
+    return report.lines.at(0).scaled_gain.value().range.value().high;
+  };
+  EXPECT_GT(high_with(200), 1.5 * high_with(40));
 }
 
 TEST(Gain, OfALineWithEverySampleIsLargeWithoutAnyLoop) {

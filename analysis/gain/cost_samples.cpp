@@ -1,0 +1,91 @@
+#include "analysis/gain/cost_samples.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/findings/findings.hpp"
+
+namespace contend {
+namespace {
+
+// Data moves from run to run, but an instruction keeps its place in its file. Generated code does
+// not, and goes by its source line.
+using InstructionKey = std::pair<std::string, uint64_t>;
+
+InstructionKey instruction_of(const Stack& stack) {
+  if (stack.empty()) return {};
+  const Frame& frame = stack.front();
+  if (frame.module == "[jit]") return {frame.function, frame.line};
+  return {frame.module, frame.offset};
+}
+
+std::map<InstructionKey, double> shares_by_instruction(const Recording& recording,
+                                                       const Report& report) {
+  std::map<InstructionKey, double> shares;
+  for (const LineEvidence& line : recording.lines) {
+    if (line.size != report.options.line_size) continue;
+    for (const auto* touches : {&line.touches, &line.lone_touches}) {
+      for (const Touch& touch : *touches) {
+        shares[instruction_of(recording.stacks[touch.stack])] +=
+            double(touch.contended + touch.scattered + touch.alone) /
+            std::max(1.0, report.quality.cpu_samples);
+      }
+    }
+  }
+  return shares;
+}
+
+void add_waiting(CostSamples& samples, const Recording& recording, const Report& report) {
+  const double all = std::max(1.0, report.quality.cpu_samples);
+  for (const LineFinding& finding : report.lines) {
+    samples.polling_share += double(finding.yield_samples) / all;
+    for (const size_t index : finding.evidence) {
+      for (const Touch& touch : recording.lines[index].touches) {
+        if (touch.pace.polls) {
+          samples.polling_share += double(touch.contended) / all;
+        } else if (!touch.swaps_data) {
+          samples.retry_share += double(touch.retries) / all;
+        }
+      }
+    }
+  }
+}
+
+std::optional<Frame> busiest_place(const LineFinding& finding) {
+  if (finding.accesses.empty()) return std::nullopt;
+  const Stack& stack = std::ranges::max_element(finding.accesses, {}, &LineAccess::samples)->stack;
+  if (stack.empty()) return std::nullopt;
+  const auto own = std::ranges::find(stack, false, &Frame::library);
+  return own != stack.end() ? *own : stack.front();
+}
+
+}  // namespace
+
+CostSamples compare_samples(const Recording& spread, const Recording& confined) {
+  const Report report = make_report(spread, {});
+  CostSamples samples;
+  if (report.lines.empty() && !report.quality.conclusive) samples.missing = report.quality.reason;
+  add_waiting(samples, spread, report);
+
+  auto spread_shares = shares_by_instruction(spread, report);
+  auto confined_shares = shares_by_instruction(confined, make_report(confined, {}));
+  // One instruction can serve several findings, which then divide its time as they do its samples.
+  std::map<InstructionKey, double> charged;
+  for (const LineFinding& finding : report.lines) {
+    for (const LineAccess& access : finding.accesses)
+      charged[instruction_of(access.stack)] += double(access.samples);
+  }
+  for (const LineFinding& finding : report.lines) {
+    SampledLine line{finding.verdict, finding.subject, busiest_place(finding)};
+    for (const LineAccess& access : finding.accesses) {
+      const InstructionKey key = instruction_of(access.stack);
+      const double part = double(access.samples) / std::max(1.0, charged[key]);
+      line.spread_share += part * spread_shares[key];
+      line.confined_share += part * confined_shares[key];
+    }
+    samples.lines.push_back(std::move(line));
+  }
+  return samples;
+}
+
+}  // namespace contend

@@ -1,0 +1,173 @@
+#include "collectors/process/cpu_keeper.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <filesystem>
+#include <future>
+#include <thread>
+
+#include "base/clock.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "collectors/process/affinity_calls.hpp"
+#include "collectors/system/proc.hpp"
+
+namespace contend {
+namespace {
+
+constexpr int kKeeperFailed = 125;
+
+// Whoever waits for the end of one of the command's pipes must not wait for the keeper.
+void close_all_but(const std::vector<int>& kept) {
+  std::vector<int> open;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", error))
+    open.push_back(parse_integer<int>(entry.path().filename().native()).value_or(-1));
+  for (const int fd : open) {
+    if (std::ranges::find(kept, fd) == kept.end()) close(fd);
+  }
+}
+
+// A filter and a mask belong to a thread, so the keeper's main thread stays free of both.
+FileDescriptor start_filtered(const std::function<void()>& exec, const AffinityMask& mask,
+                              KeptRun& run) {
+  std::promise<FileDescriptor> started;
+  std::future<FileDescriptor> result = started.get_future();
+  std::thread([&, started = std::move(started)]() mutable {
+    FileDescriptor listener = set_affinity(0, mask) ? intercept_affinity_calls() : FileDescriptor();
+    const int pid = listener ? fork() : -1;
+    if (pid == 0) exec();
+    if (pid < 0) run.error = errno;
+    run.pid = pid;
+    started.set_value(std::move(listener));
+    // A command may have asked for a signal when the thread that forked it ends.
+    while (true) pause();
+  }).detach();
+  return result.get();
+}
+
+// Reaps orphans too. Gives the command's status as a shell would, once it has ended.
+std::optional<int> reap(KeptRun& run) {
+  std::optional<int> result;
+  int status = 0;
+  int pid = 0;
+  while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+    if (pid == run.pid) result = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+  run.left_children = pid == 0;
+  return result;
+}
+
+uint64_t threads_below() {
+  uint64_t count = 0;
+  for (const int pid : process_tree(getpid()))
+    count += pid == getpid() ? 0 : threads_of(pid).size();
+  return count;
+}
+
+int serve_until_exit(AffinityCalls& calls, int lifeline, int child_signals, KeptRun& run) {
+  // Counting reads all of /proc, so it becomes rarer as the run goes on.
+  constexpr uint64_t kFirstCountNs = 10'000'000;
+  const uint64_t began_ns = monotonic_ns();
+  uint64_t count_ns = began_ns + kFirstCountNs;
+  std::array<pollfd, 3> inputs{{{calls.fd(), POLLIN}, {lifeline, POLLIN}, {child_signals, POLLIN}}};
+  while (true) {
+    const uint64_t now_ns = monotonic_ns();
+    if (now_ns >= count_ns) {
+      run.usage.threads = std::max(run.usage.threads, threads_below());
+      count_ns = now_ns + std::max(kFirstCountNs, (now_ns - began_ns) / 2);
+    }
+    if (poll(inputs.data(), inputs.size(), int((count_ns - now_ns) / 1'000'000) + 1) <= 0) continue;
+    if ((inputs[0].revents & POLLIN) != 0) calls.answer();
+    if (inputs[1].revents != 0) {
+      calls.release();
+      inputs[1].fd = -1;
+    }
+    signalfd_siginfo signal{};
+    if (read(child_signals, &signal, sizeof(signal)) <= 0) continue;
+    if (const auto status = reap(run)) return *status;
+  }
+}
+
+void add_children(RunUsage& usage) {
+  rusage children{};
+  getrusage(RUSAGE_CHILDREN, &children);
+  const auto ns = [](timeval time) {
+    return double(time.tv_sec) * 1e9 + double(time.tv_usec) * 1e3;
+  };
+  usage.kernel_ns = ns(children.ru_stime);
+  usage.cpu_ns = ns(children.ru_utime) + usage.kernel_ns;
+  usage.sleeps = children.ru_nvcsw;
+}
+
+// With nobody to answer, their affinity calls would fail. Linux hangs up when the last has gone.
+void serve_those_left(AffinityCalls& calls) {
+  calls.release();
+  if (fork() != 0) return;
+  setsid();
+  [[maybe_unused]] const int ignored = chdir("/");
+  pollfd input{calls.fd(), POLLIN};
+  while (TEMP_FAILURE_RETRY(poll(&input, 1, -1)) > 0 && (input.revents & POLLIN) != 0)
+    calls.answer();
+}
+
+}  // namespace
+
+CpuKeeper::CpuKeeper(std::vector<int> cpus, std::vector<int> apparent)
+    : cpus_(std::move(cpus)), apparent_(std::move(apparent)) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error::system("cannot start the command");
+  watched_ = FileDescriptor(ends[0]);
+  lifeline_ = FileDescriptor(ends[1]);
+  void* const memory =
+      mmap(nullptr, sizeof(KeptRun), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw Error::system("cannot start the command");
+  run_.reset(new (memory) KeptRun, [](KeptRun* run) { munmap(run, sizeof(KeptRun)); });
+}
+
+void CpuKeeper::keep(const std::function<void()>& exec) const {
+  // What ends Contend, by its name or from its terminal, must not end the keeper.
+  prctl(PR_SET_NAME, "cpu-keeper");
+  sigset_t signals;
+  sigfillset(&signals);
+  sigprocmask(SIG_SETMASK, &signals, nullptr);
+  // An inherited SIG_IGN would discard the command's status.
+  std::signal(SIGCHLD, SIG_DFL);
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  const FileDescriptor child_signals(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+  if (!child_signals || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) {
+    run_->error = errno;
+    _exit(kKeeperFailed);
+  }
+  const uint64_t began_ns = monotonic_ns();
+  AffinityCalls calls(start_filtered(exec, mask_of(cpus_), *run_), mask_of(apparent_),
+                      cpus_.size() < apparent_.size());
+  if (run_->error != 0) _exit(kKeeperFailed);
+  close_all_but({calls.fd(), watched_.get(), child_signals.get()});
+  const int status = serve_until_exit(calls, watched_.get(), child_signals.get(), *run_);
+  run_->usage.elapsed_ns = double(monotonic_ns() - began_ns);
+  add_children(run_->usage);
+  if (run_->left_children) serve_those_left(calls);
+  _exit(status);
+}
+
+KeptRun CpuKeeper::result() const {
+  if (run_->error != 0) {
+    throw Error::system("cannot choose the command's CPUs", run_->error,
+                        "That needs a seccomp listener, which some sandboxes refuse or have taken. "
+                        "`contend record` estimates the gain without one.");
+  }
+  return *run_;
+}
+
+}  // namespace contend
