@@ -38,6 +38,8 @@ std::map<InstructionKey, double> shares_by_instruction(const Recording& recordin
 void add_waiting(CostSamples& samples, const Recording& recording, const Report& report) {
   const double all = std::max(1.0, report.quality.cpu_samples);
   for (const LineFinding& finding : report.lines) {
+    // Threads that use different bytes cannot be waiting for each other.
+    if (finding.verdict == Sharing::False) continue;
     samples.polling_share += double(finding.yield_samples) / all;
     for (const size_t index : finding.evidence) {
       for (const Touch& touch : recording.lines[index].touches) {

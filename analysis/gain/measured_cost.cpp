@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/gain/cost_fairness.hpp"
 #include "base/statistics.hpp"
@@ -12,6 +13,23 @@ namespace contend {
 namespace {
 
 constexpr double kTightInterval = 1.06;  // 3% each way
+
+// The spread run's work, in units of the confined run's. Linux divides one CPU evenly among threads
+// that stay busy for several time slices, so each of their counts stands for an equal part of the
+// time. Brief threads get no even shares, and their counts can only be added.
+double work_ratio(const CostRound& round) {
+  constexpr double kSeveralSlicesNs = 10e6;
+  const std::vector<double>& spread = round.spread.work;
+  const std::vector<double>& confined = round.confined.work;
+  if (spread.empty() || spread.size() != confined.size()) return 1;
+  if (round.confined.cpu_ns < kSeveralSlicesNs * double(round.confined.sleeps)) {
+    return std::reduce(spread.begin(), spread.end()) /
+           std::reduce(confined.begin(), confined.end());
+  }
+  double sum = 0;
+  for (size_t kind = 0; kind < spread.size(); ++kind) sum += spread[kind] / confined[kind];
+  return sum / double(spread.size());
+}
 
 std::vector<double> sorted_costs(const std::vector<CostRound>& rounds) {
   std::vector<double> costs(rounds.size());
@@ -88,14 +106,9 @@ void note_variation(MeasuredCost& result) {
 
 }  // namespace
 
-// Each count stands for an equal part of the CPU time, as those of busy threads do. This is the
-// spread run's time over what its work would take at the confined run's rates.
 double cost_of(const CostRound& round) {
-  const size_t kinds = std::min(round.spread.work.size(), round.confined.work.size());
-  double work = kinds == 0 ? 1 : 0;
-  for (size_t kind = 0; kind < kinds; ++kind)
-    work += round.spread.work[kind] / round.confined.work[kind] / double(kinds);
-  return std::max(1.0, round.spread.cpu_ns) / (std::max(1.0, round.confined.cpu_ns) * work);
+  return std::max(1.0, round.spread.cpu_ns) /
+         (std::max(1.0, round.confined.cpu_ns) * work_ratio(round));
 }
 
 Metric median_cost(const std::vector<CostRound>& rounds) {

@@ -117,7 +117,7 @@ def main() -> int:
         for subject in subjects:
             result, gain, apart = measure(args.contend, subject, args.time_limit)
             cost = result["cost"]["measured"]
-            said = f"  declined: {result['cost']['reason'][:40]}"
+            said = f"  declined: {str(result['cost']['reason'])[:40]}"
             if cost is not None:
                 within = abs(cost / gain - 1) <= 0.1
                 accepted += 1

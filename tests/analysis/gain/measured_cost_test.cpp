@@ -69,6 +69,26 @@ TEST(MeasuredCost, OfAFixedTimeNeedsTheWork) {
   EXPECT_DOUBLE_EQ(judge_cost(counted, {}).cost.measured.value(), 2 / (1 / 4.0 + 1));
 }
 
+TEST(MeasuredCost, AddsTheCountsOfThreadsThatGetUnevenShares) {
+  const auto brief = five_rounds(2, [](CostRound& round) {
+    round.spread.work = {400, 400};
+    round.confined.work = {100, 300};
+    round.confined.sleeps = 300;
+  });
+  EXPECT_DOUBLE_EQ(judge_cost(brief, {}).cost.measured.value(), 1);
+}
+
+TEST(CostSamples, SeeWaitingOnlyWhereBytesAreShared) {
+  for (const uint64_t offset : {0, 8}) {
+    const Recording recording =
+        MadeUp()
+            .line({"S::a", 0, 800, "one()", 1, AccessKind::Swap, {.polls = true}},
+                  {"S::b", offset, 800})
+            .recording;
+    EXPECT_NEAR(compare_samples(recording, recording).polling_share, offset == 0 ? 0.4 : 0, 1e-9);
+  }
+}
+
 TEST(MeasuredCost, DeclinesWhatIsUnfair) {
   const auto why = [](double cost, void (*change)(CostRound&)) {
     return why_declined(five_rounds(cost, change));
