@@ -1,6 +1,7 @@
 #include "collectors/process/cpu_keeper.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -17,6 +18,7 @@
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "collectors/process/affinity_calls.hpp"
 #include "collectors/system/proc.hpp"
@@ -67,15 +69,24 @@ std::optional<int> reap(KeptRun& run) {
   return result;
 }
 
-uint64_t threads_below() {
+// Not by process_tree(), which reads all of /proc: while the keeper has one thread's CPU, the
+// others run without sharing, and the cost comes out too low.
+uint64_t threads_from(int root) {
   uint64_t count = 0;
-  for (const int pid : process_tree(getpid()))
-    count += pid == getpid() ? 0 : threads_of(pid).size();
+  for (std::vector pids{root}; !pids.empty();) {
+    const int pid = pids.back();
+    pids.pop_back();
+    count += threads_of(pid).size();
+    const std::string children =
+        read_system_file(fmt::format("/proc/{0}/task/{0}/children", pid)).value_or("");
+    for (const std::string_view child : split(children))
+      pids.push_back(parse_integer<int>(child).value_or(0));
+  }
   return count;
 }
 
 int serve_until_exit(AffinityCalls& calls, int lifeline, int child_signals, KeptRun& run) {
-  // Counting reads all of /proc, so it becomes rarer as the run goes on.
+  // Counting disturbs the command, so it becomes rarer as the run goes on.
   constexpr uint64_t kFirstCountNs = 10'000'000;
   const uint64_t began_ns = monotonic_ns();
   uint64_t count_ns = began_ns + kFirstCountNs;
@@ -83,7 +94,7 @@ int serve_until_exit(AffinityCalls& calls, int lifeline, int child_signals, Kept
   while (true) {
     const uint64_t now_ns = monotonic_ns();
     if (now_ns >= count_ns) {
-      run.usage.threads = std::max(run.usage.threads, threads_below());
+      run.usage.threads = std::max(run.usage.threads, threads_from(run.pid));
       count_ns = now_ns + std::max(kFirstCountNs, (now_ns - began_ns) / 2);
     }
     if (poll(inputs.data(), inputs.size(), int((count_ns - now_ns) / 1'000'000) + 1) <= 0) continue;

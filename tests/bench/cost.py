@@ -102,7 +102,7 @@ def main() -> int:
     parser.add_argument("--milliseconds", type=int, default=100, help="the length of a generated program's run")
     parser.add_argument("--time-limit", type=float, default=10, help="for each program")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the programs here, and use those it has")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     paths = args.cases or ([] if args.seeds else [HERE / "gain_cases"])
     files = [file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
     cases = [file for file in files if file.suffix in [*COMPILERS, ".rs"] and "// fixed: clean" in file.read_text()]
