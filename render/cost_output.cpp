@@ -64,7 +64,7 @@ Json cost_run_json(const CostRun& run) {
 }  // namespace
 
 std::string cost_phrase(const Metric& cost) {
-  const std::string middle = fmt::format("{:.2f}x", cost.measured.value_or(1));
+  std::string middle = fmt::format("{:.2f}x", cost.measured.value_or(1));
   if (!cost.low || !cost.high) return middle;
   return fmt::format("{} ({:.2f}x to {:.2f}x)", middle, *cost.low, *cost.high);
 }

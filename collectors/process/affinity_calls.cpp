@@ -88,7 +88,8 @@ std::optional<int64_t> AffinityCalls::pretend(const seccomp_notif& call) {
   const iovec theirs{reinterpret_cast<void*>(call.data.args[2]), bytes};
   if (call.data.nr == SYS_sched_setaffinity) {
     if (process_vm_readv(caller, &own, 1, &theirs, 1, 0) != ssize_t(bytes)) return std::nullopt;
-    if ((mask &= online_).none()) return std::nullopt;
+    mask &= online_;
+    if (mask.none()) return std::nullopt;
     asked_[tid] = mask;
     return 0;
   }

@@ -20,7 +20,6 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 COMPILERS = {".c": ["gcc"], ".cpp": ["g++", "-std=c++20"]}
-LEEWAY = 1.05
 
 
 def cases_in(paths):
@@ -73,7 +72,7 @@ def score(contend, case, folder, rounds):
     inside, predicted = False, "none"
     if len(ranges) > rounds / 2:
         low, high = statistics.median_high(ranges)
-        inside = low / LEEWAY <= measured <= high * LEEWAY
+        inside = low <= measured <= high
         predicted = f"{low:.2f} to {high:.2f}"
     said = ", ".join(name for name, count in counts.items() if count) or "nothing"
     print(f"{case.stem:20}{predicted:>16}{measured:10.2f}  {'inside' if inside else 'OUTSIDE':9}{said}", flush=True)

@@ -96,20 +96,20 @@ TEST_F(CostRuns, StopsAtAFailureAndShowsIt) {
 }
 
 TEST_F(CostRuns, FreesTheCommandWhenContendIsEnded) {
+  // Only the last of the four runs waits, and then until it has its CPUs back.
+  const std::string script =
+      std::string(kRealCpus) +
+      "echo ran >>runs; [ $(wc -l <runs) = 4 ] || exit 0; "
+      "for i in $(seq 1000); do [ $(real) = many ] && break; sleep 0.02; done; "
+      "echo output; echo errors >&2; echo $(real) $(nproc) >after";
   for (const int signal : {SIGKILL, SIGTERM}) {
-    const std::string name = std::to_string(signal);
-    // Only the last of the four runs waits, and then until it has its CPUs back.
-    const std::string script =
-        std::string(kRealCpus) + "echo ran >>runs" + name + "; [ $(wc -l <runs" + name +
-        ") = 4 ] || exit 0; "
-        "for i in $(seq 1000); do [ $(real) = many ] && break; sleep 0.02; done; "
-        "echo output; echo errors >&2; echo $(real) $(nproc) >after" +
-        name;
+    folder_.write("runs", "");
+    folder_.write("after", "");
     Process contend(command(script), {.folder = folder_.path()});
-    ASSERT_EQ(lines_of("runs" + name, 4).size(), 4);
+    ASSERT_EQ(lines_of("runs", 4).size(), 4);
     kill(contend.pid(), signal);
     EXPECT_EQ(contend.wait().status, 128 + signal);
-    EXPECT_THAT(lines_of("after" + name, 1), ElementsAre("many " + all_cpus()));
+    EXPECT_THAT(lines_of("after", 1), ElementsAre("many " + all_cpus()));
   }
 }
 
