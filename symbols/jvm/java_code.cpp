@@ -185,8 +185,8 @@ bool JavaCode::note(uint64_t address, bool may_release) {
   if (!blob->method) return true;
   const auto next = blob->record_from(address);
   const bool found = next != blob->records.end();
-  if (may_release && !(found && blob->code + next->offset == address))
-    place.scopes = nearest_monitor_entry(*blob, address);
+  const bool at_record = found && blob->code + next->offset == address;
+  if (may_release && !at_record) place.scopes = nearest_monitor_entry(*blob, address);
   if (place.scopes.empty())
     place.scopes = found ? scopes_of(*blob, *next) : Scopes{{blob->method, 0}};
   return true;
