@@ -74,8 +74,8 @@ std::string how_it_waited(const WaitFinding& lock, bool waits_traced) {
 
 }  // namespace
 
-std::string render_kernel_line(const LineFinding& line, const Report& report,
-                               const Palette& palette) {
+std::string render_kernel_line_evidence(const LineFinding& line, const Report& report,
+                                        const Palette& palette) {
   std::vector<WeightedStack> stacks;
   stacks.reserve(line.accesses.size());
   for (const LineAccess& access : line.accesses)
@@ -85,12 +85,11 @@ std::string render_kernel_line(const LineFinding& line, const Report& report,
   return wrap(fmt::format("{} of CPU time in {} ({}{})", share_phrase(line),
                           printable(line.subject), verdict_phrase(line.verdict), extent),
               palette(Colour::Yellow, "KERNEL LINE") + "  ") +
-         render_processes(line.processes, report.several_processes) + render_calls(stacks) +
-         wrap(printable(line.advice), "  Fix: ");
+         render_processes(line.processes, report.several_processes) + render_calls(stacks);
 }
 
-std::string render_kernel_lock(const WaitFinding& lock, const Report& report,
-                               const Palette& palette) {
+std::string render_kernel_lock_evidence(const WaitFinding& lock, const Report& report,
+                                        const Palette& palette) {
   std::vector<WeightedStack> stacks;
   stacks.reserve(lock.waiters.size());
   for (const WaitSite& site : lock.waiters) stacks.push_back({&site.stack, double(site.wait_ns)});
@@ -99,8 +98,7 @@ std::string render_kernel_lock(const WaitFinding& lock, const Report& report,
                           to_string(lock.kind)),
               palette(Colour::Magenta, "KERNEL LOCK") + "  ") +
          render_processes(lock.processes, report.several_processes) +
-         wrap(how_it_waited(lock, report.kernel.waits_traced), "  ") + render_calls(stacks) +
-         wrap(printable(lock.advice), "  Fix: ");
+         wrap(how_it_waited(lock, report.kernel.waits_traced), "  ") + render_calls(stacks);
 }
 
 }  // namespace contend

@@ -8,9 +8,9 @@
 
 namespace contend {
 
-std::string render_kernel_line(const LineFinding& line, const Report& report,
-                               const Palette& palette);
-std::string render_kernel_lock(const WaitFinding& lock, const Report& report,
-                               const Palette& palette);
+std::string render_kernel_line_evidence(const LineFinding& line, const Report& report,
+                                        const Palette& palette);
+std::string render_kernel_lock_evidence(const WaitFinding& lock, const Report& report,
+                                        const Palette& palette);
 
 }  // namespace contend

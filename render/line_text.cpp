@@ -190,7 +190,7 @@ std::string render_gains(const LineFinding& line) {
 }
 
 std::string render_line(const LineFinding& line, const Palette& palette, bool say_whose) {
-  return render_line_evidence(line, palette, say_whose) + wrap(printable(line.advice), "  Fix: ") +
+  return render_line_evidence(line, palette, say_whose) + render_fix(line.advice) +
          render_gains(line);
 }
 

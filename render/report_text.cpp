@@ -79,10 +79,11 @@ std::string render_contended_fences(const RankedFinding& finding, const Report& 
 std::string render_in_kernel(const RankedFinding& finding, const Report& report,
                              const Palette& palette) {
   std::string text;
-  if (finding.lock) text = render_kernel_lock(report.kernel.locks[*finding.lock], report, palette);
+  if (finding.lock)
+    text = render_kernel_lock_evidence(report.kernel.locks[*finding.lock], report, palette);
   for (const size_t index : finding.lines)
-    text += render_kernel_line(report.kernel.lines[index], report, palette);
-  return text;
+    text += render_kernel_line_evidence(report.kernel.lines[index], report, palette);
+  return text + render_fix(finding.advice);
 }
 
 std::string render_finding(const RankedFinding& finding, const Report& report,
@@ -102,8 +103,7 @@ std::string render_finding(const RankedFinding& finding, const Report& report,
                          : render_line_evidence(line, palette, say_whose);
     if (!finding.lock || line.gain.range) gains += render_gains(line);
   }
-  return text + render_contended_fences(finding, report) +
-         wrap(printable(finding.advice), "  Fix: ") + gains;
+  return text + render_contended_fences(finding, report) + render_fix(finding.advice) + gains;
 }
 
 std::string as_paragraph(const std::string& text) { return text.empty() ? "" : "\n" + text; }

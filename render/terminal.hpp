@@ -29,6 +29,11 @@ std::string cut_end(std::string_view text, size_t width);
 // starts with `prefix` and the rest are indented to match it.
 std::string wrap(std::string_view text, std::string_view prefix = {});
 
+// The paragraph of advice that ends a finding.
+inline std::string render_fix(std::string_view advice) {
+  return wrap(printable(advice), "  Fix: ");
+}
+
 enum class Colour { Bold = 1, Dim = 2, Red = 31, Green, Yellow, Blue, Magenta, Cyan };
 
 // Colours text only when its stream is a terminal and NO_COLOR is unset.

@@ -96,7 +96,7 @@ std::string layout_table(const TypeLayout& layout, const std::string& letters,
 
 std::string apart_text(const ApartCheck& check, uint64_t line_size, const Palette& palette) {
   const std::string pair = printable(check.first) + " and " + printable(check.second);
-  const std::string fix = wrap(printable(check.advice), "  Fix: ");
+  const std::string fix = render_fix(check.advice);
   switch (check.verdict) {
     case ApartCheck::Verdict::Apart:
       return wrap(fmt::format("{} never share a {}-byte line.", pair, line_size),

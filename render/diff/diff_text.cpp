@@ -40,7 +40,7 @@ std::string render_change(const Diff& diff, const Change& change, const Palette&
   text += names.render();
   if (shown > kMostNames) text += fmt::format("  and {} more\n", shown - kMostNames);
   if (!change.detail.empty()) text += wrap(printable(change.detail), "  ");
-  if (needs_advice(change)) text += wrap(printable(finding.advice), "  Fix: ");
+  if (needs_advice(change)) text += render_fix(finding.advice);
   if (const std::string gain = gain_phrase(diff, change); !gain.empty()) text += wrap(gain, "  ");
   return text;
 }

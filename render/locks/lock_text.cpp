@@ -162,8 +162,7 @@ std::string render_lock_evidence(const WaitFinding& lock, bool every_call, const
 
 std::string render_lock(const WaitFinding& lock, bool every_call, const Palette& palette,
                         bool say_whose) {
-  return render_lock_evidence(lock, every_call, palette, say_whose) +
-         wrap(printable(lock.advice), "  Fix: ");
+  return render_lock_evidence(lock, every_call, palette, say_whose) + render_fix(lock.advice);
 }
 
 std::string render_stuck(const LockFindings& findings, const Palette& palette, size_t most,

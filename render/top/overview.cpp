@@ -160,11 +160,15 @@ std::string finding_details(const Report& report, size_t index, const Palette& p
   if (index < report.lines.size())
     return render_line(report.lines[index], palette, report.several_processes);
   index -= report.lines.size();
-  if (index < report.kernel.lines.size())
-    return render_kernel_line(report.kernel.lines[index], report, palette);
+  if (index < report.kernel.lines.size()) {
+    const LineFinding& line = report.kernel.lines[index];
+    return render_kernel_line_evidence(line, report, palette) + render_fix(line.advice);
+  }
   index -= report.kernel.lines.size();
-  if (const size_t own = notable_locks(report.locks).size(); index >= own)
-    return render_kernel_lock(report.kernel.locks.at(index - own), report, palette);
+  if (const size_t own = notable_locks(report.locks).size(); index >= own) {
+    const WaitFinding& lock = report.kernel.locks.at(index - own);
+    return render_kernel_lock_evidence(lock, report, palette) + render_fix(lock.advice);
+  }
   const WaitFinding& lock = report.locks.locks[index];
   const bool say_whose = report.several_processes;
   return render_lock(lock, report.locks.totals.every_call, palette, say_whose) +

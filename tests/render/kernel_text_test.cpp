@@ -25,6 +25,14 @@ TEST(KernelText, NamesTheFieldTheCallAndTheProgramsLine) {
                     Not(HasSubstr("No lock contention")), Not(HasSubstr("No sharing:"))));
 }
 
+TEST(KernelText, ALockAndItsLineHaveOneFix) {
+  const Report report =
+      MadeUpKernel().kernel_line("mm_struct::mmap_lock", 200, 30).mmap_lock(600'000'000).report();
+  const std::string text = render_report(report, Palette(), 10);
+  ASSERT_THAT(text, AllOf(HasSubstr("KERNEL LINE"), HasSubstr("KERNEL LOCK"), HasSubstr("Fix: ")));
+  EXPECT_EQ(text.find("Fix: "), text.rfind("Fix: "));
+}
+
 TEST(KernelText, TopHasARowAndDetailsForEach) {
   const Report report = report_with_kernel();
   const Palette plain;
