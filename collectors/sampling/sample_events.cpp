@@ -28,16 +28,16 @@ size_t SampleEvents::cover(std::vector<int> cpus) {
   return added.size();
 }
 
-bool SampleEvents::covers(const std::vector<int>& online) {
-  size_t covered = 0;
+void SampleEvents::retire_all_but(const std::vector<int>& online) {
+  if (filter_ == nullptr) return;
   for (CpuRings& rings : cpus_) {
-    if (std::ranges::count(online, rings.cpu) > 0) {
-      ++covered;
-    } else if (filter_ != nullptr) {
-      rings.cpu = -1;
-    }
+    if (std::ranges::count(online, rings.cpu) == 0) rings.cpu = -1;
   }
-  return covered == online.size();
+}
+
+bool SampleEvents::covers(const std::vector<int>& cpus) const {
+  return std::ranges::all_of(
+      cpus, [&](int cpu) { return std::ranges::count(cpus_, cpu, &CpuRings::cpu) > 0; });
 }
 
 // Rings are locked memory, of which an ordinary user may have little: halve them until they fit.

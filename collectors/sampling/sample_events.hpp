@@ -29,9 +29,9 @@ class SampleEvents {
 
   // Starts sampling on those that are new, and returns how many were. They go to the end of cpus().
   size_t cover(std::vector<int> cpus);
-  // Whether each of the CPUs that are online is sampled. Linux drops a CPU's own events for good
-  // when it goes offline, so cover() opens such a CPU anew.
-  bool covers(const std::vector<int>& online);
+  // Linux drops a CPU's own events for good when it goes offline, so cover() must open it anew.
+  void retire_all_but(const std::vector<int>& online);
+  bool covers(const std::vector<int>& cpus) const;
   std::deque<CpuRings>& cpus() { return cpus_; }
   void disable(bool keep_tracking) const;
   // By the kernel's own count, or 0 where it keeps none.

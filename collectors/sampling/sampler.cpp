@@ -99,7 +99,9 @@ size_t Sampler::cover_cpus(const std::vector<int>& cpus) {
 void Sampler::follow_affinity() {
   if (monotonic_ns() < next_affinity_ns_) return;
   next_affinity_ns_ = monotonic_ns() + kAffinityEveryNs;
-  if (events_.covers(online_cpus())) return;
+  const std::vector<int> online = online_cpus();
+  events_.retire_all_but(online);
+  if (events_.covers(online)) return;
   try {
     // One that joins a cgroup and runs only on other CPUs would never be met.
     const std::vector<int> pids = scope_.pid == 0 ? scope_.processes() : members_.alive();
