@@ -43,8 +43,7 @@ std::string for_lock_traffic(const LineAccess& access, const std::string& what) 
                           : "";
   return fmt::format(
       "the threads take the same lock: {}.{} Take it less often, split what it guards, or use a "
-      "class "
-      "that needs none, such as ConcurrentHashMap or LongAdder.",
+      "class that needs none, such as ConcurrentHashMap or LongAdder.",
       what, state);
 }
 
@@ -91,8 +90,8 @@ std::string for_true_sharing_in_java(const LineFinding& finding) {
   return start +
          fmt::format(
              "the threads update {}.{} If it is a sum or a maximum that is seldom read, use "
-             "LongAdder or "
-             "LongAccumulator. Otherwise give each thread its own, or update it in batches.",
+             "LongAdder or LongAccumulator. Otherwise give each thread its own, or update it in "
+             "batches.",
              what,
              atomic ? " The update is lock-free, but each one must still fetch the line." : "");
 }

@@ -46,9 +46,8 @@ std::string for_other_way_to_wait(const WaitFinding& lock) {
   switch (lock.kind) {
     case WaitKind::YieldLock:
       return "Its waiters call sched_yield in a loop, which is CPU time in the kernel. If it is "
-             "held "
-             "briefly, first spin for a moment on a plain read of it, with a pause between tries. "
-             "If not, use a mutex, on which they sleep.";
+             "held briefly, first spin for a moment on a plain read of it, with a pause between "
+             "tries. If not, use a mutex, on which they sleep.";
     case WaitKind::SleepLock:
       return "Hold it for less time, or have the threads want different ones. Its waiters make no "
              "futex call, so its holders were not seen.";
