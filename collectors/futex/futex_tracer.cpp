@@ -62,6 +62,8 @@ void FutexTracer::look_at_sleepers() {
   program_.look_at_sleepers();
   looks_paid_until_ns_ =
       std::max(looks_paid_until_ns_, now_ns) + kOneIn * (thread_cpu_ns() - before_ns);
+  // On an old kernel the stacks are read from outside, which must happen before the sleepers wake.
+  ring_buffer__consume(ring_.get());
 }
 
 int FutexTracer::fd() const { return ring_buffer__epoll_fd(ring_.get()); }
