@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 
 #include "base/function_names.hpp"
 #include "model/names.hpp"
@@ -31,7 +32,7 @@ inline Stack::const_iterator past_wrappers(const Stack& stack) {
 // any name between that and the system call. But once a lock has been found, an outer function that
 // looks like one, such as "handler::external_lock", is about another.
 inline Stack::const_iterator calling_frame(const Stack& stack) {
-  constexpr ptrdiff_t kDeepestLock = 8;
+  constexpr std::ptrdiff_t kDeepestLock = 8;
   const auto own = first_own_frame(stack);
   const auto nearest = past_wrappers(stack);
   const bool lock_is_known =
