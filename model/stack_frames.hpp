@@ -70,14 +70,14 @@ inline const Frame* accessing_frame(const Stack& stack) {
   return named != nullptr ? named : &stack.front();
 }
 
-// `frame` or, if that is only an address, its nearest caller with a name in the same file. A
-// library that calls back, as an event loop does, says nothing about the code.
+// `frame`, one of the stack's, or if that is only an address its nearest named caller in that file.
+// A library that calls back, as an event loop does, says nothing about the code.
 inline const Frame& named_from(const Frame& frame, const Stack& stack) {
   for (const Frame* each = &frame; each != stack.data() + stack.size(); ++each) {
     if (each->module != frame.module) break;
     if (has_symbol(*each) && (each == &frame || !each->library)) return *each;
   }
-  return frame;
+  return stack[&frame - stack.data()];
 }
 
 // Whether the name is only an address, "libstdc++.so.6+0x218da0", in a runtime that the stack is

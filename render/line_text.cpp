@@ -46,7 +46,7 @@ std::string place_of(const LineAccess& access) {
   if (frame == nullptr) return "";
   if (frame->file.empty() && has_symbol(*frame)) return fit_function(*frame, kColumns);
   const Frame& named = named_from(*frame, access.stack);
-  const std::string where = shorten(printable(position_of(*frame)), 28);
+  std::string where = shorten(printable(position_of(*frame)), 28);
   if (!has_symbol(named)) return where;
   const bool itself = &named == frame;
   const std::string function =

@@ -70,9 +70,9 @@ bool waits_for(const FenceFinding& fence, const LineFinding& line) {
          std::ranges::any_of(line.accesses, is_its_access);
 }
 
-class Ranking {
+class FindingRanker {
  public:
-  explicit Ranking(const Report& report)
+  explicit FindingRanker(const Report& report)
       : report_(report),
         all_cpu_ns_(std::max(report.quality.cpu_samples, double(report.quality.counts.samples)) *
                     double(report.quality.method.period_ns)) {}
@@ -198,11 +198,11 @@ class Ranking {
 }  // namespace
 
 Summary summarize(const Report& report) {
-  Ranking ranking(report);
-  ranking.add(report.lines, report.locks.locks, false);
-  ranking.add(report.kernel.lines, report.kernel.locks, true);
-  ranking.add_fences();
-  return ranking.finish();
+  FindingRanker ranker(report);
+  ranker.add(report.lines, report.locks.locks, false);
+  ranker.add(report.kernel.lines, report.kernel.locks, true);
+  ranker.add_fences();
+  return ranker.finish();
 }
 
 void warn_of_stripped_libraries(Report& report) {

@@ -38,7 +38,7 @@ enum MappingField {
   kHasInlines
 };
 enum LocationField { kLocationId = 1, kLocationMapping, kLocationLine = 4 };
-enum LineField { kLineFunction = 1, kLineNumber };
+enum ProfileLineField { kLineFunction = 1, kLineNumber };
 enum FunctionField { kFunctionId = 1, kFunctionName, kFunctionFile = 4 };
 
 constexpr int kGzipWindowBits = MAX_WBITS + 16;

@@ -56,7 +56,7 @@ TEST(ReportText, OpensWithTheSummaryAndEndsWithTheIdleFolded) {
 TEST(ReportText, TheJsonHasTheSameSummary) {
   const Json summary = report_json(busy_cache().report()).at("summary");
   ASSERT_EQ(summary.size(), 2);
-  EXPECT_EQ(summary[0]["lines"], Json({0}));
+  EXPECT_EQ(summary[0]["lines"], Json::parse("[0]"));
   EXPECT_EQ(summary[0]["wait_ns"], 800'000'000);
   EXPECT_EQ(summary[1]["lock"], 1);
   EXPECT_TRUE(summary[1]["share"].is_null());

@@ -19,6 +19,7 @@ std::vector<std::string> field_labels(const Report& report) {
 
 std::vector<std::string> ranked_kinds(const Report& report) {
   std::vector<std::string> kinds;
+  kinds.reserve(report.summary.findings.size());
   for (const RankedFinding& finding : report.summary.findings) kinds.push_back(finding.kind);
   return kinds;
 }
